@@ -1,0 +1,116 @@
+"""The normal form of a risk:  R(w) = Σ_k α_k · F_j(⟨w, a_kj⟩ + c_kj) − ⟨w, b⟩ + constant.
+
+F is log-sum-exp for the smooth losses, whose offsets c are zero, and max for the others.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import NamedTuple
+
+from . import fields
+from .distribution import Distribution
+from .errors import InputError, require
+from .limits import Meter, bit_size
+from .spaces import Part, Space, Structure
+
+Vector = tuple[tuple[Part, int], ...]  # the non-zero coefficients of an option
+Shares = Sequence[Sequence[int]]  # for each term a distribution over its options, unnormalised
+
+
+class Term(NamedTuple):
+    weight: Fraction
+    options: Sequence[Vector]
+    offsets: Sequence[Fraction] = ()
+
+
+class Risk(NamedTuple):
+    terms: Sequence[Term]
+    linear: Mapping[Part, Fraction]
+    constant: Fraction = Fraction(0)
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Structures over some slots of a space, with their distribution. Often the whole of Y."""
+
+    space: Space
+    slots: Sequence[int]
+    structures: Sequence[Structure]
+    p: Distribution
+
+    @classmethod
+    def whole(cls, space: Space, p: Distribution) -> "Piece":
+        return cls(space, range(space.slots), space.structures, p)
+
+    @cached_property
+    def vectors(self) -> dict[Structure, Vector]:
+        units = [
+            {value: ((slot, value), 1) for value in set(column)}
+            for slot, column in zip(self.slots, zip(*self.structures, strict=True), strict=True)
+        ]
+        return {
+            y: tuple([unit[value] for unit, value in zip(units, y, strict=True)])
+            for y in self.structures
+        }
+
+    @cached_property
+    def marginals(self) -> dict[Part, Fraction]:
+        return {
+            (slot, value): Fraction(count, self.p.total)
+            for slot, seen in zip(self.slots, self.p.part_counts, strict=True)
+            for value, count in seen.items()
+        }
+
+
+def dot(w: Mapping[Part, int], vector: Vector) -> int:
+    return sum([w.get(part, 0) * coefficient for part, coefficient in vector])
+
+
+def combine(summands: Iterable[tuple[int, Vector]]) -> dict[Part, int]:
+    """Σ factor · vector, without its zeros."""
+    total: dict[Part, int] = {}
+    for factor, vector in summands:
+        if factor:
+            for part, coefficient in vector:
+                total[part] = total.get(part, 0) + factor * coefficient
+    return {part: x for part, x in total.items() if x}
+
+
+def entries(risk: Risk) -> int:
+    return sum(1 + len(option) for term in risk.terms for option in term.options)
+
+
+def read_shares(risk: Risk, value: object) -> Shares:
+    shares = []
+    for term, row in zip(risk.terms, fields.array(value, "dual", len(risk.terms)), strict=True):
+        listed = fields.array(row, "a row of dual", len(term.options))
+        numbers = [fields.integer(x, "an entry of dual") for x in listed]
+        require(min(numbers) >= 0 and max(numbers) > 0, "a row of dual is not a distribution")
+        shares.append(numbers)
+    return shares
+
+
+def expectation(risk: Risk, shares: Shares, meter: Meter) -> dict[Part, Fraction]:
+    """Σ_k α_k · E[a_k], each expectation under its row of `shares`."""
+    pairs = list(zip(risk.terms, shares, strict=True))
+    scales, common = meter.integers(Fraction(term.weight, sum(row)) for term, row in pairs)
+    meter.charge(entries(risk), bit_size(scales) + bit_size(map(max, shares)))
+    total = combine(
+        (scale * share, option)
+        for scale, (term, row) in zip(scales, pairs, strict=True)
+        for share, option in zip(row, term.options, strict=True)
+    )
+    return {part: Fraction(x, common) for part, x in total.items()}
+
+
+def require_stationary(space: Space, risk: Risk, shares: Shares, meter: Meter) -> None:
+    fitted = expectation(risk, shares, meter)
+    for part in sorted({*fitted, *risk.linear}):
+        left, right = fitted.get(part, 0), risk.linear.get(part, 0)
+        if left != right:
+            raise InputError(
+                f"stationarity fails at part {space.part_name(part)}: "
+                f"{fields.brief(left)} is not {fields.brief(right)}"
+            )

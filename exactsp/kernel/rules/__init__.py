@@ -1,0 +1,1 @@
+"""One file a rule. A rule takes a claim and evidence, and returns what they prove."""

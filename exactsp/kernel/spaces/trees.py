@@ -1,0 +1,51 @@
+"""Dependency trees. Slot m - 1 is word m; its value is a head and, if labelled, a label."""
+
+from collections.abc import Sequence
+from math import comb
+
+from ..limits import MAX_VALUES, at_most
+from .base import Space
+
+
+class Trees(Space):
+    def __init__(self, name: str, size: int, labels: Sequence[str]) -> None:
+        self.single_root = name.endswith("single-root")
+        self.projective = name.startswith("projective")
+        self.width = len(labels) or 1  # value = head * width + label; UNSET // width is -1
+        at_most((size + 1) * self.width, MAX_VALUES, "pairs of a head and a label")
+        suffixes = [f":{label}" for label in labels] or [""]
+        names = [f"{head}{suffix}" for head in range(size + 1) for suffix in suffixes]
+        super().__init__(name, size, labels, size, names)
+
+    def values(self, slot: int) -> Sequence[int]:
+        own = (slot + 1) * self.width
+        return [*range(own), *range(own + self.width, len(self.names))]
+
+    def clash(self, y: Sequence[int], slot: int) -> str | None:
+        width, word = self.width, slot + 1
+        head = ancestor = y[slot] // width
+        for _ in y:  # the bound stops a walk into a cycle of other words
+            if ancestor <= 0 or ancestor == word:
+                break
+            ancestor = y[ancestor - 1] // width
+        if ancestor == word:
+            return "is its own head" if head == word else "lies on a cycle"
+        if head == 0 and self.single_root and any(0 <= value < width for value in y[:slot]):
+            return "is a second root"
+        if self.projective:
+            left, right = min(head, word), max(head, word)
+            for inner in range(left + 1, right):
+                other = y[inner - 1] // width
+                if other >= 0 and not left <= other <= right:
+                    return f"has an arc that crosses the arc of word {inner}"
+        return None
+
+    def count(self) -> int:
+        n = self.size
+        if not self.projective:
+            trees: int = (n if self.single_root else n + 1) ** (n - 1)
+        elif self.single_root:
+            trees = comb(3 * n - 2, n - 1) // n
+        else:
+            trees = comb(3 * n, n) // (2 * n + 1)
+        return int(trees * self.width**n)

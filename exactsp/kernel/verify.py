@@ -1,0 +1,75 @@
+"""The one door into the kernel: a `Theorem` exists only if its certificate was checked."""
+
+import json
+from typing import Any, NoReturn
+
+from . import fields
+from .claim import Claim, Setting, read_claim
+from .distribution import Distribution
+from .errors import InputError, Rejected, TooLarge, require
+from .limits import MAX_BYTES, Meter, at_most
+from .outcome import Outcome
+from .rules import marginals, own_loss, smooth
+
+FORMAT = 1
+
+INSTANCE_RULES = {
+    "exact": smooth.check,
+    "enclosure": smooth.check,
+    "own-loss": own_loss.check,
+    "marginals": marginals.check,
+}
+
+
+def outcome_of(setting: Setting, p: Distribution, value: object, meter: Meter) -> Outcome:
+    """What a piece of evidence proves about one distribution."""
+    evidence = fields.table(value, "the evidence")
+    rule = fields.choice(evidence.get("rule"), "rule", INSTANCE_RULES)
+    try:
+        return INSTANCE_RULES[rule](setting, p, evidence, meter)
+    except TooLarge:
+        raise
+    except InputError as error:
+        raise InputError(f"rule {rule}: {error}") from None
+
+
+class Theorem:
+    """A claim that the kernel has accepted. The constructor raises `Rejected` otherwise."""
+
+    _claim: Claim
+    _outcome: Outcome | None
+    _text: str
+
+    def __init__(self, certificate: object) -> None:
+        meter = Meter()
+        try:
+            parts = fields.record(certificate, "a certificate", ("format", "claim", "evidence"))
+            known = type(parts["format"]) is int and parts["format"] == FORMAT
+            require(known, f"unknown format; this release reads format {FORMAT}")
+            claim = read_claim(parts["claim"], meter)
+            outcome = outcome_of(claim.setting, claim.distributions[0], parts["evidence"], meter)
+            proved = outcome.verdict
+            require(proved == claim.verdict, f"the evidence proves {proved}, not {claim.verdict}")
+            text = json.dumps(parts, separators=(",", ":"))
+            at_most(len(text), MAX_BYTES // 2, "bytes, spacing aside")
+        except InputError as error:
+            raise Rejected(str(error)) from error
+        vars(self).update(_claim=claim, _outcome=outcome, _text=text)
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("a theorem cannot be changed")
+
+    @property
+    def verdict(self) -> str:
+        """`consistent`, `tie`, `inconsistent`, or for twins `not-consistent`."""
+        return self._claim.verdict
+
+    @property
+    def certificate(self) -> dict[str, Any]:
+        """A fresh copy of the JSON object that was checked."""
+        return dict(json.loads(self._text))
+
+
+def contents(theorem: Theorem) -> tuple[Claim, Outcome | None]:
+    """The claim as parsed, and the outcome on its distribution if it has just one."""
+    return theorem._claim, theorem._outcome

@@ -1,0 +1,278 @@
+"""Optimal scores by SymPy: build the risk, differentiate it, solve the stationarity conditions."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from math import prod
+from typing import Any
+
+import sympy as sp
+
+from ..derivation import Derivation
+from ..kernel.claim import Setting
+from ..kernel.custom import CustomLoss
+from ..kernel.distribution import Distribution
+from ..kernel.errors import InputError
+from ..kernel.fields import Json
+from ..kernel.limits import Meter, bit_size
+from ..kernel.losses import SMOOTH, smooth_risk
+from ..kernel.ray import Ray, read_ray
+from ..kernel.risk import Piece, Risk, Vector, dot, read_shares
+from ..kernel.rules.enclosure import Enclosure
+from ..kernel.spaces import Chain, Part, Space, Structure, Trees
+from . import Undecided, inference, smooth
+from .algebra import pivot_columns
+
+# What `solve` is given is decided by these sizes, never by a clock.
+MAX_OPTIONS = 200
+MAX_UNKNOWNS = 6
+MAX_BEZOUT = 100
+MAX_BITS = 400
+MAX_FACTOR_DEGREE = 2
+
+Normaliser = tuple[Any, Sequence[Vector]]  # α, and the options under one logarithm
+
+
+def weight(space: Space, part: Part) -> Any:
+    return sp.Symbol(f"u[{space.part_name(part)}]", positive=True)
+
+
+def score(space: Space, part: Part) -> Any:
+    return sp.Symbol(f"w[{space.part_name(part)}]", real=True)
+
+
+def polynomial(space: Space, options: Iterable[Vector]) -> Any:
+    """Σ u^a. Over the structures of a space, this is its partition function Z."""
+    return sp.Add(*(sp.Mul(*(weight(space, part) ** x for part, x in a)) for a in options))
+
+
+def partition(space: Space) -> Any:
+    return polynomial(space, (tuple((part, 1) for part in enumerate(y)) for y in space.structures))
+
+
+def recurrence(space: Space) -> Any:
+    """Z as the code for marginal inference computes it, run on symbols."""
+    u = {part: weight(space, part) for part in space.parts}
+    if isinstance(space, Trees) and not space.projective:
+        return sp.Matrix(inference.laplacian(space, u)).det(method="berkowitz")
+    if isinstance(space, Chain):
+        return inference.forward_backward(space, u)[0]
+    raise InputError(f"marginal inference on {space.name} enumerates the space")
+
+
+def _risk(loss: str | CustomLoss, piece: Piece) -> Risk:
+    if isinstance(loss, CustomLoss) and loss.smooth:
+        return loss.risk(piece.p, Meter())
+    if loss not in SMOOTH:
+        raise InputError("only a log-sum-exp loss has stationarity conditions to solve")
+    return smooth_risk(str(loss), piece, Meter())
+
+
+def _direction(loss: str | CustomLoss, piece: Piece, risk: Risk) -> Mapping[Part, int]:
+    if isinstance(loss, str):
+        if len(piece.p.counts) == len(piece.structures) > 1:
+            return {}
+        if ray := smooth.closed_form(loss, piece, risk):
+            return ray.d
+
+    from .face import Face, feasible_options, gold_options
+
+    known = gold_options(loss, piece, risk) if isinstance(loss, str) else feasible_options(risk)
+    return Face(risk, known).d
+
+
+@lru_cache(maxsize=64)
+def derive(
+    space: Space, loss: str | CustomLoss, p: tuple[tuple[Structure, Any], ...]
+) -> Derivation:
+    """`p` pairs each structure of the support with its probability, rational or symbolic."""
+    if space.count() > MAX_OPTIONS:
+        raise Undecided(f"SymPy is not asked about more than {MAX_OPTIONS} structures")
+    # The options kept depend on the support alone; a user's loss may also depend on the numbers.
+    numeric = all(x.is_Rational for _, x in p)
+    common = sp.ilcm(1, *(x.q for _, x in p)) if numeric else 0
+    piece = Piece.whole(space, Distribution({y: int(x * common) or 1 for y, x in p}))
+    if bit_size([piece.p.total]) > MAX_BITS:
+        raise Undecided(f"SymPy is not asked about numbers of more than {MAX_BITS} bits")
+    shape = _risk(loss, piece)
+    if sum(len(term.options) for term in shape.terms) > MAX_OPTIONS:
+        raise Undecided(f"SymPy is not asked about a risk of more than {MAX_OPTIONS} options")
+    ray = Ray({}, _direction(loss, piece, shape))
+
+    # The risk is the expectation of the loss, which is the risk of a point mass.
+    weights: dict[tuple[Vector, ...], Any] = {}
+    linear: dict[Part, Any] = {}
+    for y, probability in p:
+        own = _risk(loss, Piece.whole(space, Distribution({y: 1})))
+        for term in own.terms:
+            key = tuple(sorted(term.options))
+            weights[key] = weights.get(key, 0) + probability * term.weight
+        for part, x in own.linear.items():
+            linear[part] = linear.get(part, 0) + probability * x
+    linear = {part: sp.factor(x) for part, x in linear.items()}
+    terms = [(sp.factor(alpha), options) for options, alpha in weights.items()]
+    return _solve(space, loss, terms, linear, ray, ray.leaders(piece))
+
+
+def _solve(
+    space: Space,
+    loss: str | CustomLoss,
+    terms: Sequence[Normaliser],
+    linear: Mapping[Part, Any],
+    ray: Ray,
+    leaders: Sequence[Structure],
+) -> Derivation:
+    parts = space.parts
+    u, w = ({part: f(space, part) for part in parts} for f in (weight, score))
+    to_w = {u[part]: sp.exp(w[part]) for part in parts}
+    to_u = {sp.exp(w[part]): u[part] for part in parts}
+
+    def expression(some: Sequence[Normaliser]) -> Any:
+        logs = [
+            alpha * sp.log(polynomial(space, options).xreplace(to_w)) for alpha, options in some
+        ]
+        return sp.Add(*logs) - sp.Add(*(x * w[part] for part, x in linear.items()))
+
+    kept = [
+        (alpha, [a for a, keep in zip(options, ray.kept(options), strict=True) if keep])
+        for alpha, options in terms
+    ]
+    live = sorted({part for _, options in kept for a in options for part, _ in a})
+    limit = expression(kept)
+    back = {w[part]: sp.log(u[part]) for part in parts}
+    gradient = {part: sp.diff(limit, w[part]).xreplace(to_u).xreplace(back) for part in live}
+
+    # Fix the gauge. Where a shift of scores can make each normaliser 1, do so, as the paper does.
+    normalised = loss in ("separable", "nll")
+    spanning = [
+        [
+            dot({part: 1}, a) - (0 if normalised else dot({part: 1}, options[0]))
+            for part in live[::-1]
+        ]
+        for _, options in kept
+        for a in options
+    ]
+    free = sorted(live[::-1][j] for j in pivot_columns(spanning))
+    fixed = {u[part]: sp.Integer(1) for part in live if part not in free}
+    normalisers = [polynomial(space, options).xreplace(fixed) for _, options in kept]
+    gauge = [z - 1 for z in normalisers] if normalised else []
+    ones = {z: sp.Integer(1) for z in normalisers if normalised and z.is_Add}
+    cleared = [sp.together(gradient[part].xreplace(fixed).xreplace(ones)) for part in free]
+    equations = [sp.expand(sp.numer(x)) for x in cleared] + gauge
+    solution = dict(fixed)
+    for block, unknowns in _blocks(equations, [u[part] for part in free]):
+        solution |= _positive_root(block, unknowns)
+    if not all(is_zero(x.xreplace(solution)) for x in gradient.values()):
+        raise Undecided("what SymPy's solver returned is not stationary")
+
+    name = space.part_name
+    useful = {part for y in leaders for part in enumerate(y)} | set(live)
+    found = {name(part): solution.get(u[part], sp.Integer(int(part in useful))) for part in parts}
+    return Derivation(
+        risk=expression(terms),
+        gradient={name(part): x for part, x in gradient.items()},
+        gauge=[sp.Eq(x, 1) for x in fixed] + [sp.Eq(x + 1, 1) for x in gauge],
+        equations=[x for x in equations if x != 0 and x not in gauge],
+        weights=found,
+        direction={name(part): x for part, x in ray.d.items() if x},
+        products={
+            space.spell(y): simplest(
+                prod(found[name(part)] for part in enumerate(y)) * int(y in leaders)
+            )
+            for y in space.structures
+        },
+    )
+
+
+def simplest(x: Any) -> Any:
+    if x.is_Rational:
+        return x
+    return sp.factor(x) if x.free_symbols else sp.expand(sp.radsimp(x))
+
+
+def is_zero(x: Any) -> bool:
+    """True only if the expression expands to 0 over a common denominator: no numerics."""
+    return bool(x == 0 or sp.expand(sp.numer(sp.together(x))) == 0)
+
+
+def _blocks(equations: Sequence[Any], unknowns: Sequence[Any]) -> list[tuple[list[Any], list[Any]]]:
+    """Independent subsystems, with their unknowns."""
+    held = [[x for x in unknowns if x in equation.free_symbols] for equation in equations]
+    edges = [(some[0], other) for some in held for other in some[1:]]
+    edges += [(b, a) for a, b in edges]
+    groups = sp.utilities.iterables.strongly_connected_components((unknowns, edges))
+    return [
+        (
+            [e for e, some in zip(equations, held, strict=True) if some and some[0] in group],
+            [x for x in unknowns if x in group],
+        )
+        for group in groups
+    ]
+
+
+def _positive_root(equations: Sequence[Any], unknowns: Sequence[Any]) -> dict[Any, Any]:
+    degrees = sorted(sp.Poly(equation, *unknowns).total_degree() for equation in equations)
+    system = list(equations)
+    if degrees[-1] > 1:
+        if len(unknowns) > MAX_UNKNOWNS or prod(degrees[: len(unknowns)]) > MAX_BEZOUT:
+            raise Undecided(
+                f"the stationarity conditions have {len(unknowns)} unknowns and degree "
+                f"{degrees[-1]}, which is past what SymPy's solver is asked"
+            )
+        system = _triangular(equations, unknowns)
+    for root in sp.solve(system, unknowns, dict=True, check=False, simplify=False):
+        values = {x: simplest(root.get(x, x)) for x in unknowns}
+        if all(x.is_positive and not x.has(*unknowns) for x in values.values()):
+            return values
+    raise Undecided("SymPy's solver found no positive root")
+
+
+def _triangular(equations: Sequence[Any], unknowns: Sequence[Any]) -> list[Any]:
+    """The same roots but for those with a zero, as a system that `solve` finishes quickly."""
+    inverse = sp.Dummy()
+    nonzero = inverse * sp.Mul(*unknowns) - 1
+    basis = sp.groebner([*equations, nonzero], inverse, *unknowns, order="grevlex", field=True)
+    if not basis.is_zero_dimensional:
+        raise Undecided("the cleared stationarity conditions have a curve of spurious roots")
+    system = [sp.numer(sp.together(x)) for x in basis.fglm("lex").exprs if not x.has(inverse)]
+    solvable = []
+    for x in system:
+        leading = next(unknown for unknown in unknowns if x.has(unknown))
+        factors = [f for f, _ in sp.factor_list(x)[1] if sp.degree(f, leading) <= MAX_FACTOR_DEGREE]
+        if not any(f.has(leading) for f in factors):
+            raise Undecided(
+                f"the optimum is algebraic of degree up to {sp.degree(x, leading)}; "
+                "closed forms are sought only in square roots"
+            )
+        solvable.append(sp.Mul(*factors))
+    return solvable
+
+
+def rationals(p: Distribution) -> tuple[tuple[Structure, Any], ...]:
+    return tuple((y, sp.Rational(count, p.total)) for y, count in p.counts.items())
+
+
+def certified_steps(setting: Setting, p: Distribution, evidence: Json) -> Derivation | None:
+    """SymPy's derivation, if it has one and it is the optimum that the kernel checked."""
+    space, loss = setting.space, setting.loss
+    if "u" not in evidence:
+        return None
+    try:
+        derivation = derive(space, loss, rationals(p))
+    except Undecided:
+        return None
+    risk, meter = _risk(loss, Piece.whole(space, p)), Meter()
+    ray = read_ray(space, evidence, meter)
+    fitted = ray.softmaxes(risk, meter)
+    dual = read_shares(risk, evidence["dual"]) if "dual" in evidence else fitted
+    enclosure = Enclosure(space, risk, fitted, dual, meter)
+    u = {weight(space, space.part(name)): x for name, x in derivation.weights.items()}
+    for k, term in enumerate(risk.terms):
+        masses = {
+            j: polynomial(space, [a]).xreplace(u) for j, a in enumerate(term.options) if dual[k][j]
+        }
+        for j, mass in masses.items():
+            low, high = map(sp.Rational, enclosure.bounds(k, j))
+            share = simplest(mass / sp.Add(*masses.values()))
+            if not ((share - low).is_nonnegative and (high - share).is_nonnegative):
+                return None
+    return derivation

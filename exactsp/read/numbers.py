@@ -1,0 +1,51 @@
+"""Numbers as people write them, read exactly."""
+
+import re
+import unicodedata
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Rational, Real
+
+from ..kernel.errors import InputError, TooLarge, quote
+
+Numeric = int | float | Fraction | Decimal | str
+MAX_DIGITS = 500
+MAX_EXPONENT = 500
+
+_DECIMAL = r"([0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE]([+-]?[0-9]+))?"
+_NUMBER = re.compile(rf"([+-]?){_DECIMAL}(?: ?/ ?([0-9]+))? ?(%?)")
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}(,[0-9]{3})+")
+
+
+def exact(value: object, what: str, *, count: bool = False) -> Fraction:
+    """A float is read by its shortest decimal. In a `count`, a comma may group thousands."""
+    if isinstance(value, Rational) and not isinstance(value, bool):
+        number = Fraction(int(value.numerator), int(value.denominator))
+        if max(abs(number.numerator), number.denominator).bit_length() > 7 * MAX_DIGITS:
+            raise TooLarge(f"{what} has too many digits: the limit is {2 * MAX_DIGITS}")
+        return number
+    if isinstance(value, bool) or not isinstance(value, Real | Decimal | str):
+        raise InputError(f'{what} must be a number such as 0.3 or "3/10", not {quote(value)}')
+    if len(str(value)) > 3 * MAX_DIGITS:
+        raise TooLarge(f"{what} has too many digits: the limit is {MAX_DIGITS}")
+    text = " ".join(str(value).replace("−", "-").replace("％", "%").split())
+    text = "".join(str(unicodedata.decimal(c, c)) for c in text)
+    if count and _GROUPED.fullmatch(text):
+        raise InputError(
+            f"{what} is {quote(text)}, which is ambiguous; "
+            f"write {text.replace(',', '')}, or use a decimal point"
+        )
+    match = _NUMBER.fullmatch(text.replace(",", "."))
+    if match is None:
+        infinite = text.lower().lstrip("+-") in ("inf", "infinity", "nan")
+        kind = "a finite number" if infinite else "a number"
+        raise InputError(f'{what} is {quote(text)}; write {kind} such as 0.3, "3/10" or "30%"')
+    sign, digits, exponent, denominator, percent = match.groups()
+    if max(len(digits.replace(".", "")), len(denominator or "")) > MAX_DIGITS:
+        raise TooLarge(f"{what} has too many digits: the limit is {MAX_DIGITS}")
+    if abs(int(exponent or 0)) > MAX_EXPONENT:
+        raise TooLarge(f"the exponent of {what} is past the limit of ±{MAX_EXPONENT}")
+    if not int(denominator or 1):
+        raise InputError(f"{what} is {quote(text)}, which divides by zero")
+    scale = Fraction(10) ** (int(exponent or 0) - 2 * len(percent))
+    return Fraction(sign + digits) * scale / int(denominator or 1)

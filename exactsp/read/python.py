@@ -1,0 +1,25 @@
+"""`FILE.py:NAME`, a user's own loss. The file is run, so only the command line may name one."""
+
+import runpy
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any
+
+from ..kernel.errors import InputError, unknown
+
+
+def load_function(reference: str) -> Any:
+    file, _, name = reference.rpartition(":")
+    if not Path(file).is_file():
+        raise InputError(f"{file or reference}: expected FILE.py:NAME, with a file that exists")
+    sys.path.insert(0, str(Path(file).resolve().parent))  # as `python FILE.py` would
+    try:
+        with redirect_stdout(sys.stderr):
+            names = runpy.run_path(file)
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{file}: running it raises {type(error).__name__}: {error}") from None
+    functions = [key for key, x in names.items() if callable(x) and not key.startswith("_")]
+    if name not in functions:
+        raise unknown(f"loss in {file}:", name, functions)
+    return names[name]

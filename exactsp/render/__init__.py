@@ -1,0 +1,1 @@
+"""Renderers. They present what the kernel proved, and compute no verdict."""

@@ -1,0 +1,175 @@
+"""Certificates as LaTeX: files that compile alone, and can be `\\input` into a paper."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cache
+from heapq import nlargest
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from ..derivation import Derivation
+from ..kernel.claim import Claim
+from ..kernel.custom import CustomLoss
+from ..kernel.errors import InputError
+from ..kernel.fields import rational
+from ..kernel.spaces import Space, Structure
+from ..kernel.verify import Theorem, contents
+from . import figures, summary, tex, words
+
+if TYPE_CHECKING:
+    from ..script import Result
+
+SHOWN = 12  # pictures, equations or weights in one display
+MAX_FORMULA = 2500  # characters; a longer risk would not be read
+
+LOSSES = {
+    "separable": r"-\langle w, y\rangle + \sum_{i} \log \sum_{v} \exp w_{i,v}",
+    "nll": r"-\langle w, y\rangle + \log \sum_{z \in Y} \exp\langle w, z\rangle",
+    "one-vs-all": r"-\langle w, y\rangle + \sum_{z \in Y} \log(1 + \exp\langle w, z\rangle)",
+    "one-vs-each": r"\sum_{z \neq y} \log(1 + \exp\langle w, z - y\rangle)",
+}
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("exactsp.render"),
+        block_start_string="<%",
+        block_end_string="%>",
+        variable_start_string="<<",
+        variable_end_string=">>",
+        comment_start_string="<#",
+        comment_end_string="#>",
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.globals.update(tex=tex, words=words, summary=summary, SHOWN=SHOWN)
+    return environment
+
+
+def _render(template: str, **values: object) -> str:
+    return _environment().get_template(template).render(values)
+
+
+def document(bodies: Sequence[str], title: str = "") -> str:
+    return _render("document.tex", bodies=bodies, title=title)
+
+
+def section(result: "Result", bodies: Sequence[str]) -> str:
+    identities = [step for step in result.steps if not isinstance(step, Theorem | Derivation)]
+    return _render("section.tex", result=result, identities=identities, bodies=bodies)
+
+
+def certificate(theorem: Theorem, derivation: Derivation | None, remark: str = "") -> str:
+    claim, outcome = contents(theorem)
+    space, loss = claim.setting.space, claim.setting.loss
+    evidence = theorem.certificate["evidence"]
+
+    def spell(y: Structure) -> str:
+        return tex.code(words.shorten(space.spell(y), 60))
+
+    galleries = [
+        (
+            [
+                (figures.picture(space, y), spell(y), tex.number(p[y]))
+                for y in nlargest(SHOWN, p.counts, key=p.counts.__getitem__)
+            ],
+            len(p.counts),
+        )
+        for p in claim.distributions
+    ]
+    return _render(
+        "certificate.tex",
+        claim=claim,
+        space=space,
+        outcome=outcome,
+        evidence=evidence,
+        remark=remark,
+        rule=words.rule_words(theorem),
+        spell=spell,
+        galleries=galleries,
+        loss=LOSSES.get(loss, "") if isinstance(loss, str) else _own_loss(claim, loss),
+        costs=_costs(claim),
+        steps=_steps(space, derivation) if derivation else None,
+        point={key: _point(space, evidence, key) for key in ("u", "d", "w")},
+        rows=summary.rows(outcome, claim.distributions[0]) if outcome else [],
+        inequality=summary.deciding(outcome) if outcome else None,
+    )
+
+
+def _own_loss(claim: Claim, loss: CustomLoss) -> list[tuple[Structure, str]]:
+    """The formula for the likeliest gold structures."""
+    space = claim.setting.space
+    counts = claim.distributions[0].counts if claim.distributions else dict.fromkeys(loss.gold, 1)
+    formulas = []
+    for y in nlargest(3, counts, key=counts.__getitem__):
+        risk = loss.gold_risk(y)
+        summands = [(t.weight, tex.term(space, t, loss.smooth)) for t in risk.terms[:SHOWN]]
+        summands += [(Fraction(1), r"\cdots")] * (len(risk.terms) > SHOWN)
+        linear = [(-x, tex.linear(space, [(part, 1)])) for part, x in risk.linear.items()]
+        summands += linear[: 2 * SHOWN] + [(Fraction(-1), r"\cdots")] * (len(linear) > 2 * SHOWN)
+        formulas.append((y, tex.signed_sum([*summands, (risk.constant, "")])))
+    return formulas
+
+
+def _costs(claim: Claim) -> list[tuple[Structure, list[str]]]:
+    costs = claim.setting.costs or {}
+    small = costs if len(costs) <= 8 else {}
+    return [(y, [tex.number(x) for x in row.values()]) for y, row in small.items()]
+
+
+def _point(space: Space, evidence: dict[str, Any], key: str) -> list[str]:
+    """Entries of the evidence's own optimum, such as u_{1,B} = 13/20."""
+    entries = []
+    for name, x in list(evidence.get(key, {}).items())[: 2 * SHOWN + 1]:
+        value = tex.rounded(summary.number(rational(x, key), 16))
+        relation = "" if value.startswith(r"\approx") else "= "
+        entries.append(f"{key}_{{{tex.subscript(space, space.part(name))}}} {relation}{value}")
+    return entries
+
+
+def _steps(space: Space, derivation: Derivation) -> dict[str, Any] | None:
+    def index(name: str) -> str:
+        return tex.subscript(space, space.part(name))
+
+    def show(expression: Any) -> str:
+        return tex.formula(space, expression)
+
+    risk = show(derivation.risk)
+    if len(risk) > MAX_FORMULA:
+        return None
+    return {
+        "risk": risk,
+        "gradient": [(index(name), show(x)) for name, x in derivation.gradient.items()],
+        "gauge": [show(x) for x in derivation.gauge],
+        "equations": [show(x) for x in derivation.equations],
+        "weights": [(index(name), show(x)) for name, x in derivation.weights.items()],
+        "direction": [(index(name), x) for name, x in derivation.direction.items()],
+    }
+
+
+def compile_pdf(source: str) -> bytes:
+    if shutil.which("pdflatex") is None:
+        raise InputError("pdflatex is not installed; install TeX Live, or export to latex instead")
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "main.tex").write_text(source, encoding="ascii")
+        done = subprocess.run(
+            ["pdflatex", "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error", "main"],
+            cwd=folder,
+            env={"SOURCE_DATE_EPOCH": "0", **os.environ},  # the same input gives the same bytes
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+        )
+        if done.returncode:
+            lines = done.stdout.decode(errors="replace").splitlines()
+            cause = next((line for line in lines if line.startswith("!")), "no message")
+            raise InputError(f"pdflatex failed: {cause}")
+        return Path(folder, "main.pdf").read_bytes()

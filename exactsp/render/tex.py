@@ -1,0 +1,138 @@
+"""Text, numbers and formulas as LaTeX that plain pdflatex accepts, whatever a label holds."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import Any
+
+from ..kernel.fields import write
+from ..kernel.risk import Term
+from ..kernel.spaces import Part, Space, Trees
+from . import summary, words
+
+_ACCENTS = dict(
+    zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0308\u030a\u030c\u0327", "`'^~=u\"rvc", strict=True)
+)
+_LETTERS = {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "Æ": "AE", "Œ": "OE", "Ø": "O"}
+
+
+def _character(c: str) -> str:
+    if c == " " or (c.isascii() and c.isalnum()) or c in "().+*/=":
+        return c
+    if " " < c < "\x7f":
+        return rf"\symbol{{{ord(c)}}}{{}}"  # the typewriter font has all of ASCII in place
+    if c in _LETTERS:
+        return rf"\{_LETTERS[c]}{{}}"
+    base, *marks = list(unicodedata.normalize("NFD", c))
+    if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
+        dotless = rf"\{base}" if base in "ij" else base
+        return rf"\{_ACCENTS[marks[0]]}{{{dotless}}}"
+    return rf"{{[U+{ord(c):04X}]}}"  # pdflatex has no font for it
+
+
+def code(text: str) -> str:
+    """Users' text, as text. Long runs may break."""
+    pieces = [
+        _character(c) + (r"\allowbreak{}" if len(word) > 16 or not c.isascii() else "")
+        for word in re.split("( )", text)
+        for c in word
+    ]
+    return rf"\texttt{{{''.join(pieces)}}}"
+
+
+def prose(text: str) -> str:
+    """A sentence in which `this` is code."""
+    special = {
+        "<": "$<$",
+        ">": "$>$",
+        "%": r"\%",
+        "&": r"\&",
+        "#": r"\#",
+        "−": "$-$",
+        "δ": r"$\delta$",
+    }
+    return "".join(
+        code(piece)
+        if i % 2
+        else "".join(
+            special.get(c) or (c if re.fullmatch(r"[A-Za-z0-9 ,.;:()'/=+?-]", c) else code(c))
+            for c in piece
+        )
+        for i, piece in enumerate(text.split("`"))
+    )
+
+
+def rounded(text: str) -> str:
+    text = re.sub(r"e\+?(-?\d+)", r" \\cdot 10^{\1}", text)
+    return text.replace("≈", r"\approx ").replace(" to ", r"\text{ to }")
+
+
+def number(x: Fraction) -> str:
+    return rounded(summary.number(x))
+
+
+def digits(x: Fraction | int) -> str:
+    """In full, with places to break a line; only a giant is abridged."""
+    halves = []
+    for half in write(x).split("/"):
+        if len(half) > 600:
+            halves.append(
+                rf"{half[:20]}\ldots\allowbreak {half[-20:]}\ \text{{({len(half)} digits)}}"
+            )
+        else:
+            halves.append(r"\allowbreak ".join(re.findall(".{1,12}", half)))
+    return "/".join(halves)
+
+
+def subscript(space: Space, part: Part) -> str:
+    slot, value = part
+    if isinstance(space, Trees):
+        head, label = divmod(value, space.width)
+        suffix = f",{code(words.shorten(space.labels[label], 30))}" if space.labels else ""
+        return rf"{head}\to {slot + 1}{suffix}"
+    name = code(words.shorten(space.names[value], 30))
+    if space.slots == 1 and space.name == "multiclass":
+        return name
+    return f"{space.slot_name(slot).replace('-', '{:}')},{name}"
+
+
+def linear(space: Space, coefficients: Iterable[tuple[Part, Any]], constant: Any = 0) -> str:
+    summands = [(x, f"w_{{{subscript(space, part)}}}") for part, x in coefficients]
+    return signed_sum([*summands, (constant, "")])
+
+
+def signed_sum(summands: Iterable[tuple[Fraction | int, str]]) -> str:
+    text = ""
+    for x, factor in summands:
+        if x:
+            size = "" if abs(x) == 1 and factor else number(abs(Fraction(x))) + r"\,"
+            size = re.sub(r"^(\d+)/(\d+)", r"\\tfrac{\1}{\2}", size)
+            text += f" {'-' if x < 0 else '+'} {size}{factor}"
+    return text.removeprefix(" + ").strip() or "0"
+
+
+def term(space: Space, pooled: Term, smooth: bool, limit: int = 12) -> str:
+    offsets = pooled.offsets or [Fraction(0)] * len(pooled.options)
+    options = [linear(space, a, c) for a, c in zip(pooled.options[:limit], offsets, strict=False)]
+    more = [r"\cdots"] * (len(pooled.options) > limit)
+    if smooth:
+        powers = [
+            "1" if a == "0" else rf"\exp({a})" if " + " in a or " - " in a else f"e^{{{a}}}"
+            for a in options
+        ]
+        return rf"\log\bigl({' + '.join(powers + more)}\bigr)"
+    return r"\max\bigl(" + r",\allowbreak\ ".join(options + more) + r"\bigr)"
+
+
+def formula(space: Space, expression: Any) -> str:
+    """A SymPy expression in the space's symbols, with logarithms that let a line break."""
+    from sympy.printing.latex import LatexPrinter
+
+    names = {}
+    for symbol in expression.free_symbols:
+        letter, name = symbol.name[0], symbol.name[2:-1]
+        names[symbol] = f"{letter}_{{{subscript(space, space.part(name))}}}"
+    printer = LatexPrinter({"symbol_names": names})
+    printer._print_log = lambda x, exp=None: rf"\log\bigl({printer._print(x.args[0])}\bigr)"
+    return str(printer.doprint(expression))

@@ -1,0 +1,142 @@
+"""The terminal. Users' words go in as `Text`, so that none is read as markup."""
+
+from collections.abc import Iterable, Sequence
+from io import StringIO
+from typing import TYPE_CHECKING
+
+from rich import box
+from rich.console import Console, Group, RenderableType
+from rich.padding import Padding
+from rich.table import Column, Table
+from rich.text import Text
+
+from ..derivation import Derivation
+from ..kernel.fields import brief
+from ..kernel.spaces import Space
+from ..kernel.verify import Theorem, contents
+from . import summary, words
+from .catalogue import CATALOGUE
+
+if TYPE_CHECKING:
+    from ..script import Result
+
+COLOURS = {"consistent": "green", "tie": "yellow", "inconsistent": "red", "not-consistent": "red"}
+WIDTH = 100  # when there is no terminal to ask
+
+
+def _text(text: str, style: str = "") -> Text:
+    return Text(words.visible(text), style)
+
+
+def to_string(renderable: RenderableType) -> str:
+    buffer = StringIO()
+    Console(file=buffer, width=WIDTH, force_jupyter=False, color_system=None).print(renderable)
+    return "\n".join(line.rstrip() for line in buffer.getvalue().splitlines())
+
+
+def show(renderable: RenderableType) -> None:
+    console = Console()
+    if console.is_terminal:
+        console.print(renderable)
+    else:
+        print(to_string(renderable))
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> Table:
+    columns = [Column(_text(heading), overflow="fold") for heading in headings]
+    grid = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for row in rows:
+        grid.add_row(*(_text(cell) if isinstance(cell, str) else cell for cell in row))
+    return grid
+
+
+def labelled(lines: dict[str, str]) -> Table:
+    grid = Table.grid(Column(style="bold", no_wrap=True), Column(overflow="fold"), padding=(0, 2))
+    for key, value in lines.items():
+        grid.add_row(_text(key), _text(value))
+    return grid
+
+
+def inequality_words(space: Space, found: summary.Inequality, heading: str) -> str:
+    best, rival = (words.shorten(space.spell(y), 60) for y in (found.best, found.rival))
+    joint = "=" if found.exact else {"<": "<=", ">": ">="}[found.relation]
+    return (
+        f"{heading} of {best} {joint} {brief(found.left)} {found.relation} "
+        f"{brief(found.right)} {joint} {heading} of {rival}"
+    )
+
+
+def explain(theorem: Theorem) -> RenderableType:
+    claim, outcome = contents(theorem)
+    space = claim.setting.space
+    parts: list[RenderableType] = [
+        Text(claim.verdict, f"bold {COLOURS[claim.verdict]}"),
+        _text(words.statement(claim)),
+        "",
+    ]
+    lines = {}
+    if outcome:
+        heading, meaning = summary.MEASURES[outcome.scores.measure]
+        rows = [
+            (
+                words.shorten(space.spell(row.structure)),
+                summary.number(row.probability),
+                summary.interval(row.bounds),
+                row.role,
+            )
+            for row in summary.rows(outcome, claim.distributions[0])
+        ]
+        parts += [table(("structure", "probability", heading, ""), rows), ""]
+        lines = words.outcome_words(space, outcome)
+        if found := summary.deciding(outcome):
+            lines["because"] = inequality_words(space, found, heading)
+        lines[heading] = meaning
+    for i, p in enumerate(() if outcome else claim.distributions, 1):
+        lines[f"distribution {i}"] = words.distribution_words(space, p)
+    return Group(*parts, labelled(lines | {"kernel rule": words.rule_words(theorem)}))
+
+
+def _status(result: "Result") -> Text:
+    if result.failure:
+        return Text("FAILS", "bold red")
+    return Text("confirmed" if result.kind == "erratum" else "holds", "green")
+
+
+def proof(result: "Result") -> RenderableType:
+    parts: list[RenderableType] = [_text(result.remark, "bold"), ""]
+    for step in result.steps:
+        if isinstance(step, Theorem):
+            parts.append(Padding(explain(step), (1, 0, 1, 2)))
+        elif isinstance(step, Derivation):
+            parts.append(_text("SymPy solved the stationarity conditions:"))
+            parts += [_text(f"  w[{part}] = {x}") for part, x in step.scores.items()]
+        else:
+            parts.append(_text(f"checked{' by SymPy' * step.by_sympy}: {step.what}"))
+    reason = f": {result.failure}" if result.failure else ""
+    return Group(*parts, Text.assemble(f"{result.name} ", _status(result), _text(reason)))
+
+
+def paper(results: "Sequence[Result]") -> RenderableType:
+    rows = []
+    for result in results:
+        details = [result.title]
+        if result.failure:
+            details.append(f"[{result.failure}]")
+        elif result.kind == "theorem" and len(result.theorems) == 1:
+            outcome = contents(*result.theorems.values())[1]
+            found = summary.deciding(outcome) if outcome else None
+            if found and found.exact and found.relation == "<":
+                details.append(f"[{brief(found.left)} < {brief(found.right)}]")
+        rows.append((result.name, _status(result), "+".join(result.checked_by), " ".join(details)))
+    held = sum(not result.failure for result in results)
+    grid = table(("claim", "result", "checked by", "statement"), rows)
+    for column in grid.columns[:3]:
+        column.no_wrap = True
+    return Group(grid, "", Text(f"{held} of {len(results)} claims hold.", "bold"))
+
+
+def catalogue() -> RenderableType:
+    parts: list[RenderableType] = []
+    for group, names in CATALOGUE.items():
+        parts += [table((group, "example", ""), [(name, *row) for name, row in names.items()]), ""]
+    return Group(*parts, Text("A loss of your own: --loss FILE.py:NAME"))

@@ -1,0 +1,1 @@
+"""The claims of Corro (2023)."""
