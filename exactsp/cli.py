@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that `verify` starts at once."""
 
+import gc
 import json
 import os
 import sys
@@ -243,6 +244,7 @@ def run(arguments: list[str] | None = None) -> int:
 def main() -> None:
     # The matrices are small: threads only slow the start, and may reorder sums.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(200_000)  # imports and enumerations make many objects, and little garbage
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")

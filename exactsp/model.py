@@ -65,6 +65,8 @@ class Space:
         """Positive SymPy expressions, normalised; by default a symbol `c[y]` for each structure."""
         import sympy as sp
 
+        from .prove.rational_functions import simplest
+
         if weights is None:
             weights = {y: sp.Symbol(f"c[{y}]", positive=True) for y in self.structures}
         given = {}
@@ -75,7 +77,7 @@ class Space:
             require(known, f"the weight of {quote(y)} must be exact, and known to be positive")
         require(given, "the weights are empty")
         total = sp.Add(*given.values())
-        return SymbolicDistribution(self, {y: sp.factor(x / total) for y, x in given.items()})
+        return SymbolicDistribution(self, {y: simplest(x / total) for y, x in given.items()})
 
     def polynomial(self, *, by_inference: bool = False) -> Any:
         """Z(u) = Σ u^y in SymPy; `by_inference`, as forward-backward or a determinant gives it."""

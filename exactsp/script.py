@@ -63,7 +63,7 @@ def same(what: str, derived: Any, stated: Any) -> Identity:
     """Raise `FalseClaim` unless the two are equal, exactly; dicts on the keys of `stated`."""
     import sympy as sp
 
-    from .prove.symbolic import is_zero
+    from .prove.rational_functions import is_zero
 
     if isinstance(stated, Mapping):
         if not stated or any(key not in derived for key in stated):

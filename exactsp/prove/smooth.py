@@ -1,6 +1,7 @@
 """Evidence for a built-in smooth loss: a closed form if one fits, and otherwise numerics."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 from itertools import islice
 from math import log
 
@@ -39,11 +40,20 @@ def closed_form(loss: str, piece: Piece, risk: Risk) -> Ray | None:
     return ray
 
 
+def _exact(loss: str, piece: Piece, ray: Ray) -> fields.Json:
+    if loss == "nll" and piece.slots:  # with Z = 1, products read as probabilities
+        leaders = ray.leaders(piece)
+        z = sum(ray.monomial(piece.vectors[y]) for y in leaders)
+        last = {(piece.slots[-1], y[-1]) for y in leaders}
+        ray = Ray({**ray.u, **{part: ray.u.get(part, Fraction(1)) / z for part in last}}, ray.d)
+    return {"rule": "exact", **ray.describe(piece.space)}
+
+
 def evidence(loss: str, piece: Piece) -> fields.Json:
     """Evidence that narrows the prediction as far as the limits allow."""
     risk = smooth_risk(loss, piece, Meter())
     if ray := closed_form(loss, piece, risk):
-        return {"rule": "exact", **ray.describe(piece.space)}
+        return _exact(loss, piece, ray)
 
     from .face import Face, gold_options
     from .numeric import Solver
@@ -53,7 +63,7 @@ def evidence(loss: str, piece: Piece) -> fields.Json:
     try:
         for ray, dual in solver.optima():
             if dual is None:
-                return {"rule": "exact", **ray.describe(piece.space)}
+                return _exact(loss, piece, ray)
             found = {"rule": "enclosure", **ray.describe(piece.space), "dual": write_shares(dual)}
             possible, fixed, _ = enclosure.winners(loss, piece, found, Meter())
             if fixed:

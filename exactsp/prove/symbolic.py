@@ -21,6 +21,7 @@ from ..kernel.rules.enclosure import Enclosure
 from ..kernel.spaces import Chain, Part, Space, Structure, Trees
 from . import Undecided, inference, smooth
 from .algebra import pivot_columns
+from .rational_functions import is_zero, simplest
 
 # What `solve` is given is decided by these sizes, never by a clock.
 MAX_OPTIONS = 200
@@ -37,7 +38,7 @@ def weight(space: Space, part: Part) -> Any:
 
 
 def score(space: Space, part: Part) -> Any:
-    return sp.Symbol(f"w[{space.part_name(part)}]", real=True)
+    return sp.Symbol(f"w[{space.part_name(part)}]")
 
 
 def polynomial(space: Space, options: Iterable[Vector]) -> Any:
@@ -108,8 +109,8 @@ def derive(
             weights[key] = weights.get(key, 0) + probability * term.weight
         for part, x in own.linear.items():
             linear[part] = linear.get(part, 0) + probability * x
-    linear = {part: sp.factor(x) for part, x in linear.items()}
-    terms = [(sp.factor(alpha), options) for options, alpha in weights.items()]
+    linear = {part: simplest(x) for part, x in linear.items()}
+    terms = [(simplest(alpha), options) for options, alpha in weights.items()]
     return _solve(space, loss, terms, linear, ray, ray.leaders(piece))
 
 
@@ -183,17 +184,6 @@ def _solve(
     )
 
 
-def simplest(x: Any) -> Any:
-    if x.is_Rational:
-        return x
-    return sp.factor(x) if x.free_symbols else sp.expand(sp.radsimp(x))
-
-
-def is_zero(x: Any) -> bool:
-    """True only if the expression expands to 0 over a common denominator: no numerics."""
-    return bool(x == 0 or sp.expand(sp.numer(sp.together(x))) == 0)
-
-
 def _blocks(equations: Sequence[Any], unknowns: Sequence[Any]) -> list[tuple[list[Any], list[Any]]]:
     """Independent subsystems, with their unknowns."""
     held = [[x for x in unknowns if x in equation.free_symbols] for equation in equations]
@@ -210,41 +200,51 @@ def _blocks(equations: Sequence[Any], unknowns: Sequence[Any]) -> list[tuple[lis
 
 
 def _positive_root(equations: Sequence[Any], unknowns: Sequence[Any]) -> dict[Any, Any]:
-    degrees = sorted(sp.Poly(equation, *unknowns).total_degree() for equation in equations)
-    system = list(equations)
-    if degrees[-1] > 1:
-        if len(unknowns) > MAX_UNKNOWNS or prod(degrees[: len(unknowns)]) > MAX_BEZOUT:
-            raise Undecided(
-                f"the stationarity conditions have {len(unknowns)} unknowns and degree "
-                f"{degrees[-1]}, which is past what SymPy's solver is asked"
-            )
-        system = _triangular(equations, unknowns)
-    for root in sp.solve(system, unknowns, dict=True, check=False, simplify=False):
-        values = {x: simplest(root.get(x, x)) for x in unknowns}
+    degrees = sorted(sp.Poly(x, *unknowns, domain="EX").total_degree() for x in equations)
+    if degrees[-1] == 1:
+        roots = [dict(zip(unknowns, x, strict=True)) for x in sp.linsolve(equations, unknowns)]
+    elif len(unknowns) <= MAX_UNKNOWNS and prod(degrees[: len(unknowns)]) <= MAX_BEZOUT:
+        roots = _back_substitute(_triangular(equations, unknowns), unknowns)
+    else:
+        raise Undecided(
+            f"the stationarity conditions have {len(unknowns)} unknowns and degree "
+            f"{degrees[-1]}, which is past what SymPy's solver is asked"
+        )
+    for root in roots:
+        values = {unknown: simplest(x) for unknown, x in root.items()}
         if all(x.is_positive and not x.has(*unknowns) for x in values.values()):
             return values
-    raise Undecided("SymPy's solver found no positive root")
+    raise Undecided(
+        "SymPy found no positive root; closed forms are sought only in rationals and square roots"
+    )
 
 
 def _triangular(equations: Sequence[Any], unknowns: Sequence[Any]) -> list[Any]:
-    """The same roots but for those with a zero, as a system that `solve` finishes quickly."""
+    """A lexicographic Gröbner basis for the same roots, but for those with a zero."""
     inverse = sp.Dummy()
     nonzero = inverse * sp.Mul(*unknowns) - 1
     basis = sp.groebner([*equations, nonzero], inverse, *unknowns, order="grevlex", field=True)
     if not basis.is_zero_dimensional:
         raise Undecided("the cleared stationarity conditions have a curve of spurious roots")
-    system = [sp.numer(sp.together(x)) for x in basis.fglm("lex").exprs if not x.has(inverse)]
-    solvable = []
-    for x in system:
-        leading = next(unknown for unknown in unknowns if x.has(unknown))
-        factors = [f for f, _ in sp.factor_list(x)[1] if sp.degree(f, leading) <= MAX_FACTOR_DEGREE]
-        if not any(f.has(leading) for f in factors):
-            raise Undecided(
-                f"the optimum is algebraic of degree up to {sp.degree(x, leading)}; "
-                "closed forms are sought only in square roots"
-            )
-        solvable.append(sp.Mul(*factors))
-    return solvable
+    return [x for x in basis.fglm("lex").exprs if not x.has(inverse)]
+
+
+def _back_substitute(system: Sequence[Any], unknowns: Sequence[Any]) -> list[dict[Any, Any]]:
+    """The positive roots in square roots, last unknown first. Higher radicals make SymPy hang."""
+    roots: list[dict[Any, Any]] = [{}]
+    for i in reversed(range(len(unknowns))):
+        unknown = unknowns[i]
+        own = [x for x in system if x.has(unknown) and not x.has(*unknowns[:i])]
+        extended = []
+        for root in roots:
+            left = [x for x in (simplest(x.xreplace(root)) for x in own) if x.has(unknown)]
+            for power in sp.Mul.make_args(left[-1]) if left else ():
+                factor = power.as_base_exp()[0]
+                if factor.has(unknown) and sp.degree(factor, unknown) <= MAX_FACTOR_DEGREE:
+                    found = sp.solve(factor, unknown, check=False, simplify=False)
+                    extended += [root | {unknown: x} for x in map(simplest, found) if x.is_positive]
+        roots = [root for root in extended if all(is_zero(x.xreplace(root)) for x in own)]
+    return roots
 
 
 def rationals(p: Distribution) -> tuple[tuple[Structure, Any], ...]:
