@@ -2,7 +2,9 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from .kernel.errors import InputError
@@ -26,6 +28,8 @@ def write_files(files: Mapping[Path, bytes], inputs: Iterable[Path] = ()) -> Non
             target.parent.mkdir(parents=True, exist_ok=True)
             staged[target] = target.with_name(f".{secrets.token_hex(8)}.tmp")
             staged[target].write_bytes(data)
+            if target.exists():
+                shutil.copymode(target, staged[target])
         for path, temporary in staged.items():
             os.replace(temporary, path)
     except OSError as error:
@@ -33,4 +37,5 @@ def write_files(files: Mapping[Path, bytes], inputs: Iterable[Path] = ()) -> Non
         raise InputError(f"{path} cannot be written: {cause}") from None
     finally:
         for temporary in staged.values():
-            temporary.unlink(missing_ok=True)
+            with suppress(OSError):  # it was moved into place, or never made
+                temporary.unlink()

@@ -24,6 +24,8 @@ def exact(value: object, what: str, *, count: bool = False) -> Fraction:
         if max(abs(number.numerator), number.denominator).bit_length() > 7 * MAX_DIGITS:
             raise TooLarge(f"{what} has too many digits: the limit is {2 * MAX_DIGITS}")
         return number
+    if value is None:
+        raise InputError(f'{what} has no value; write a number such as 0.3 or "3/10"')
     if isinstance(value, bool) or not isinstance(value, Real | Decimal | str):
         raise InputError(f'{what} must be a number such as 0.3 or "3/10", not {quote(value)}')
     if len(str(value)) > 3 * MAX_DIGITS:

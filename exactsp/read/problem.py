@@ -34,13 +34,17 @@ class Problem(NamedTuple):
 def read_problem(path: Path, defaults: Mapping[str, object] | None = None) -> Problem:
     """`defaults` gives keys that the file may leave out."""
     try:
-        return _problem(_parse(read_text(path, MAX_BYTES)), defaults or {})
+        text = read_text(path, MAX_BYTES)
+        require(text.strip(), "the file is empty")
+        return _problem(_parse(text, path.suffix.lower() == ".json"), defaults or {})
     except InputError as error:
         raise type(error)(f"{path}: {error}") from None
 
 
-def _parse(text: str) -> object:
-    is_json = text.lstrip().startswith("{")
+def _parse(text: str, named_json: bool) -> object:
+    # Text pasted from a web page brings no-break spaces, which neither syntax allows.
+    text = re.sub("[\u00a0\u2007\u202f\u3000]", " ", text)
+    is_json = text.lstrip().startswith("{") or (named_json and "=" not in text)
     try:
         # Decimals stay text, so that they are read as written.
         if is_json:
@@ -58,6 +62,10 @@ def _parse(text: str) -> object:
         if re.search("overwrite|twice", str(error)):
             raise InputError(f"line {number}, {quote(line)}: given twice; keep one entry") from None
         cure = "" if is_json else '; put structures and fractions in plain quotes: "B I" = "3/10"'
+        if line.startswith("```"):
+            cure = "; remove the Markdown fences"
+        elif is_json and re.search(r",\s*[}\]]|^\s*(//|#)", text, re.MULTILINE):
+            cure = "; JSON allows no comments, and no comma before a closing bracket"
         kind = "JSON" if is_json else "TOML"
         raise InputError(f"line {number}, {quote(line)}: not valid {kind}: {error}{cure}") from None
     except InputError:
@@ -68,8 +76,9 @@ def _parse(text: str) -> object:
 
 def _problem(value: object, defaults: Mapping[str, object]) -> Problem:
     given: fields.Json = {}
-    for written, entry in fields.table(value, "a problem").items():
-        require(written != "claim", "this is a certificate, not a problem; use exactsp verify")
+    top = fields.table(value, "a problem")
+    require("claim" not in top, "this is a certificate, not a problem; use exactsp verify")
+    for written, entry in top.items():
         key = name_of(written, "key", KEYS)
         require(key not in given, f"the key {key!r} is given twice; keep one")
         if entry is not None:
@@ -78,11 +87,22 @@ def _problem(value: object, defaults: Mapping[str, object]) -> Problem:
     both = "distribution" in given and "counts" in given
     require(not both, "it has both [distribution] and [counts]; keep one")
     table = given.get("distribution", given.get("counts"))
-    seen = list(table) if isinstance(table, dict) else []
-    for key in seen:
-        misplaced = key.lower() in KEYS and isinstance(table[key], str | list)  # type: ignore[index]
-        if misplaced and not re.search("[0-9]", str(table[key])):  # type: ignore[index]
-            raise InputError(f"the key {key!r} stands inside the table; move it to the top")
+    heading = "[counts]" if "counts" in given else "[distribution]"
+    if table is not None:
+        require(isinstance(table, dict), f'{heading} must be a table, with lines like "B I" = 0.3')
+        require(table, f"{heading} is empty; list the structures with their weights")
+    seen = list(table or ())
+    free_names = str(given.get("space")).strip().lower() in ("multiclass", "explicit")
+    for key, weight in (table or {}).items():
+        # A class may be called "size", but then its weight is a number.
+        numeric = not isinstance(weight, list) and re.search("[0-9]", str(weight))
+        if key.lower() in KEYS and not (free_names and numeric):
+            raise InputError(f"the key {key!r} stands inside {heading}; move it to the top")
+        if isinstance(weight, dict):
+            raise InputError(
+                f"{quote(key)} in {heading} holds a table, not a number; "
+                "if the structure has a dot in it, put it in quotes"
+            )
     require("space" in given, 'the key "space" is missing; add a line such as space = "bio"')
     space = make_space(
         given["space"],

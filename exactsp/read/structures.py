@@ -22,7 +22,8 @@ def plain(text: str) -> str:
 
 def name_of(value: object, what: str, names: Collection[str]) -> str:
     """One of `names`, whatever its case, and with underscores or spaces for hyphens."""
-    name = re.sub(r"[ _‐-―]", "-", plain(fields.text(value, what)).lower())
+    written = unicodedata.normalize("NFKC", fields.text(value, what))
+    name = re.sub(r"[ _‐-―]", "-", plain(written).lower())
     require(
         not (what == "space" and name.startswith("dep")),
         "the space must name its root convention: single-root or multi-root",
@@ -171,10 +172,17 @@ def make_distribution(space: Space, table: object, *, counts: bool) -> Distribut
     return read_distribution(space, exacts, meter)
 
 
+def _cost(value: object, truth: str, prediction: str) -> str:
+    what = f"the cost of {quote(prediction)} for {quote(truth)}"
+    cost = exact(value, what, count=True)
+    require(cost >= 0, f"{what} is negative; use 0 or more")
+    return fields.write(cost)
+
+
 def make_costs(space: Space, table: object) -> Costs:
     rows = {
         truth: {
-            y: fields.write(exact(x, f"the cost of {quote(y)} for {quote(truth)}", count=True))
+            y: _cost(x, truth, y)
             for y, x in entries(space, row, f"the cost for {quote(truth)}").items()
         }
         for truth, row in entries(space, table, "cost").items()
