@@ -1,0 +1,82 @@
+"""The examples in the README and docs/ run, and print what the pages show.
+
+A `text` block that follows an example holds lines of its output; `...` marks a gap.
+"""
+
+import json
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+import exactsp
+
+ROOT = Path(__file__).parents[1]
+BLOCK = re.compile(r"(?:`(\S+)`:\n\n)?```(\w+)\n(.*?)```(?:\n\n```text\n(.*?)```)?", re.DOTALL)
+
+
+def read(page):
+    return (ROOT / page).read_text(encoding="utf-8")
+
+
+def blocks(page, language):
+    return [code for _, kind, code, _ in BLOCK.findall(read(page)) if kind == language]
+
+
+@pytest.fixture
+def follow(tmp_path, monkeypatch, capsys, command):
+    """Does what a page says, in an empty folder. Returns how many outputs it compared."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(page, pdf=False):
+        names, compared = {"__name__": "__main__"}, 0
+        for file, kind, code, shown in BLOCK.findall(read(page)):
+            if file:
+                Path(file).write_text(code, encoding="utf-8")
+            if kind == "python":
+                capsys.readouterr()
+                exec(code, names)
+                printed = capsys.readouterr().out
+            elif code.startswith("exactsp ") and (pdf or "--to pdf" not in code):
+                status, printed, errors = command(*shlex.split(code)[1:])
+                assert status == 0, errors
+            else:
+                continue
+            for lines in shown.split("...\n"):
+                assert f"\n{lines}" in f"\n{printed}"
+            compared += bool(shown)
+        return compared
+
+    return run
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/api.md"])
+def test_examples(page, follow):
+    assert follow(page) > 0
+
+
+@pytest.mark.needs("pdflatex")
+def test_the_tutorial_ends_with_a_pdf(follow):
+    follow("docs/tutorial.md", pdf=True)
+    assert Path("phrase.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_the_example_certificate_is_accepted():
+    first = blocks("docs/certificates.md", "json")[0]
+    assert exactsp.verify(json.loads(first)).verdict == "inconsistent"
+
+
+def test_the_example_problem_is_read(tmp_path, command):
+    (tmp_path / "p.toml").write_text(blocks("docs/problems.md", "toml")[0])
+    assert command("check", tmp_path / "p.toml", "--json").json["bayes"] == ["0 1 1"]
+
+
+def test_every_public_name_is_documented():
+    page = read("docs/api.md")
+    assert [name for name in exactsp.__all__ if not re.search(rf"`{name}\b", page)] == []
+
+
+def test_ci_runs_the_test_command_of_the_readme():
+    (line,) = [code.strip() for code in blocks("README.md", "sh") if "pytest" in code]
+    assert line in read(".ci/run")
