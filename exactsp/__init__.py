@@ -10,6 +10,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .api import check as check
     from .api import derive as derive
+    from .decision import Decision as Decision
+    from .decision import Inconclusive as Inconclusive
+    from .decision import decide as decide
     from .derivation import Derivation as Derivation
     from .expression import Expression as Expression
     from .expression import Loss as Loss
@@ -35,6 +38,7 @@ if TYPE_CHECKING:
 
 _MODULES = {
     "api": ("check", "derive"),
+    "decision": ("Decision", "Inconclusive", "decide"),
     "derivation": ("Derivation",),
     "expression": ("Expression", "Loss", "Scores", "logsumexp", "loss", "maximum", "softplus"),
     "kernel.errors": ("InputError", "Rejected"),

@@ -15,7 +15,12 @@ from .spaces import Space, Structure, read_space
 LOSSES = SMOOTH
 TARGETS = ("zero-one", "hamming", "cost")
 DECODERS = ("map", "marginal", "greedy")
-VERDICTS = {"instance": ("consistent", "tie", "inconsistent")}
+ANY_MARGINAL = "any-marginal"  # every loss of the form Ω(w) − ⟨w, y⟩ at once
+VERDICTS = {
+    "instance": ("consistent", "tie", "inconsistent"),
+    "all": ("consistent", "tie"),
+    "twins": ("not-consistent",),
+}
 
 Costs = Mapping[Structure, Mapping[Structure, Fraction]]  # truth, then prediction
 
@@ -78,7 +83,9 @@ def read_claim(value: object, meter: Meter) -> Claim:
     verdict = fields.choice(claim["verdict"], "verdict", VERDICTS[kind])
     space = read_space(claim)
     loss: str | CustomLoss
-    if type(claim["loss"]) is dict:
+    if kind == "twins":
+        loss = fields.choice(claim["loss"], "loss", [ANY_MARGINAL])
+    elif type(claim["loss"]) is dict:
         loss = CustomLoss(space, claim["loss"], meter)
     else:
         loss = fields.choice(claim["loss"], "loss", LOSSES)
@@ -89,7 +96,12 @@ def read_claim(value: object, meter: Meter) -> Claim:
         fields.choice(claim["decoder"], "decoder", DECODERS),
         read_costs(space, claim["cost"], meter) if "cost" in claim else None,
     )
-    return Claim(kind, setting, (read_distribution(space, claim["distribution"], meter),), verdict)
+    given = [claim["distribution"]]
+    if kind == "twins":
+        given = fields.array(claim["distribution"], "the distribution of twins", 2)
+    elif kind == "all":
+        require(given.pop() == "all", 'the distribution of this kind of claim must be "all"')
+    return Claim(kind, setting, tuple(read_distribution(space, p, meter) for p in given), verdict)
 
 
 def read_costs(space: Space, value: object, meter: Meter) -> Costs:

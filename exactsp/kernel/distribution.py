@@ -34,6 +34,10 @@ class Distribution:
                 seen[value] = seen.get(value, 0) + count
         return slots
 
+    @cached_property
+    def observed(self) -> list[list[int]]:
+        return [sorted(seen) for seen in self.part_counts]
+
     def agreement(self, y: Iterable[int]) -> int:
         """The sum of the marginals of the parts of `y`, times `total`."""
         return sum([seen.get(value, 0) for seen, value in zip(self.part_counts, y, strict=True)])

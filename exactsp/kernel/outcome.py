@@ -72,13 +72,21 @@ def bayes_set(setting: Setting, p: Distribution, meter: Meter) -> Bayes:
     return Bayes(Listing(members), lambda y: Fraction(risks[y] - least, common * p.total))
 
 
-def judge(bayes: Bayes, winners: Sequence[Structure], fixed: bool, scores: Scores) -> Outcome:
-    """Every optimum predicts exactly `winners` if `fixed`, and otherwise some of them."""
-    members = set(bayes.listing.members)
-    verdict = verdict_of(not members.isdisjoint(winners), not members.issuperset(winners))
+def judge(
+    bayes: Bayes,
+    winners: Sequence[Structure],
+    fixed: bool,
+    scores: Scores,
+    listing: Listing | None = None,
+) -> Outcome:
+    """Every optimum predicts exactly `winners` if `fixed`, and otherwise some of them.
+
+    For a set too large to hold, `winners` needs only its best and worst, and `listing` shows it.
+    """
+    regrets = [bayes.regret(y) for y in winners]
+    verdict = verdict_of(min(regrets) == 0, max(regrets) > 0)
     if fixed:
-        regret = max(map(bayes.regret, winners))
-        return Outcome(verdict, bayes.listing, Listing(winners), regret, scores)
+        return Outcome(verdict, bayes.listing, listing or Listing(winners), max(regrets), scores)
     require(verdict != "tie", "the evidence does not tell the Bayes set from its rivals")
     none = Fraction(0) if verdict == "consistent" else None
     return Outcome(verdict, bayes.listing, None, none, scores)
@@ -106,3 +114,17 @@ class Product:
 
     def listing(self) -> Listing:
         return Listing(sorted(islice(self, LISTED)), self.count <= LISTED)
+
+    def extremes(self, target: str, p: Distribution, meter: Meter) -> list[Structure]:
+        """Members that include one of least regret and one of most."""
+        meter.charge((1 + len(p.counts)) * len(p.part_counts) * 2)
+        if target == "zero-one":
+            seen = [y for y in p.counts if y in self]
+            return [*seen, *islice(self, len(seen) + 1)]  # so one of probability 0, if any is
+        require(target == "hamming", "a table of costs needs a rule that enumerates Y")
+        ranked = []
+        for slots, choices in self.groups:
+            counts = [p.part_counts[slot] for slot in slots]
+            sums = {y: sum(c[value] for c, value in zip(counts, y, strict=True)) for y in choices}
+            ranked.append(sorted(sums, key=sums.__getitem__))
+        return [self.assemble([choices[end] for choices in ranked]) for end in (0, -1)]

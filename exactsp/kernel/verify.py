@@ -1,7 +1,8 @@
 """The one door into the kernel: a `Theorem` exists only if its certificate was checked."""
 
 import json
-from typing import Any, NoReturn
+from collections.abc import Callable, Mapping
+from typing import Any, NoReturn, TypeVar
 
 from . import fields
 from .claim import Claim, Setting, read_claim
@@ -9,28 +10,44 @@ from .distribution import Distribution
 from .errors import InputError, Rejected, TooLarge, require
 from .limits import MAX_BYTES, Meter, at_most
 from .outcome import Outcome
-from .rules import marginals, own_loss, smooth
+from .rules import inference, marginals, own_loss, pieces, smooth, twins, universal
 
 FORMAT = 1
+T = TypeVar("T")
 
 INSTANCE_RULES = {
     "exact": smooth.check,
     "enclosure": smooth.check,
     "own-loss": own_loss.check,
     "marginals": marginals.check,
+    "pieces": pieces.check,
+    "inference": inference.check,
 }
 
 
-def outcome_of(setting: Setting, p: Distribution, value: object, meter: Meter) -> Outcome:
-    """What a piece of evidence proves about one distribution."""
+def _apply(rules: Mapping[str, Callable[..., T]], value: object, meter: Meter, *given: object) -> T:
     evidence = fields.table(value, "the evidence")
-    rule = fields.choice(evidence.get("rule"), "rule", INSTANCE_RULES)
+    rule = fields.choice(evidence.get("rule"), "rule", rules)
     try:
-        return INSTANCE_RULES[rule](setting, p, evidence, meter)
+        return rules[rule](*given, evidence, meter)
     except TooLarge:
         raise
     except InputError as error:
         raise InputError(f"rule {rule}: {error}") from None
+
+
+def outcome_of(setting: Setting, p: Distribution, evidence: object, meter: Meter) -> Outcome:
+    """What a piece of evidence proves about one distribution."""
+    return _apply(INSTANCE_RULES, evidence, meter, setting, p)
+
+
+def _verdict(claim: Claim, evidence: object, meter: Meter) -> tuple[str, Outcome | None]:
+    if claim.kind == "all":
+        return _apply(universal.RULES, evidence, meter, claim.setting), None
+    if claim.kind == "twins":
+        return _apply({"twins": twins.check}, evidence, meter, claim), None
+    outcome = outcome_of(claim.setting, claim.distributions[0], evidence, meter)
+    return outcome.verdict, outcome
 
 
 class Theorem:
@@ -47,8 +64,7 @@ class Theorem:
             known = type(parts["format"]) is int and parts["format"] == FORMAT
             require(known, f"unknown format; this release reads format {FORMAT}")
             claim = read_claim(parts["claim"], meter)
-            outcome = outcome_of(claim.setting, claim.distributions[0], parts["evidence"], meter)
-            proved = outcome.verdict
+            proved, outcome = _verdict(claim, parts["evidence"], meter)
             require(proved == claim.verdict, f"the evidence proves {proved}, not {claim.verdict}")
             text = json.dumps(parts, separators=(",", ":"))
             at_most(len(text), MAX_BYTES // 2, "bytes, spacing aside")

@@ -12,8 +12,9 @@ from ..kernel.limits import Meter
 from ..kernel.outcome import bayes_set
 from ..kernel.risk import Piece
 from ..kernel.verify import FORMAT, Theorem, outcome_of
-from . import Undecided, smooth
+from . import Undecided, smooth, sparse
 
+WHOLE = 2000  # up to this many structures, rank all of Y even where a shortcut exists
 T = TypeVar("T", bound=Theorem)
 
 
@@ -24,9 +25,11 @@ def certificate(
     return {"format": FORMAT, "claim": claim, "evidence": evidence}
 
 
-def _attempts(setting: Setting, p: Distribution) -> Iterator[fields.Json]:
+def _attempts(setting: Setting, p: Distribution, whole: int) -> Iterator[fields.Json]:
     loss = setting.loss
-    if setting.decoder != "map":
+    if sparse.applies(setting) and setting.space.count() > whole:
+        yield sparse.evidence(setting, p)
+    elif setting.decoder != "map":
         yield {"rule": "marginals"}
     elif isinstance(loss, CustomLoss):
         from . import own_loss
@@ -36,10 +39,10 @@ def _attempts(setting: Setting, p: Distribution) -> Iterator[fields.Json]:
         yield smooth.evidence(loss, Piece.whole(setting.space, p))
 
 
-def find(setting: Setting, p: Distribution) -> tuple[str, fields.Json]:
+def find(setting: Setting, p: Distribution, whole: int = WHOLE) -> tuple[str, fields.Json]:
     """A verdict, and the evidence from which the kernel's rules derived it."""
     failure = "no optimum was enclosed"
-    for evidence in _attempts(setting, p):
+    for evidence in _attempts(setting, p, whole):
         try:
             return outcome_of(setting, p, evidence, Meter()).verdict, evidence
         except TooLarge:

@@ -4,7 +4,7 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cache
 from heapq import nlargest
@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..derivation import Derivation
-from ..kernel.claim import Claim
+from ..kernel.claim import Claim, Setting
 from ..kernel.custom import CustomLoss
 from ..kernel.errors import InputError
 from ..kernel.fields import rational
@@ -29,6 +29,7 @@ SHOWN = 12  # pictures, equations or weights in one display
 MAX_FORMULA = 2500  # characters; a longer risk would not be read
 
 LOSSES = {
+    "any-marginal": r"\Omega(w) - \langle w, y\rangle \text{, for any } \Omega",
     "separable": r"-\langle w, y\rangle + \sum_{i} \log \sum_{v} \exp w_{i,v}",
     "nll": r"-\langle w, y\rangle + \log \sum_{z \in Y} \exp\langle w, z\rangle",
     "one-vs-all": r"-\langle w, y\rangle + \sum_{z \in Y} \log(1 + \exp\langle w, z\rangle)",
@@ -66,6 +67,19 @@ def document(bodies: Sequence[str], title: str = "") -> str:
 def section(result: "Result", bodies: Sequence[str]) -> str:
     identities = [step for step in result.steps if not isinstance(step, Theorem | Derivation)]
     return _render("section.tex", result=result, identities=identities, bodies=bodies)
+
+
+def simplex(setting: Setting, steps: int, verdicts: Mapping[tuple[int, int, int], str]) -> str:
+    space = setting.space
+    colours = {
+        "consistent": "white",
+        "tie": "orange!45",
+        "inconsistent": "red!70!black",
+        "undecided": "black!30",
+    }
+    corners = [tex.code(words.shorten(space.spell(y), 26)) for y in space.structures]
+    values = {"steps": steps, "verdicts": verdicts, "colours": colours, "corners": corners}
+    return document([_render("simplex.tex", setting=setting, **values)])
 
 
 def certificate(theorem: Theorem, derivation: Derivation | None, remark: str = "") -> str:

@@ -11,7 +11,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from ..derivation import Derivation
-from ..kernel.fields import brief
+from ..kernel.fields import Json, brief
 from ..kernel.spaces import Space
 from ..kernel.verify import Theorem, contents
 from . import summary, words
@@ -94,6 +94,26 @@ def explain(theorem: Theorem) -> RenderableType:
     for i, p in enumerate(() if outcome else claim.distributions, 1):
         lines[f"distribution {i}"] = words.distribution_words(space, p)
     return Group(*parts, labelled(lines | {"kernel rule": words.rule_words(theorem)}))
+
+
+def decision(theorems: Sequence[Theorem], keys: Json) -> RenderableType:
+    """The theorems of `decide`, with the corpus and the search that its JSON keys hold."""
+    parts: list[RenderableType] = []
+    lines = {}
+    if "reason" in keys:
+        parts += [
+            Text("undecided", "bold"),
+            _text(keys["reason"][0].upper() + keys["reason"][1:]),
+            "",
+        ]
+    elif "search" in keys:
+        lines["search"] = keys["search"]["description"]
+    if "counts" in keys:
+        corpus = [f"{n} x {words.shorten(y)}" for y, n in keys["counts"].items()]
+        lines = {f"corpus of {sum(keys['counts'].values())}": ", ".join(corpus)} | lines
+    for theorem in theorems:
+        parts += [explain(theorem), ""]
+    return Group(*parts, labelled(lines))
 
 
 def _status(result: "Result") -> Text:

@@ -22,6 +22,22 @@ RULES = {
     "identities carry them over to the prediction",
     "marginals": "marginals: every optimum has the marginals of the distribution, and the decoder "
     "reads nothing else",
+    "pieces": "pieces: the observed parts split into independent pieces, each with a checked "
+    "optimum",
+    "inference": "inference: the optimum is known in closed form, and the decoder's best "
+    "structures "
+    "are checked without enumeration",
+    "twins": "twins: the two distributions have the same marginals and no mode in common",
+    "single-structure": "single structure: there is nothing else to predict",
+    "hamming-marginal": "Hamming and marginals: every optimum has the marginals of the "
+    "distribution, "
+    "and the largest sum of marginals is the least expected Hamming cost",
+    "free-slots": "free slots: every assignment is well formed, so each slot takes its likeliest "
+    "value",
+    "disjoint-parts": "disjoint parts: each part lies in one structure or in all, so the scores "
+    "rank structures as their probabilities do",
+    "affine-independence": "affine independence: each structure has a free score, so the optimum "
+    "reproduces the distribution",
 }
 
 MEANINGS = {
@@ -74,13 +90,25 @@ def headline(claim: Claim) -> str:
 
 def statement(claim: Claim, quote: Quote = visible) -> str:
     setting = claim.setting
+    if claim.kind == "twins":
+        return (
+            f"On {space_words(setting.space, quote)}, no loss that is a function of the scores "
+            "less "
+            f"the gold structure's score is consistent for the target {quote(setting.target)}: it "
+            "has the same optima on these two distributions, so under any tie-break it is wrong "
+            "on one."
+        )
+    scope = "this distribution" if claim.kind == "instance" else "every distribution"
     by_loss = not isinstance(setting.loss, str) and setting.loss.by_loss
     decoder = "decoding by least loss" if by_loss else f"the decoder {quote(setting.decoder)}"
     verdict = "gives a tie" if claim.verdict == "tie" else f"is {claim.verdict}"
+    meaning = MEANINGS[claim.verdict]
+    if claim.kind == "all" and claim.verdict == "tie":
+        verdict, meaning = "gives at worst a tie", meaning.replace("but some", "but on some, an")
     return (
-        f"On this distribution over {space_words(setting.space, quote)}, "
+        f"On {scope} over {space_words(setting.space, quote)}, "
         f"{loss_words(setting, quote)} {verdict} for the target {quote(setting.target)} with "
-        f"{decoder}: {MEANINGS[claim.verdict]}."
+        f"{decoder}: {meaning}."
     )
 
 

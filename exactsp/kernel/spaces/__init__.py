@@ -7,7 +7,7 @@ from functools import lru_cache
 from .. import fields
 from ..errors import InputError, quote, require
 from ..limits import MAX_SIZE, at_most
-from .base import Allowed, Part, Space, Structure
+from .base import Allowed, Factored, Part, Space, Structure, find_cycle
 from .bracketing import Bracketing
 from .chains import Bigrams, Chain, Multilabel, Tags
 from .simple import Explicit, Multiclass, Permutations
@@ -19,11 +19,13 @@ __all__ = [
     "Bigrams",
     "Bracketing",
     "Chain",
+    "Factored",
     "Part",
     "Space",
     "Structure",
     "Tags",
     "Trees",
+    "find_cycle",
     "read_space",
 ]
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+from math import prod
 
 from ..errors import InputError, TooLarge, quote, require
 from ..fields import Json
@@ -10,7 +12,25 @@ from ..limits import MAX_STRUCTURES, Meter, at_most
 Structure = tuple[int, ...]  # the value of each slot
 Part = tuple[int, int]  # (slot, value)
 Allowed = Sequence[Sequence[int]]  # some values of each slot
+Link = tuple[int, int]
 UNSET = -1
+
+
+def ring(slots: Sequence[int]) -> list[Link]:
+    return list(zip(slots, [*slots[1:], *slots[:1]], strict=True))
+
+
+def find_cycle(links: Iterable[Link]) -> list[int] | None:
+    """A cycle of two or more nodes, if there is one."""
+    sorter: TopologicalSorter[int] = TopologicalSorter()
+    for a, b in links:
+        if a != b:
+            sorter.add(a, b)
+    try:
+        sorter.prepare()
+    except CycleError as error:
+        return list(error.args[1])
+    return None
 
 
 class Space:
@@ -45,6 +65,13 @@ class Space:
             if reason := self.clash(y, slot):
                 return f"{self.slot_word} {self.slot_name(slot)} {reason}"
         return None
+
+    def links(self, allowed: Allowed, meter: Meter) -> Iterable[Link]:
+        """Edges between slots. The slots of any clash among `allowed` lie on a closed walk."""
+        return ring([slot for slot, values in enumerate(allowed) if len(values) > 1])
+
+    def all_well_formed(self, allowed: Allowed, meter: Meter) -> bool:
+        return len(self.restrict(allowed, meter)) == prod(map(len, allowed))
 
     def search(self, allowed: Allowed, meter: Meter) -> Iterator[Structure]:
         """Every well-formed structure that takes its values from `allowed`, once each."""
@@ -138,3 +165,10 @@ class Space:
         """The keys of a claim that name this space."""
         labels = {"labels": list(self.labels)} if self.labels else {}
         return {"space": self.name, "size": self.size, **labels}
+
+
+class Factored(Space):
+    """A space whose links are exact: each cycle among them comes from a real clash."""
+
+    def all_well_formed(self, allowed: Allowed, meter: Meter) -> bool:
+        return find_cycle(self.links(allowed, meter)) is None

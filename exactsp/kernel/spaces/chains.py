@@ -1,16 +1,16 @@
 """Sequences in which only neighbours constrain each other: tags and bits."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from ..errors import InputError, require
-from ..limits import MAX_VALUES, at_most
-from .base import UNSET, Space, Structure
+from ..limits import MAX_VALUES, Meter, at_most
+from .base import UNSET, Allowed, Factored, Link, Structure, ring
 
 EDGE = -2  # stands before the first slot and after the last
 
 
-class Chain(Space):
+class Chain(Factored):
     def follows(self, before: int, value: int) -> bool:
         raise NotImplementedError
 
@@ -40,6 +40,12 @@ class Chain(Space):
         if slot == self.slots - 1 and not self.follows(value, EDGE):
             return f"is {self.names[value]}, which cannot come last"
         return None
+
+    def links(self, allowed: Allowed, meter: Meter) -> Iterator[Link]:
+        for slot in range(1, self.slots):
+            meter.charge(len(allowed[slot - 1]) * len(allowed[slot]))
+            if not all(self.follows(a, b) for a in allowed[slot - 1] for b in allowed[slot]):
+                yield from ring([slot - 1, slot])
 
 
 class Multilabel(Chain):

@@ -1,13 +1,13 @@
 """Dependency trees. Slot m - 1 is word m; its value is a head and, if labelled, a label."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from math import comb
 
-from ..limits import MAX_VALUES, at_most
-from .base import Space
+from ..limits import MAX_VALUES, Meter, at_most
+from .base import Allowed, Factored, Link, ring
 
 
-class Trees(Space):
+class Trees(Factored):
     def __init__(self, name: str, size: int, labels: Sequence[str]) -> None:
         self.single_root = name.endswith("single-root")
         self.projective = name.startswith("projective")
@@ -39,6 +39,20 @@ class Trees(Space):
                 if other >= 0 and not left <= other <= right:
                     return f"has an arc that crosses the arc of word {inner}"
         return None
+
+    def links(self, allowed: Allowed, meter: Meter) -> Iterator[Link]:
+        meter.charge(4 * sum(map(len, allowed)))
+        heads = [sorted({value // self.width for value in values}) for values in allowed]
+        if self.single_root:
+            yield from ring([slot for slot, some in enumerate(heads) if some[0] == 0])
+        for slot, some in enumerate(heads):
+            yield from ((head - 1, slot) for head in some if head)
+            for head in some if self.projective else ():
+                left, right = min(head, slot + 1), max(head, slot + 1)
+                meter.charge(right - left)
+                for inner in range(left, right - 1):
+                    if heads[inner][0] < left or heads[inner][-1] > right:
+                        yield from ring([slot, inner])
 
     def count(self) -> int:
         n = self.size

@@ -1,0 +1,52 @@
+"""`paper` and `list`."""
+
+from pathlib import Path
+
+import click
+
+from .common import (
+    json_option,
+    out_option,
+    print_json,
+    save,
+)
+
+
+@click.command()
+@click.option("--all", "beyond", is_flag=True, help="Also the results beyond the paper.")
+@out_option
+@json_option
+def paper(beyond: bool, out: Path | None, as_json: bool) -> int:
+    """Check every claim of Corro (2023)."""
+    from .. import paper as scripts
+    from ..script import status
+
+    results = list(scripts.results(beyond))
+    if out:
+        save(out, scripts.files(results), [])
+    if as_json:
+        claims = [
+            {"name": r.name, "kind": r.kind, "holds": not r.failure, "checked_by": r.checked_by}
+            | {"statement": r.remark}
+            | ({"reason": str(r.failure)} if r.failure else {})
+            for r in results
+        ]
+        print_json({"claims": claims})
+    else:
+        from ..render import text
+
+        text.show(text.paper(results))
+    return status(results)
+
+
+@click.command("list")
+@json_option
+def list_names(as_json: bool) -> int:
+    """Show the spaces, losses, targets and decoders."""
+    from ..render import catalogue, text
+
+    if as_json:
+        print_json(catalogue.as_json())
+    else:
+        text.show(text.catalogue())
+    return 0
