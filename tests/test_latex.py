@@ -8,6 +8,7 @@ import pytest
 
 import exactsp
 from exactsp import cli
+from exactsp.render import tex
 
 needs_tex = pytest.mark.needs("pdflatex")
 
@@ -102,6 +103,8 @@ def hard_cases():
         "bigrams": check(ramp(space("bio-bigram", 3), 4)),
         "brackets": check(ramp(space("bracketing", 5), 3)),
         "large": check(ramp(space("multi-root", 5)), "separable"),
+        "cyrillic": check(ramp(space("multiclass", labels=["существительное", "союз"])), "nll"),
+        "long-counts": check({"B": "0." + "7" * 60, "O": "0." + "2" * 59 + "3"}, space="bio"),
         "long-numbers": check(close, space="multi-root"),
     }
 
@@ -140,6 +143,10 @@ def test_labels_stay_text(hard):
 )
 def test_a_certificate_shows_what_is_special_to_it(hard, name, shown):
     assert shown in (hard / f"{name}.tex").read_text()
+
+
+def test_cut_names_stay_distinct():
+    assert len({tex.narrow("x" * 40 + end, i) for i, end in enumerate("ab")}) == 2
 
 
 def test_a_large_space_shows_few_rows(hard):

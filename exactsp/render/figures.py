@@ -1,7 +1,7 @@
 """Structures as TikZ pictures: tag grids and arc diagrams."""
 
 from ..kernel.spaces import Bigrams, Space, Structure, Tags, Trees
-from .tex import code
+from .tex import narrow
 
 MAX_WORDS = 10
 MAX_TAGS = 9
@@ -28,7 +28,7 @@ def _grid(space: Tags, y: Structure) -> list[str]:
     commands += [rf"\fill[black!70] ({i},{tag}) rectangle +(1,1);" for i, tag in enumerate(y)]
     commands.append(rf"\draw[step=3.6mm] (0,0) grid ({space.size},{len(space.names)});")
     for tag, name in enumerate(space.names):
-        commands.append(rf"\node[left] at (0,{tag}.5) {{{code(name[:12])}}};")
+        commands.append(rf"\node[left] at (0,{tag}.5) {{{narrow(name, tag, 16)}}};")
     commands += [rf"\node[above] at ({i}.5,0) {{{i + 1}}};" for i in range(space.size)]
     return [*commands, r"\end{scope}"]
 

@@ -2,14 +2,16 @@
 
 import re
 import unicodedata
+from bisect import bisect_right
 from collections.abc import Iterable
 from fractions import Fraction
+from itertools import accumulate
 from typing import Any
 
 from ..kernel.fields import write
 from ..kernel.risk import Term
 from ..kernel.spaces import Part, Space, Trees
-from . import summary, words
+from . import summary
 
 _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0308\u030a\u030c\u0327", "`'^~=u\"rvc", strict=True)
@@ -41,6 +43,14 @@ def code(text: str) -> str:
     return rf"\texttt{{{''.join(pieces)}}}"
 
 
+def narrow(text: str, index: int, width: int = 24) -> str:
+    """A name for a place where no line can break. If it is cut, `index` keeps it distinct."""
+    ends = list(accumulate(8 if "[U+" in _character(c) else 1 for c in text[: width + 1]))
+    if not ends or ends[-1] <= width:
+        return code(text)
+    return code(f"{text[: bisect_right(ends, width - 6)]}..#{index + 1}")
+
+
 def prose(text: str) -> str:
     """A sentence in which `this` is code."""
     special = {
@@ -61,6 +71,15 @@ def prose(text: str) -> str:
         )
         for i, piece in enumerate(text.split("`"))
     )
+
+
+def heading(name: str) -> str:
+    """The name of a proof as a title: `theorem-2-nll` is "Theorem 2: NLL"."""
+    text = re.sub(r"^(erratum|[a-z]+-\d+)-", r"\1: ", name)
+    text = re.sub(r"\b(nll|memm|bio)\b", lambda word: word[0].upper(), text)
+    text = re.sub(r"\b[a-z]+-\d", lambda word: word[0].capitalize(), text)
+    text = re.sub(r"(?<!one)(?<!vs)(?<!zero)-", " ", text)
+    return prose(text[:1].upper() + text[1:])
 
 
 def rounded(text: str) -> str:
@@ -89,9 +108,9 @@ def subscript(space: Space, part: Part) -> str:
     slot, value = part
     if isinstance(space, Trees):
         head, label = divmod(value, space.width)
-        suffix = f",{code(words.shorten(space.labels[label], 30))}" if space.labels else ""
+        suffix = f",{narrow(space.labels[label], label)}" if space.labels else ""
         return rf"{head}\to {slot + 1}{suffix}"
-    name = code(words.shorten(space.names[value], 30))
+    name = narrow(space.names[value], value)
     if space.slots == 1 and space.name == "multiclass":
         return name
     return f"{space.slot_name(slot).replace('-', '{:}')},{name}"
@@ -135,4 +154,5 @@ def formula(space: Space, expression: Any) -> str:
         names[symbol] = f"{letter}_{{{subscript(space, space.part(name))}}}"
     printer = LatexPrinter({"symbol_names": names})
     printer._print_log = lambda x, exp=None: rf"\log\bigl({printer._print(x.args[0])}\bigr)"
-    return str(printer.doprint(expression))
+    # A fraction cannot break over lines, so a very long number shows only its ends.
+    return re.sub(r"(\d{8})\d{9,}(\d{8})", r"\1{\\ldots}\2", printer.doprint(expression))
