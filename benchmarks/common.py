@@ -1,0 +1,59 @@
+"""Timing for the benchmarks. Each figure is reported beside a peer from the same run."""
+
+import os
+import platform
+import subprocess
+import sys
+import time
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+PYTHON = sys.executable
+EXACTSP = str(Path(PYTHON).with_name("exactsp"))
+
+
+class Timing(NamedTuple):
+    seconds: float
+    megabytes: float | None = None
+    capped: bool = False  # stopped early, so `seconds` is a lower bound
+
+    def __str__(self) -> str:
+        # A child starts with its parent's peak memory, so small figures mean nothing.
+        memory = "" if (self.megabytes or 0) < 50 else f", {self.megabytes:.0f} MB"
+        return f"{'over ' * self.capped}{self.seconds:.3f} s{memory}"
+
+
+def process(command: list[str], cwd: str) -> Timing:
+    """Wall time and peak memory of a process, which must succeed."""
+    start = time.perf_counter()
+    child = subprocess.Popen(command, cwd=cwd, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    errors = child.stderr.read().decode(errors="replace")
+    _, status, usage = os.wait4(child.pid, 0)
+    seconds = time.perf_counter() - start
+    child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode:
+        raise SystemExit(f"{' '.join(command)} exited with {child.returncode}:\n{errors}")
+    unit = 1 if sys.platform == "darwin" else 1024
+    return Timing(seconds, usage.ru_maxrss * unit / 1e6)
+
+
+def in_turn(commands: list[list[str]], cwd: str, repeats: int) -> list[Timing]:
+    """Median times. The commands take turns, so that a change in load falls on all alike."""
+    rounds = [[process(command, cwd) for command in commands] for _ in range(repeats)]
+    return [
+        Timing(median(run.seconds for run in runs), max(run.megabytes for run in runs))
+        for runs in zip(*rounds, strict=True)
+    ]
+
+
+def header() -> None:
+    print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} CPUs\n")
+    print("| task | measured | goal | peer | peer measured | ratio |\n|---|---|---|---|---|---|")
+
+
+def report(task: str, ours: Timing, goal: str, peer: str, theirs: Timing) -> None:
+    ratio = ours.seconds / theirs.seconds
+    words = f"{ratio:.1f}× as long" if ratio >= 1 else f"{1 / ratio:,.1f}× as fast"
+    bound = ("under " if ratio >= 1 else "over ") * theirs.capped
+    print(f"| {task} | {ours} | {goal} | {peer} | {theirs} | {bound}{words} |", flush=True)
