@@ -37,14 +37,17 @@ class CustomLoss:
         self._parts: dict[str, Part] = {}
         rows = [fields.array(row, "a term") for row in fields.array(self.source["terms"], "terms")]
         at_most(sum(map(len, rows)), MAX_OPTIONS, "options in the loss")
+        meter.charge(8 * sum(map(len, rows)))
         self.terms = [self._term(row, meter) for row in rows]
         gold = fields.table(self.source["gold"], "gold")
         require(len(gold) == len(space.structures), "the loss must be given for every structure")
+        meter.charge(len(gold) * (16 + space.slots))
         self.gold = {space.parse(y): self._gold(entry, meter) for y, entry in gold.items()}
 
     def _part(self, name: str, meter: Meter) -> Part:
-        meter.charge(4)
+        meter.charge(8)
         if name not in self._parts:
+            meter.charge(len(self._space.names) // 32)
             self._parts[name] = self._space.part(name)
         return self._parts[name]
 
@@ -69,7 +72,7 @@ class CustomLoss:
         entry = fields.record(value, "the loss for a structure", ("terms", "linear", "constant"))
         weights: dict[int, Fraction] = {}
         for pair in fields.array(entry["terms"], "terms"):
-            meter.charge(4)
+            meter.charge(8)
             number, weight = fields.array(pair, "a weighted term", 2)
             k = fields.index(number, "the number of a term", 0, len(self.terms))
             require(k not in weights, f"term {k} is listed twice for one structure")

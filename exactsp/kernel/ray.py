@@ -35,7 +35,9 @@ class Ray(NamedTuple):
     def charge(self, vectors: Sequence[Vector], meter: Meter) -> None:
         """Pay for `kept` and `monomial` on these vectors."""
         degree = max((sum([abs(x) for part, x in v if part in self.u]) for v in vectors), default=0)
-        bits = degree * bit_size(self.u.values()) // 2 + bit_size(self.d.values())
+        parts = {part for v in vectors for part, _ in v}  # u may be far longer than the vectors
+        u, d = ([ray[part] for part in parts if part in ray] for ray in (self.u, self.d))
+        bits = degree * bit_size(u) // 2 + bit_size(d)
         meter.charge(sum(map(len, vectors)))
         meter.charge(4 * len(vectors), bits)
 

@@ -42,10 +42,11 @@ def read_losers(
     for spelling, entry in fields.table(value, "losers").items():
         reason = fields.record(entry, "the reason for a loser", ("rivals", "steps"))
         listed = fields.table(reason["rivals"], "rivals")
-        meter.charge((1 + len(listed)) * space.parse_cost)
+        rows = fields.array(reason["steps"], "steps")
+        meter.charge((1 + len(listed)) * (48 + space.parse_cost) + 32 * len(rows))
         z = space.parse(spelling)
         rivals = {space.parse(y): _times(x) for y, x in listed.items()}
-        steps = [_step(risk, dual, step) for step in fields.array(reason["steps"], "steps")]
+        steps = [_step(risk, dual, step) for step in rows]
         summands = [(-sum(rivals.values()), vectors[z])]
         summands += [(times, vectors[y]) for y, times in rivals.items()]
         for k, kept, other, times in steps:

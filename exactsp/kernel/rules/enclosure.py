@@ -28,6 +28,7 @@ class Enclosure:
         require_stationary(space, risk, dual, meter)
         self.dual, self.totals = dual, [sum(row) for row in dual]
         self.radius = _radius(risk, fitted, dual, meter)
+        self.bits = bit_size(self.totals) + bit_size([self.radius])  # what `bounds` computes with
 
     def bounds(self, term: int, option: int) -> Bounds:
         centre = Fraction(self.dual[term][option], self.totals[term])

@@ -47,7 +47,7 @@ def _by_score(
     meter: Meter,
 ) -> Outcome:
     first, scores = ray.rank(piece, meter)
-    bits = bit_size(map(max, fitted)) + bit_size(enclosure.totals)
+    bits = bit_size(map(max, fitted)) + enclosure.bits
 
     def sign(z: Structure, rivals: Mapping[Structure, int], steps: Sequence[Step]) -> int:
         if any(not fitted[step.term][step.other] for step in steps):
@@ -88,7 +88,12 @@ def _by_loss(
         gold = loss.gold[y]
         require(not gold.constant, "a loss that predicts least-loss can have no constant")
         own = loss.gold_risk(y)
+        meter.charge(64 + 8 * sum(len(term.options) for term in own.terms))
         shares = read_shares(own, rows)
+        meter.charge(
+            64 * sum(x > 0 for row in shares for x in row),
+            enclosure.bits + bit_size(map(sum, shares)),
+        )
         try:
             require_stationary(space, own, shares, meter)
         except InputError as error:
@@ -115,6 +120,11 @@ def _by_loss(
             prod((low**n for low, _, n in raised), start=Fraction(1)),
             prod((high**n for _, high, n in raised), start=Fraction(1)),
         )
+    # Every bound may be compared with the longest.
+    longest = bit_size(low for low, _ in bounds.values())
+    meter.charge(
+        sum((1 + bit_size(pair) // 64) * (1 + longest // 4096) for pair in bounds.values())
+    )
     possible = contenders(bounds)
     fixed = len(possible) == 1 or all(bounds[y][0] == bounds[y][1] for y in possible)
     measure = "likelihood" if common == 1 else "likelihood-power"
