@@ -1,0 +1,106 @@
+"""Write docs/atlas.md, or with --check, fail if it is out of date."""
+
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from difflib import unified_diff
+from pathlib import Path
+
+import exactsp
+from exactsp.render.catalogue import CATALOGUE
+
+LARGEST = 5
+SPACES = [name for name in CATALOGUE["spaces"] if name != "explicit"]
+SETTINGS = [  # loss, target, decoder, and the budget of the search
+    ("separable", "zero-one", "map", 100_000),
+    ("separable", "zero-one", "marginal", 100_000),
+    ("separable", "zero-one", "greedy", 1_500),
+    ("separable", "hamming", "map", 100_000),
+    ("separable", "hamming", "marginal", 100_000),
+    ("separable", "hamming", "greedy", 1_500),
+    ("nll", "zero-one", "map", 1_500),
+    ("nll", "hamming", "map", 500),
+    ("one-vs-all", "zero-one", "map", 500),
+    ("one-vs-each", "zero-one", "map", 500),
+    ("any-marginal", "zero-one", "map", 1),
+]
+
+INTRODUCTION = f"""\
+# Atlas
+
+Where each loss stops being consistent, on the unlabelled spaces of sizes 1 to {LARGEST}.
+`python docs/atlas.py` writes this page from `exactsp.decide`, and CI fails if it is out of date.
+
+- **Consistent up to** a size means that the kernel proved it for every distribution, at that size
+  and below. "{LARGEST}+" means at every size tried.
+- An example is a corpus: `2 × B I` is the structure `B I` seen twice. The kernel checked each.
+- **Smallest** means that every corpus of a smaller total count was decided. That rests on the
+  search, not on the kernel.
+- **Ties; worse not excluded** shows a distribution on which only the tie-break saves the loss.
+  It claims no more. **Undecided** means that a bounded search found nothing.
+- `any-marginal` stands for every loss of the form Ω(w) − ⟨w, y⟩. Its examples are
+  [twins](trust.md#twins); where there are none, `nll` is a consistent loss of that form.
+- With the decoders `marginal` and `greedy`, `nll` and `one-vs-all` behave as `separable` does.
+"""
+
+
+def corpus(counts):
+    return ", ".join(f"{n} × `{y}`" for y, n in counts.items())
+
+
+def finding(space, loss, target, decoder, budget):
+    """(verdict in words, example), or None if the loss is consistent."""
+    options = {"target": target, "decoder": decoder, "smallest": True, "budget": budget}
+    try:
+        decision = exactsp.decide(space, loss, **options)
+    except exactsp.Inconclusive as error:
+        if error.counts is None:
+            return "undecided", ""
+        return "ties; worse not excluded", corpus(error.counts)
+    if decision.verdict == "consistent":
+        return None
+    if decision.verdict == "not-consistent":
+        return "twins", " and ".join(map(corpus, decision.twins))
+    if decision.verdict == "tie":
+        return "ties, never worse", corpus(decision.counts)
+    return "inconsistent" + ", smallest" * decision.search.minimal, corpus(decision.counts)
+
+
+def rows(job):
+    name, (loss, target, decoder, budget) = job
+    consistent, found = f"{LARGEST}+", []
+    for size in range(1, LARGEST + 1):
+        result = finding(exactsp.space(name, size), loss, target, decoder, budget)
+        if result:
+            consistent = consistent if found else size - 1
+            found.append((size, *result))
+            # One more size may settle what this one leaves open.
+            if result[0].startswith(("inconsistent", "twins")) or len(found) == 2:
+                break
+    head = f"| `{loss}` | `{target}` | `{decoder}` | {consistent} "
+    lines = [
+        (head if i == 0 else "| | | | ") + f"| {size}: {verdict} | {example} |"
+        for i, (size, verdict, example) in enumerate(found)
+    ]
+    return lines or [head + "| | |"]
+
+
+def page():
+    jobs = [(name, setting) for name in SPACES for setting in SETTINGS]
+    with ProcessPoolExecutor() as pool:
+        results = dict(zip(jobs, pool.map(rows, jobs), strict=True))
+    lines = [INTRODUCTION]
+    for name in SPACES:
+        lines += [f"## {name}", ""]
+        lines += ["| loss | target | decoder | consistent up to | then, at size | example |"]
+        lines += ["|---" * 6 + "|"]
+        lines += [line for setting in SETTINGS for line in results[name, setting]] + [""]
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    path, text = Path(__file__).with_suffix(".md"), page()
+    if "--check" not in sys.argv:
+        path.write_text(text, encoding="utf-8")
+    elif (saved := path.read_text(encoding="utf-8")) != text:
+        print(*unified_diff(saved.splitlines(), text.splitlines(), lineterm=""), sep="\n")
+        sys.exit("docs/atlas.md is out of date: run python docs/atlas.py")
