@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .api import check as check
     from .api import derive as derive
+    from .auditing import audit as audit
+    from .auditing import audit_files as audit_files
     from .decision import Decision as Decision
     from .decision import Inconclusive as Inconclusive
     from .decision import decide as decide
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
     from .expression import loss as loss
     from .expression import maximum as maximum
     from .expression import softplus as softplus
+    from .findings import Audit as Audit
+    from .findings import Sentence as Sentence
     from .kernel.errors import InputError as InputError
     from .kernel.errors import Rejected as Rejected
     from .model import Distribution as Distribution
@@ -38,6 +42,8 @@ if TYPE_CHECKING:
 
 _MODULES = {
     "api": ("check", "derive"),
+    "auditing": ("audit", "audit_files"),
+    "findings": ("Audit", "Sentence"),
     "decision": ("Decision", "Inconclusive", "decide"),
     "derivation": ("Derivation",),
     "expression": ("Expression", "Loss", "Scores", "logsumexp", "loss", "maximum", "softplus"),

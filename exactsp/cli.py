@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from .commands import certificates, check, decide, paper
+from .commands import audit, certificates, check, decide, paper
 from .commands.common import BAD_INPUT, FALSE, INTERRUPTED, UNDECIDED, note
 from .kernel.errors import InputError, Rejected
 from .prove import Undecided
@@ -27,6 +27,7 @@ for command in (
     paper.list_names,
     check.check,
     decide.decide,
+    audit.audit,
     certificates.verify,
     certificates.export,
 ):

@@ -50,6 +50,11 @@ class Decision(Theorem):
         """That example as a corpus: how often each structure occurs."""
         return None if (example := self.example) is None else counts_of(example)
 
+    @property
+    def twins(self) -> list[dict[str, int]] | None:
+        """The two corpora behind the verdict `not-consistent`."""
+        return [counts_of(self, 0), counts_of(self, 1)] if self._claim.kind == "twins" else None
+
 
 class Inconclusive(Undecided):
     """`decide` found neither a proof nor a counterexample."""
@@ -58,6 +63,7 @@ class Inconclusive(Undecided):
         tie = "only ties were found, and no rule excludes worse" if example else "nothing was found"
         super().__init__(f"{tie}. {search.description}")
         self.search, self.example, self._setting = search, example, setting
+        self.counts = None if example is None else counts_of(example)
 
 
 def counts_of(theorem: Theorem, which: int = 0) -> dict[str, int]:
@@ -219,7 +225,7 @@ def simplex(setting: Setting) -> tuple[int, dict[tuple[int, int, int], str]]:
             point = (a, b, steps - a - b)
             p = Distribution(dict(zip(setting.space.structures, point, strict=True)))
             try:
-                verdicts[point] = instance.find(setting, p)[0]
+                verdicts[point] = instance.verdict(setting, p)
             except Undecided:
                 verdicts[point] = "undecided"
     return steps, verdicts

@@ -108,6 +108,14 @@ class Space:
         require(z, "every structure has weight 0")
         return {self._definition.part_name(part): x / z for part, x in sums.items()}
 
+    def argmax(self, u: Mapping[str, Numeric]) -> list[str]:
+        """Exact MAP inference: the structures of largest u^y (up to 100), checked by the kernel."""
+        from .prove.argmax import best_structures
+
+        return [
+            self._definition.spell(y) for y in best_structures(self._definition, self._weights(u))
+        ]
+
     def __eq__(self, other: object) -> bool:
         same = (
             isinstance(other, Space) and self._definition.describe() == other._definition.describe()

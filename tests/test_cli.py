@@ -140,7 +140,7 @@ def test_undecided_has_a_reason_and_no_certificate(command, monkeypatch):
     def give_up(*_):
         raise exactsp.Undecided("no proof was found")
 
-    monkeypatch.setattr(instance, "find", give_up)
+    monkeypatch.setattr(instance, "_attempts", give_up)
     run = command("check", "trees.toml", "--json", "--out", "out")
     assert run.status == 3
     assert (run.json["verdict"], run.json["reason"]) == ("undecided", "no proof was found")

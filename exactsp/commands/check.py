@@ -35,8 +35,9 @@ def check(file: Path, out: Path | None, as_json: bool, **flags: str | None) -> i
     problem = read_problem(file)
     if problem.p is None:
         raise InputError(f"{file}: it has no [distribution] or [counts]; add one")
-    setting = make_setting(problem.space, *choose(problem, **flags))
+    chosen = choose(problem, **flags)
     try:
+        setting = make_setting(problem.space, *chosen)
         theorem = instance.prove(setting, problem.p, Theorem)
     except InputError as error:
         raise InputError(f"{file}: {error}") from None

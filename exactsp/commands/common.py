@@ -53,15 +53,20 @@ def save(out: Path, files: Mapping[str, bytes], inputs: list[Path]) -> None:
     note(f"wrote {names} to {out}")
 
 
+def read_loss(name: str) -> "AnyLoss":
+    from ..read.python import load_function
+
+    return load_function(name) if ".py" in name.lower() else name
+
+
 def choose(
     problem: "Problem", loss: str | None, target: str | None, decoder: str | None
 ) -> "tuple[AnyLoss, str, str, Costs | None]":
     """The problem's loss, target, decoder and costs, as the flags override them."""
     from ..kernel.claim import TARGETS
-    from ..read.python import load_function
     from ..read.structures import name_of
 
-    chosen = load_function(loss) if loss and ".py" in loss.lower() else loss or problem.loss
+    chosen = read_loss(loss or problem.loss)
     goal = name_of(target or problem.target, "target", TARGETS)
     if problem.costs is not None and goal != "cost" and target is None:
         note(f'note: [cost] is unused, as the target is {goal}; set target = "cost" to use it')

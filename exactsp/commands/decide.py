@@ -117,8 +117,8 @@ def decide(
         keys["counts"] = decision.counts_of(example)
         if example is not theorem:
             theorems["-tie"] = example
-    if keys["verdict"] == "not-consistent":
-        keys["twins"] = [decision.counts_of(theorems[""], which) for which in (0, 1)]
+    if theorem and theorem.twins:
+        keys["twins"] = theorem.twins
     elif "marginal" in str(chosen[0]).lower() and isinstance(chosen[0], str):
         note("note: this space has no twins, and one loss of that form is consistent on it: nll")
     if search:

@@ -47,7 +47,6 @@ class CustomLoss:
     def _part(self, name: str, meter: Meter) -> Part:
         meter.charge(8)
         if name not in self._parts:
-            meter.charge(len(self._space.names) // 32)
             self._parts[name] = self._space.part(name)
         return self._parts[name]
 

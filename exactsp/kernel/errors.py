@@ -15,6 +15,12 @@ class Rejected(InputError):
     """A certificate does not prove its claim."""
 
 
+class WrongVerdict(Rejected):
+    """The evidence is sound, but proves another verdict than the one claimed."""
+
+    proved: str
+
+
 def require(condition: object, message: str) -> None:
     if not condition:
         raise InputError(message)

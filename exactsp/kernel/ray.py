@@ -82,7 +82,7 @@ class Ray(NamedTuple):
 
 def read_ray(space: Space, evidence: fields.Json, meter: Meter) -> Ray:
     u, d = fields.table(evidence["u"], "u"), fields.table(evidence["d"], "d")
-    meter.charge((len(u) + len(d)) * (4 + len(space.names) // 64))
+    meter.charge((len(u) + len(d)) * 8)
     return Ray(
         {space.part(name): fields.positive(x, "an entry of u") for name, x in u.items()},
         {space.part(name): fields.integer(x, "an entry of d") for name, x in d.items()},

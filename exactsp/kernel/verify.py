@@ -7,7 +7,7 @@ from typing import Any, NoReturn, TypeVar
 from . import fields
 from .claim import Claim, Setting, read_claim
 from .distribution import Distribution
-from .errors import InputError, Rejected, TooLarge, require
+from .errors import InputError, Rejected, TooLarge, WrongVerdict, require
 from .limits import MAX_BYTES, Meter, at_most
 from .outcome import Outcome
 from .rules import inference, marginals, own_loss, pieces, smooth, twins, universal
@@ -65,11 +65,14 @@ class Theorem:
             require(known, f"unknown format; this release reads format {FORMAT}")
             claim = read_claim(parts["claim"], meter)
             proved, outcome = _verdict(claim, parts["evidence"], meter)
-            require(proved == claim.verdict, f"the evidence proves {proved}, not {claim.verdict}")
             text = json.dumps(parts, separators=(",", ":"))
             at_most(len(text), MAX_BYTES // 2, "bytes, spacing aside")
         except InputError as error:
             raise Rejected(str(error)) from error
+        if proved != claim.verdict:
+            wrong = WrongVerdict(f"the evidence proves {proved}, not {claim.verdict}")
+            wrong.proved = proved
+            raise wrong
         vars(self).update(_claim=claim, _outcome=outcome, _text=text)
 
     def __setattr__(self, name: str, value: object) -> NoReturn:

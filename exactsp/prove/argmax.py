@@ -1,17 +1,19 @@
 """Exact MAP inference with all its ties, as evidence for the kernel."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
 from itertools import islice, product
 from math import prod
 
 from ..kernel import fields
 from ..kernel.arborescence import tight_arcs
 from ..kernel.charts import inside
-from ..kernel.errors import InputError
+from ..kernel.errors import InputError, require
 from ..kernel.limits import Meter
-from ..kernel.rules.argmax import slotwise
+from ..kernel.outcome import LISTED
+from ..kernel.rules.argmax import certify, slotwise
 from ..kernel.semiring import NEUTRAL, Score, Weights, times
-from ..kernel.spaces import Part, Space, Structure, Trees
+from ..kernel.spaces import Factored, Part, Space, Structure, Trees
 from .edmonds import best_tree
 
 Entries = Sequence[Mapping[int, int]]  # for each word, its tight heads with their entries
@@ -96,6 +98,22 @@ def maximum(space: Space, weights: Weights, limit: int) -> fields.Json:
             best = [forest.member(rank) for rank in range(min(forest.count, limit + 1))]
     spelled = [space.spell(y) for y in sorted(best[:limit])]
     return {"structures": spelled, "complete": len(best) <= limit, **dual}
+
+
+def best_structures(space: Space, u: Mapping[Part, Fraction]) -> Sequence[Structure]:
+    """The structures of largest u^y. Spaces without an algorithm are enumerated."""
+    table: list[dict[int, Score]] = [{} for _ in range(space.slots)]
+    for (slot, value), x in u.items():
+        if x:
+            table[slot][value] = x, 0
+    require(all(table), "every structure has weight 0")
+    weights = Weights(table)
+    if isinstance(space, Factored):
+        return certify(space, weights, maximum(space, weights, LISTED), Meter()).members
+    scores = {y: score for y in space.structures if (score := weights.score(y))}
+    require(scores, "every structure has weight 0")
+    top = max(scores.values())
+    return [y for y, x in scores.items() if x == top][:LISTED]
 
 
 def _tied_trees(first: Structure, tight: Entries, space: Trees) -> Iterator[Structure]:

@@ -1,13 +1,13 @@
 """Certificates for one distribution: choose a rule, gather evidence, ask the kernel."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from ..kernel import fields
 from ..kernel.claim import Setting
 from ..kernel.custom import CustomLoss
 from ..kernel.distribution import Distribution
-from ..kernel.errors import InputError, Rejected, TooLarge
+from ..kernel.errors import InputError, Rejected, TooLarge, WrongVerdict
 from ..kernel.limits import Meter
 from ..kernel.outcome import bayes_set
 from ..kernel.risk import Piece
@@ -15,13 +15,14 @@ from ..kernel.verify import FORMAT, Theorem, outcome_of
 from . import Undecided, smooth, sparse
 
 WHOLE = 2000  # up to this many structures, rank all of Y even where a shortcut exists
+R = TypeVar("R")
 T = TypeVar("T", bound=Theorem)
 
 
 def certificate(
-    kind: str, setting: Setting, distribution: object, verdict: str, evidence: fields.Json
+    kind: str, setting: Setting, distribution: object, claimed: str, evidence: fields.Json
 ) -> fields.Json:
-    claim = {"kind": kind, **setting.describe(), "verdict": verdict, "distribution": distribution}
+    claim = {"kind": kind, **setting.describe(), "verdict": claimed, "distribution": distribution}
     return {"format": FORMAT, "claim": claim, "evidence": evidence}
 
 
@@ -39,15 +40,14 @@ def _attempts(setting: Setting, p: Distribution, whole: int) -> Iterator[fields.
         yield smooth.evidence(loss, Piece.whole(setting.space, p))
 
 
-def find(setting: Setting, p: Distribution, whole: int = WHOLE) -> tuple[str, fields.Json]:
-    """A verdict, and the evidence from which the kernel's rules derived it."""
+def _first(attempts: Iterator[fields.Json], judge: Callable[[fields.Json], R]) -> R:
     failure = "no optimum was enclosed"
-    for evidence in _attempts(setting, p, whole):
+    for evidence in attempts:
         try:
-            return outcome_of(setting, p, evidence, Meter()).verdict, evidence
-        except TooLarge:
-            raise
+            return judge(evidence)
         except InputError as error:
+            if isinstance(error.__cause__ or error, TooLarge):
+                raise TooLarge(str(error)) from None
             failure = str(error)
     raise Undecided(
         "no proof was found; the likely cause is a tie at an irrational optimum "
@@ -55,11 +55,22 @@ def find(setting: Setting, p: Distribution, whole: int = WHOLE) -> tuple[str, fi
     )
 
 
-def prove(setting: Setting, p: Distribution, theorem: type[T]) -> T:
-    verdict, evidence = find(setting, p)
-    return accept(
-        certificate("instance", setting, p.describe(setting.space), verdict, evidence), theorem
-    )
+def verdict(setting: Setting, p: Distribution) -> str:
+    """The verdict by the kernel's rules, without the cost of writing a certificate."""
+    attempts = _attempts(setting, p, WHOLE)
+    return _first(attempts, lambda evidence: outcome_of(setting, p, evidence, Meter()).verdict)
+
+
+def prove(setting: Setting, p: Distribution, theorem: type[T], whole: int = WHOLE) -> T:
+    described = p.describe(setting.space)
+
+    def judge(evidence: fields.Json) -> T:
+        try:  # most answers are this one, and then the kernel runs just once
+            return theorem(certificate("instance", setting, described, "consistent", evidence))
+        except WrongVerdict as wrong:
+            return theorem(certificate("instance", setting, described, wrong.proved, evidence))
+
+    return _first(_attempts(setting, p, whole), judge)
 
 
 def accept(found: fields.Json, theorem: type[T]) -> T:

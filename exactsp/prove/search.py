@@ -88,7 +88,7 @@ class Judge:
         if plain and self._independent(list(possible)):  # then the marginals fix the distribution
             return "consistent"
         try:
-            return instance.find(setting, self.distribution(corpus))[0]
+            return instance.verdict(setting, self.distribution(corpus))
         except (Undecided, TooLarge):
             return "undecided"
 

@@ -157,6 +157,14 @@ def _solve(
     normalisers = [polynomial(space, options).xreplace(fixed) for _, options in kept]
     gauge = [z - 1 for z in normalisers] if normalised else []
     ones = {z: sp.Integer(1) for z in normalisers if normalised and z.is_Add}
+    # Clearing multiplies a part's denominators together, which alone can take minutes.
+    for part in free:
+        shared = [z for z in normalisers if z.is_Add and z.has(u[part])]
+        if prod(len(z.args) for z in shared) > MAX_OPTIONS:
+            raise Undecided(
+                f"a stationarity condition has {len(shared)} denominators, "
+                "which is past what SymPy's solver is asked"
+            )
     cleared = [sp.together(gradient[part].xreplace(fixed).xreplace(ones)) for part in free]
     equations = [sp.expand(sp.numer(x)) for x in cleared] + gauge
     solution = dict(fixed)

@@ -162,7 +162,7 @@ def _steps(space: Space, derivation: Derivation) -> dict[str, Any] | None:
         return None
     return {
         "risk": risk,
-        "gradient": [(index(name), show(x)) for name, x in derivation.gradient.items()],
+        "gradient": [(index(name), show(x)) for name, x in derivation.gradient.items() if x != 0],
         "gauge": [show(x) for x in derivation.gauge],
         "equations": [show(x) for x in derivation.equations],
         "weights": [(index(name), show(x)) for name, x in derivation.weights.items()],

@@ -35,7 +35,7 @@ def permutation(
         for part, image in fields.table(value, "a symmetry").items()
     }
     cells = [x for image in table.values() for x in image.values()]
-    meter.charge(200 + (len(table) + len(cells)) * (8 + len(piece.space.names) // 64))
+    meter.charge(200 + (len(table) + len(cells)) * 8)
     numbers, common = meter.integers(fields.rational(x, "an entry of a symmetry") for x in cells)
     take = iter(numbers)
     columns = {

@@ -78,7 +78,7 @@ def affine_independence(setting: Setting, evidence: fields.Json, meter: Meter) -
         scores: Counter[int] = Counter()
         for name, value in fields.table(separator, "a separator").items():
             x, held = fields.integer(value, "a coefficient"), holders[space.part(name)]
-            meter.charge(4 + len(held) + len(space.names) // 64, bit_size([x]))
+            meter.charge(4 + len(held), bit_size([x]))
             scores.update(dict.fromkeys(held, x))
         alone = [j for j, score in scores.items() if score] == [i]
         require(alone, f"separator {i} must be non-zero on its own structure, and only there")

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from .. import fields
 from ..errors import InputError, quote, require
-from ..limits import MAX_SIZE, at_most
+from ..limits import MAX_NAME, MAX_SIZE, at_most
 from .base import Allowed, Factored, Part, Space, Structure, find_cycle
 from .bracketing import Bracketing
 from .chains import Bigrams, Chain, Multilabel, Tags
@@ -58,7 +58,7 @@ def read_space(claim: fields.Json) -> Space:
     return _build(name, size, names)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def _build(name: str, size: int, names: tuple[str, ...]) -> Space:
     pattern = _WORDS if name in ("explicit", "multiclass", "multilabel") else _ONE_WORD
     for entry in names:
@@ -67,5 +67,6 @@ def _build(name: str, size: int, names: tuple[str, ...]) -> Space:
     if name == "explicit":
         return Explicit(size, names)
     at_most(len(names), MAX_SIZE, "labels")
+    at_most(max(map(len, names), default=0), MAX_NAME, "characters in a label")
     require(len(set(names)) == len(names), "a label is given twice")
     return _FAMILIES[name](name, size, names)

@@ -1,5 +1,6 @@
 """A space: slots, the values of each, and a rule that says which assignments are well formed."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
@@ -48,6 +49,11 @@ class Space:
     def values(self, slot: int) -> Sequence[int]:
         return range(len(self.names))
 
+    def takes(self, slot: int, value: int) -> bool:
+        values = self.values(slot)  # in rising order
+        place = bisect_left(values, value)
+        return place < len(values) and values[place] == value
+
     def clash(self, y: Sequence[int], slot: int) -> str | None:
         """Why the value of `slot` cannot stand with the other slots that are set, if it cannot.
 
@@ -87,7 +93,7 @@ class Space:
                     yield whole
             while pending:
                 slot = free[len(pending) - 1]
-                meter.charge(1 + self.slots // 32)
+                meter.charge(4 + self.slots // 32)
                 y[slot] = next(pending[-1], UNSET)
                 if y[slot] == UNSET:
                     pending.pop()
@@ -130,7 +136,7 @@ class Space:
     def part(self, name: str) -> Part:
         slot_name, _, value_name = name.partition("=")
         slot, value = self._slot_numbers.get(slot_name), self.numbers.get(value_name)
-        if slot is None or value is None or value not in self.values(slot):
+        if slot is None or value is None or not self.takes(slot, value):
             raise InputError(f"{quote(name)} is not a part of the space")
         return slot, value
 

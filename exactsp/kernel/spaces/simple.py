@@ -5,7 +5,7 @@ from math import factorial
 
 from ..errors import require
 from ..fields import Json
-from ..limits import MAX_STRUCTURES, Meter, at_most
+from ..limits import MAX_NAME, MAX_STRUCTURES, Meter, at_most
 from .base import Allowed, Space, Structure
 
 
@@ -15,6 +15,7 @@ class Multiclass(Space):
     def __init__(self, name: str, size: int, labels: Sequence[str]) -> None:
         require(len(labels) in (0, size), f"{name} of size {size} needs {size} labels, or none")
         super().__init__(name, size, labels, 1, labels or map(str, range(1, size + 1)))
+        self.parse_cost = 1
 
     def count(self) -> int:
         return self.size
@@ -45,7 +46,7 @@ class Explicit(Space):
         at_most(len(listed), MAX_STRUCTURES, "structures")
         at_most(len(listed) * size, 20 * MAX_STRUCTURES, "values in the listed structures")
         names = dict.fromkeys(name for spelling in listed for name in spelling.split(" "))
-        require("" not in names, "values in a structure are set apart by single spaces")
+        at_most(max(map(len, names)), MAX_NAME, "characters in a value")
         super().__init__("explicit", size, (), size, names)
         self.listed = dict.fromkeys(self.read(spelling) for spelling in listed)
         require(len(self.listed) == len(listed), "'structures' lists a structure twice")

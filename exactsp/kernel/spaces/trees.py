@@ -21,6 +21,9 @@ class Trees(Factored):
         own = (slot + 1) * self.width
         return [*range(own), *range(own + self.width, len(self.names))]
 
+    def takes(self, slot: int, value: int) -> bool:
+        return value // self.width != slot + 1
+
     def clash(self, y: Sequence[int], slot: int) -> str | None:
         width, word = self.width, slot + 1
         head = ancestor = y[slot] // width
