@@ -21,6 +21,11 @@ SETTINGS = [  # loss, target, decoder, and the budget of the search
     ("nll", "hamming", "map", 500),
     ("one-vs-all", "zero-one", "map", 500),
     ("one-vs-each", "zero-one", "map", 500),
+    ("hinge", "zero-one", "map", 200),
+    ("hinge", "hamming", "map", 400),
+    ("weston-watkins", "zero-one", "map", 200),
+    ("sparsemap", "zero-one", "map", 400),
+    ("sparsemap", "hamming", "map", 400),
     ("any-marginal", "zero-one", "map", 1),
 ]
 
@@ -39,7 +44,8 @@ Where each loss stops being consistent, on the unlabelled spaces of sizes 1 to {
   It claims no more. **Undecided** means that a bounded search found nothing.
 - `any-marginal` stands for every loss of the form Ω(w) − ⟨w, y⟩. Its examples are
   [twins](trust.md#twins); where there are none, `nll` is a consistent loss of that form.
-- With the decoders `marginal` and `greedy`, `nll` and `one-vs-all` behave as `separable` does.
+- With the decoders `marginal` and `greedy`, `nll`, `one-vs-all` and `sparsemap` behave as
+  `separable` does.
 """
 
 
@@ -49,9 +55,12 @@ def corpus(counts):
 
 def finding(space, loss, target, decoder, budget):
     """(verdict in words, example), or None if the loss is consistent."""
-    options = {"target": target, "decoder": decoder, "smallest": True, "budget": budget}
+    options = {"target": target, "decoder": decoder, "budget": budget}
     try:
-        decision = exactsp.decide(space, loss, **options)
+        try:
+            decision = exactsp.decide(space, loss, smallest=True, **options)
+        except exactsp.Inconclusive:  # larger corpora may still fail
+            decision = exactsp.decide(space, loss, **options)
     except exactsp.Inconclusive as error:
         if error.counts is None:
             return "undecided", ""

@@ -10,9 +10,10 @@ from .distribution import Distribution, read_distribution
 from .errors import InputError, quote, require
 from .limits import Meter
 from .losses import FIT_MARGINALS, SMOOTH
+from .margins import PIECEWISE
 from .spaces import Space, Structure, read_space
 
-LOSSES = SMOOTH
+LOSSES = (*SMOOTH, *PIECEWISE)
 TARGETS = ("zero-one", "hamming", "cost")
 DECODERS = ("map", "marginal", "greedy")
 ANY_MARGINAL = "any-marginal"  # every loss of the form Ω(w) − ⟨w, y⟩ at once

@@ -9,7 +9,7 @@ from .spaces import Structure
 
 SMOOTH = ("separable", "nll", "one-vs-all", "one-vs-each")
 # At every optimum of these losses, the model's marginals are those of the distribution.
-FIT_MARGINALS = ("separable", "nll", "one-vs-all")
+FIT_MARGINALS = ("separable", "nll", "one-vs-all", "sparsemap")
 ONE = Fraction(1)
 
 

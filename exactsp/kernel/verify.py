@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any, NoReturn, TypeVar
 
 from . import fields
@@ -9,8 +10,9 @@ from .claim import Claim, Setting, read_claim
 from .distribution import Distribution
 from .errors import InputError, Rejected, TooLarge, WrongVerdict, require
 from .limits import MAX_BYTES, Meter, at_most
+from .margins import least_sparsemap_risk
 from .outcome import Outcome
-from .rules import inference, marginals, own_loss, pieces, smooth, twins, universal
+from .rules import inference, marginals, own_loss, pieces, piecewise, smooth, twins, universal
 
 FORMAT = 1
 T = TypeVar("T")
@@ -20,6 +22,7 @@ INSTANCE_RULES = {
     "enclosure": smooth.check,
     "own-loss": own_loss.check,
     "marginals": marginals.check,
+    "piecewise": piecewise.check,
     "pieces": pieces.check,
     "inference": inference.check,
 }
@@ -38,7 +41,10 @@ def _apply(rules: Mapping[str, Callable[..., T]], value: object, meter: Meter, *
 
 def outcome_of(setting: Setting, p: Distribution, evidence: object, meter: Meter) -> Outcome:
     """What a piece of evidence proves about one distribution."""
-    return _apply(INSTANCE_RULES, evidence, meter, setting, p)
+    outcome = _apply(INSTANCE_RULES, evidence, meter, setting, p)
+    if setting.loss == "sparsemap":  # its rules know its minimisers, not its values
+        return replace(outcome, risk=least_sparsemap_risk(p))
+    return outcome
 
 
 def _verdict(claim: Claim, evidence: object, meter: Meter) -> tuple[str, Outcome | None]:

@@ -11,6 +11,7 @@ from ..kernel.errors import InputError, Rejected, TooLarge, WrongVerdict
 from ..kernel.limits import Meter
 from ..kernel.outcome import bayes_set
 from ..kernel.risk import Piece
+from ..kernel.rules.piecewise import covers
 from ..kernel.verify import FORMAT, Theorem, outcome_of
 from . import Undecided, smooth, sparse
 
@@ -32,6 +33,10 @@ def _attempts(setting: Setting, p: Distribution, whole: int) -> Iterator[fields.
         yield sparse.evidence(setting, p)
     elif setting.decoder != "map":
         yield {"rule": "marginals"}
+    elif covers(loss):
+        from . import piecewise
+
+        yield piecewise.evidence(setting, p)
     elif isinstance(loss, CustomLoss):
         from . import own_loss
 

@@ -20,6 +20,9 @@ CATALOGUE = {
         "nll": ("CRF", "one softmax over all structures"),
         "one-vs-all": ("sigmoid outputs", "one logistic loss a structure"),
         "one-vs-each": ("pairwise ranking", "a logistic loss of the gold against each other"),
+        "hinge": ("structured SVM", "the largest violation of a margin of the target's cost"),
+        "weston-watkins": ("multiclass SVM", "the sum of all violations of a margin of 1"),
+        "sparsemap": ("sparsemax", "the Fenchel-Young loss of half the squared norm"),
     },
     "targets": {
         "zero-one": ("exact match", "1 for any wrong structure"),

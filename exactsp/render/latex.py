@@ -34,6 +34,10 @@ LOSSES = {
     "nll": r"-\langle w, y\rangle + \log \sum_{z \in Y} \exp\langle w, z\rangle",
     "one-vs-all": r"-\langle w, y\rangle + \sum_{z \in Y} \log(1 + \exp\langle w, z\rangle)",
     "one-vs-each": r"\sum_{z \neq y} \log(1 + \exp\langle w, z - y\rangle)",
+    "hinge": r"\max_{z \in Y} \mathrm{cost}(y, z) + \langle w, z - y\rangle",
+    "weston-watkins": r"\sum_{z \neq y} \max(0, 1 + \langle w, z - y\rangle)",
+    "sparsemap": r"-\langle w, y\rangle + \tfrac12 \|y\|^2"
+    r" + \max_{m \in \mathrm{conv}\,Y} \langle w, m\rangle - \tfrac12 \|m\|^2",
 }
 
 

@@ -23,6 +23,7 @@ MEASURES = {
     "duel": ("model", "the probability, at every optimum, of beating the first mode in a duel"),
     "likelihood": ("exp(-loss)", "the model's likelihood of the structure, at every optimum"),
     "likelihood-power": ("likelihood", "one fixed power of exp(-loss), at every optimum"),
+    "score": ("score", "the score at the deciding minimiser"),
     "marginal-sum": ("sum of marginals", "the sum of the marginals of the structure's parts"),
 }
 

@@ -27,6 +27,8 @@ RULES = {
     "inference": "inference: the optimum is known in closed form, and the decoder's best "
     "structures "
     "are checked without enumeration",
+    "piecewise": "piecewise-linear optimum: a dual describes the whole set of minimisers, and "
+    "linear identities bound the scores on it",
     "twins": "twins: the two distributions have the same marginals and no mode in common",
     "single-structure": "single structure: there is nothing else to predict",
     "hamming-marginal": "Hamming and marginals: every optimum has the marginals of the "

@@ -8,6 +8,7 @@ from ..distribution import read_distribution
 from ..errors import require
 from ..limits import Meter, bit_size
 from ..losses import SMOOTH
+from ..margins import MARGIN
 from ..spaces import Part
 from . import marginals
 
@@ -43,9 +44,11 @@ def free_slots(setting: Setting, evidence: fields.Json, meter: Meter) -> str:
 def disjoint_parts(setting: Setting, evidence: fields.Json, meter: Meter) -> str:
     """If each part lies in one structure or in all, the space is multiclass in disguise."""
     fields.record(evidence, "the evidence", ("rule",), ("witness",))
-    require(setting.loss in SMOOTH, "this rule does not cover the loss")
     require(setting.target != "cost", "this rule is for the targets zero-one and hamming")
     structures = setting.space.structures
+    binary_margin = setting.loss in MARGIN and len(structures) == 2
+    covered = setting.loss in (*SMOOTH, "sparsemap") or binary_margin
+    require(covered, "this rule does not cover the loss")
     meter.charge(len(structures) * setting.space.slots)
     holders = Counter(part for y in structures for part in enumerate(y))
     require(set(holders.values()) <= {1, len(structures)}, "a part lies in some structures only")
