@@ -30,6 +30,20 @@ def compare(sentence: "Sentence") -> Comparison:
     return min(pairs, key=lambda pair: sum(pair.differs), default=alone)
 
 
+def attachments(sentence: "Sentence", pair: Comparison) -> list[tuple[str, str, str]]:
+    """Each word on which two trees differ, with its head in the one and in the other."""
+
+    def word(position: int) -> str:
+        return f"“{sentence.words[position - 1]}” ({position})" if position else "the root"
+
+    def head(value: str) -> str:
+        position, _, label = value.partition(":")
+        return word(int(position)) + (f" as {label}" if label else "")
+
+    values = enumerate(zip(pair.bayes, pair.predicted or pair.bayes, strict=True), 1)
+    return [(word(i), head(good), head(bad)) for i, (good, bad) in values if good != bad]
+
+
 def verdict_table(audit: "Audit") -> list[tuple[str, list[int]]]:
     disputed = [sentence for sentence in audit.sentences if sentence.disputed]
     groups = {
