@@ -81,6 +81,10 @@ def audit(
     from ..read.corpus import files_in
 
     chosen = read_loss(loss or "separable")
+    if callable(chosen) or (
+        chosen.lower() not in ("separable", "nll") and decoder in (None, "map")
+    ):
+        note("note: this loss lists every structure; long sentences will be slow or undecided")
     if annotators:
         options["column"] = options["column"] or "2-"
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()

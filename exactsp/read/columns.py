@@ -28,8 +28,9 @@ def _cells(line: str) -> list[str]:
     """A tab sets the token apart if there is one, so that a token may hold spaces."""
     if "\t" not in line.strip(" \t"):
         return re.split(" +", line.strip(" \t"))
-    token, _, rest = line.strip(" \t").partition("\t")
-    return [token.strip(" "), *re.split("[ \t]+", rest.strip(" \t"))]
+    token, *rest = (cell.strip(" ") for cell in line.strip(" \t").split("\t"))
+    # An empty cell keeps its place, or the next annotator's tags would slide into it.
+    return [token, *(x for cell in rest for x in (cell or MISSING).split(" ") if x)]
 
 
 def read(text: str, columns: str | None, labels: Sequence[str] | None) -> Iterator[Annotation]:
@@ -63,7 +64,10 @@ def _sentence(
         for number, cells in rows:
             if len(cells) <= max(1, position):
                 where = "a tag" if position < 0 else f"column {position + 1}"
-                raise at(number, f"{where} is missing from {quote(' '.join(cells))}")
+                cure = "; write ? for a missing tag" if len(cells) > 1 else ""
+                if len(cells) == 1 and re.search(".[,;].", cells[0]):
+                    cure = "; set columns apart with tabs or spaces"
+                raise at(number, f"{where} is missing from {quote(' '.join(cells))}{cure}")
             tag = tag_of(cells[position], labels)
             if tag is None:
                 cause = f"{quote(cells[position])} is not a tag such as B-PER or O"

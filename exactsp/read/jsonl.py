@@ -22,6 +22,8 @@ def read(text: str, labels: Sequence[str] | None) -> Iterator[Annotation]:
             record = json.loads(line)
         except (ValueError, RecursionError) as error:
             cause = getattr(error, "msg", "too long or too deep")
+            if line.lstrip().startswith("["):
+                cause = "this is a JSON array; save it as JSON Lines"
             raise at(number, f"not one JSON object on one line: {cause}") from None
         keys = {key.lower(): x for key, x in record.items()} if isinstance(record, dict) else {}
         tokens, given = keys.get("tokens"), keys.get("ner_tags")
@@ -37,6 +39,8 @@ def read(text: str, labels: Sequence[str] | None) -> Iterator[Annotation]:
 
 
 def _tag(value: object, labels: Sequence[str] | None, number: int) -> str:
+    if isinstance(value, float) and value.is_integer():  # as pandas writes ids beside a null
+        value = int(value)
     text = MISSING if value is None else unicodedata.normalize("NFC", str(value).strip())
     if tag := tag_of(text, labels):
         return tag
