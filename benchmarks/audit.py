@@ -1,0 +1,147 @@
+"""`exactsp audit` on a folder of CoNLL-U files, on ten times as much, and on a long sentence.
+
+Memory is read from /proc, so this needs Linux.
+"""
+
+import argparse
+import gzip
+import json
+import random
+import re
+import subprocess
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+from statistics import median
+
+from common import EXACTSP, PYTHON, Timing, header, report
+
+PEER = str(Path(__file__).resolve().with_name("audit_peer.py"))
+SPACES = [
+    "bio",
+    "bioes",
+    "multi-root",
+    "single-root",
+    "projective-multi-root",
+    "projective-single-root",
+]
+WORDS, ANNOTATIONS = 500, 25
+
+
+def resident(pid: int) -> int:
+    """Bytes held by a process and its descendants; a page that they share counts for each."""
+    total = 0
+    with suppress(OSError, TypeError):  # it has just ended
+        total += 1024 * int(
+            re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]
+        )
+        for children in Path(f"/proc/{pid}/task").glob("*/children"):
+            total += sum(resident(int(child)) for child in children.read_text().split())
+    return total
+
+
+def run(command: list[str]) -> tuple[Timing, dict[str, int]]:
+    """Wall time, the peak of the memory of all processes together, and the JSON printed."""
+    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
+        start, peak = time.perf_counter(), 0
+        child = subprocess.Popen(command, stdout=out, stderr=errors)
+        while child.poll() is None:
+            peak = max(peak, resident(child.pid))
+            time.sleep(0.01)
+        seconds = time.perf_counter() - start
+        out.seek(0)
+        errors.seek(0)
+        if child.returncode:
+            message = errors.read().decode(errors="replace")
+            raise SystemExit(f"{' '.join(command)} exited with {child.returncode}:\n{message}")
+        return Timing(seconds, peak / 1e6), json.load(out)
+
+
+def in_turn(commands: list[list[str]], repeats: int) -> list[tuple[Timing, dict[str, int]]]:
+    rounds = [[run(command) for command in commands] for _ in range(repeats)]
+    return [
+        (Timing(median(x.seconds for x, _ in runs), max(x.megabytes for x, _ in runs)), runs[0][1])
+        for runs in zip(*rounds, strict=True)
+    ]
+
+
+def audit(path: Path, space: str = "single-root", *flags: str) -> list[str]:
+    return [EXACTSP, "audit", str(path), "--space", space, "--json", *flags]
+
+
+def multiply(corpus: Path, folder: Path, times: int) -> None:
+    """Each copy marks the first word of its sentences, so that no two copies are pooled."""
+    for path in corpus.glob("*.conllu*"):
+        opener = gzip.open if path.suffix == ".gz" else open
+        with opener(path, "rb") as source, opener(folder / path.name, "wb") as copies:
+            data = b"\n" + source.read() + b"\n\n"
+            for i in range(times):
+                copies.write(data.replace(b"\n1\t", b"\n1\t%d~" % i))
+
+
+def projective(rng: random.Random, first: int, last: int, head: int) -> list[int]:
+    if first > last:
+        return []
+    top = rng.randint(first, last)
+    return [*projective(rng, first, top - 1, top), head, *projective(rng, top + 1, last, top)]
+
+
+def long_sentence(space: str) -> str:
+    """Annotators agree on a sentence's outline, and each redoes a third of its ten-word phrases."""
+    rng = random.Random(0)
+
+    def phrase(start: int) -> list[str] | list[int]:
+        if space.endswith("-root"):  # under its first word, which hangs from the phrase before
+            return [max(start - 10, 0), *projective(rng, start + 1, start + 9, start)]
+        pairs = ["O O", "O O", "B-PER I-PER", "B-LOC I-LOC", "B-ORG O", "O B-PER", "B-LOC B-ORG"]
+        return " ".join(rng.choices(pairs, k=5)).split()
+
+    usual = {start: phrase(start) for start in range(1, WORDS, 10)}
+    line = "{0}\tw{0}\t_\t_\t_\t_\t{1}\tdep\t_\t_\n" if space.endswith("-root") else "w{0}\t{1}\n"
+    text = ""
+    for _ in range(ANNOTATIONS):
+        values = [x for i in usual for x in (phrase(i) if rng.random() < 1 / 3 else usual[i])]
+        text += "".join(line.format(*pair) for pair in enumerate(values, 1)) + "\n"
+    return text
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path, help="a folder of .conllu or .conllu.gz files")
+    parser.add_argument("--repeats", type=int, default=3, help="runs of each command")
+    parser.add_argument("--times", type=int, default=10, help="copies in the larger corpus")
+    arguments = parser.parse_args()
+    corpus, repeats, times = arguments.corpus, arguments.repeats, arguments.times
+    if not any(corpus.glob("*.conllu*")):
+        parser.error(f"{corpus} holds no CoNLL-U files")
+    header()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        multiply(corpus, folder, times)
+        alone = audit(corpus, "single-root", "--jobs", "1")
+        commands = [audit(corpus), alone, [PYTHON, PEER, str(corpus)], audit(folder)]
+        (ours, exact), (one, _), (theirs, rough), (large, more) = in_turn(commands, repeats)
+        if more["sentences"] != times * exact["sentences"]:
+            raise SystemExit("the copies of the corpus were pooled")
+        peer = "`conllu` and networkx", theirs
+        report(f"{exact['annotations']:,} annotations", ours, "4× as fast, 300 MB", *peer)
+        report("the same with `--jobs 1`", one, "", *peer)
+        report(f"{times} times the data", large, f"{1.2 * times:g}× as long", "the data once", ours)
+        for space in SPACES:
+            (folder / "long").write_text(long_sentence(space))
+            commands = [audit(folder / "long", space), [EXACTSP, "list", "--json"]]
+            (long, totals), (start, _) = in_turn(commands, repeats)
+            if totals["ill_formed"] or totals["disputed"] != 1:
+                raise SystemExit(f"the long sentence is not one disputed sentence of {space}")
+            task = f"{WORDS} words, {ANNOTATIONS} annotations, `{space}`"
+            report(task, long, "2 s", "`exactsp list`", start)
+    print(
+        f"\nOf {exact['disputed']:,} disputed sentences, {exact['inconsistent']:,} fail "
+        f"and {exact['tie']:,} tie. The peer, which cannot tell a tie, finds {rough['wrong']:,} "
+        f"wrong of {rough['disputed']:,}."
+    )
+
+
+if __name__ == "__main__":
+    main()
