@@ -6,6 +6,7 @@ A `text` block that follows an example holds lines of its output; `...` marks a 
 import json
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -26,7 +27,8 @@ def blocks(page, language):
 
 @pytest.fixture
 def follow(tmp_path, monkeypatch, capsys, command):
-    """Does what a page says, in an empty folder. Returns how many outputs it compared."""
+    """Does what a page says, beside a copy of the examples. Returns the outputs compared."""
+    shutil.copytree(ROOT / "docs" / "examples", tmp_path / "docs" / "examples")
     monkeypatch.chdir(tmp_path)
 
     def run(page, pdf=False):
@@ -51,7 +53,9 @@ def follow(tmp_path, monkeypatch, capsys, command):
     return run
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/api.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/tutorial.md", "docs/api.md", "docs/decide.md", "docs/audit.md"]
+)
 def test_examples(page, follow):
     assert follow(page) > 0
 
@@ -75,6 +79,20 @@ def test_the_example_problem_is_read(tmp_path, command):
 def test_every_public_name_is_documented():
     page = read("docs/api.md")
     assert [name for name in exactsp.__all__ if not re.search(rf"`{name}\b", page)] == []
+
+
+def test_every_proof_script_is_listed():
+    page = read("docs/paper.md")
+    names = [script.stem.replace("_", "-") for script in ROOT.glob("proofs/*/[a-z]*.py")]
+    assert names
+    assert [name for name in names if f"`{name}`" not in page] == []
+
+
+@pytest.mark.parametrize("name", ["decide", "audit"])
+def test_every_option_is_documented(name, command):
+    options = set(re.findall(r"^  (--[\w-]+)", command(name, "--help").out, re.MULTILINE))
+    assert "--space" in options
+    assert options <= set(re.findall(r"--[\w-]+", read(f"docs/{name}.md")))
 
 
 def test_ci_runs_the_test_command_of_the_readme():
