@@ -67,6 +67,7 @@ def tight_arcs(
 
     tight = []
     for word, row in enumerate(choices, 1):
+        meter.charge(4 * len(row), len(dual.sets))
         boosted = {}
         for head, (score, _) in row.items():
             entered = inside[word] & ~inside[head]

@@ -51,8 +51,8 @@ def check(setting: Setting, p: Distribution, evidence: fields.Json, meter: Meter
         unseen = any(y not in p.counts for y in best.members)
         require(best.complete or unseen, "list all best structures, or one of probability 0")
         meter.charge(len(p.modes) * space.slots, weights.bits())
-        top = weights.score(best.members[0])
-        extremes += [y for y in p.modes if y not in best.members and weights.score(y) == top]
+        top, listed = weights.score(best.members[0]), set(best.members)
+        extremes += [y for y in p.modes if y not in listed and weights.score(y) == top]
     elif not best.complete or "nearest" in evidence or "furthest" in evidence:
         for key, sign in (("nearest", 1), ("furthest", -1)):
             extremes += certify(space, separable_weights(p, sign), evidence.get(key), meter).members

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
-from math import prod
+from itertools import product
 
 from ..errors import InputError, TooLarge, quote, require
 from ..fields import Json
@@ -45,6 +45,7 @@ class Space:
         self.numbers = {name: value for value, name in enumerate(self.names)}
         require(len(self.numbers) == len(self.names), "the labels make two values look alike")
         self.parse_cost = slots + size * size // 32  # a clash may look at every word
+        self.clash_cost = 4 + slots // 32
 
     def values(self, slot: int) -> Sequence[int]:
         return range(len(self.names))
@@ -77,7 +78,11 @@ class Space:
         return ring([slot for slot, values in enumerate(allowed) if len(values) > 1])
 
     def all_well_formed(self, allowed: Allowed, meter: Meter) -> bool:
-        return len(self.restrict(allowed, meter)) == prod(map(len, allowed))
+        for y in product(*allowed):
+            meter.charge(self.parse_cost)
+            if self.fault(y):
+                return False
+        return True
 
     def search(self, allowed: Allowed, meter: Meter) -> Iterator[Structure]:
         """Every well-formed structure that takes its values from `allowed`, once each."""
@@ -93,7 +98,7 @@ class Space:
                     yield whole
             while pending:
                 slot = free[len(pending) - 1]
-                meter.charge(4 + self.slots // 32)
+                meter.charge(self.clash_cost)
                 y[slot] = next(pending[-1], UNSET)
                 if y[slot] == UNSET:
                     pending.pop()
@@ -177,4 +182,6 @@ class Factored(Space):
     """A space whose links are exact: each cycle among them comes from a real clash."""
 
     def all_well_formed(self, allowed: Allowed, meter: Meter) -> bool:
-        return find_cycle(self.links(allowed, meter)) is None
+        meter.charge(self.parse_cost)
+        one = tuple([values[-1] for values in allowed])  # if it fails, the links are not needed
+        return self.fault(one) is None and find_cycle(self.links(allowed, meter)) is None

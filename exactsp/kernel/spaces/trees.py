@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from math import comb
 
 from ..limits import MAX_VALUES, Meter, at_most
-from .base import Allowed, Factored, Link, ring
+from .base import Allowed, Factored, Link, Structure, ring
 
 
 class Trees(Factored):
@@ -16,6 +16,7 @@ class Trees(Factored):
         suffixes = [f":{label}" for label in labels] or [""]
         names = [f"{head}{suffix}" for head in range(size + 1) for suffix in suffixes]
         super().__init__(name, size, labels, size, names)
+        self.clash_cost += max(0, size - 64) // 4  # a long tree may be as deep as it is long
 
     def values(self, slot: int) -> Sequence[int]:
         own = (slot + 1) * self.width
@@ -43,6 +44,28 @@ class Trees(Factored):
                     return f"has an arc that crosses the arc of word {inner}"
         return None
 
+    def fault(self, y: Structure) -> str | None:
+        return None if self._sound([0, *(value // self.width for value in y)]) else super().fault(y)
+
+    def _sound(self, heads: Sequence[int]) -> bool:
+        """That no word clashes, without walking to the root from every one."""
+        walk = [-1] + [0] * self.size  # for each word, where the first walk through it began
+        for start in range(1, self.size + 1):
+            word = start
+            while not walk[word]:
+                walk[word], word = start, heads[word]
+            if walk[word] == start:
+                return False
+        ends: list[int] = []  # of the arcs that are open, the innermost last
+        arcs = ((min(arc), -max(arc)) for arc in enumerate(heads)) if self.projective else ()
+        for left, back in sorted(arcs):
+            while ends and ends[-1] <= left:
+                ends.pop()
+            if ends and ends[-1] < -back:
+                return False
+            ends.append(-back)
+        return not self.single_root or heads[1:].count(0) == 1
+
     def links(self, allowed: Allowed, meter: Meter) -> Iterator[Link]:
         meter.charge(4 * sum(map(len, allowed)))
         heads = [sorted({value // self.width for value in values}) for values in allowed]
@@ -50,12 +73,15 @@ class Trees(Factored):
             yield from ring([slot for slot, some in enumerate(heads) if some[0] == 0])
         for slot, some in enumerate(heads):
             yield from ((head - 1, slot) for head in some if head)
+            crossed: set[int] = set()
             for head in some if self.projective else ():
                 left, right = min(head, slot + 1), max(head, slot + 1)
                 meter.charge(right - left)
-                for inner in range(left, right - 1):
-                    if heads[inner][0] < left or heads[inner][-1] > right:
-                        yield from ring([slot, inner])
+                between = range(left, right - 1)
+                crossed.update([i for i in between if heads[i][0] < left or heads[i][-1] > right])
+            meter.charge(8 * len(crossed))
+            for inner in sorted(crossed):
+                yield from ring([slot, inner])
 
     def count(self) -> int:
         n = self.size
