@@ -111,7 +111,8 @@ def answer(
     budget: int | None,
     progress: Progress | None,
 ) -> Decision:
-    require(budget is None or budget > 0, "the budget must be a positive count of candidates")
+    counted = budget is None or (type(budget) is int and budget > 0)
+    require(counted, "the budget must be a positive count of candidates")
     wants_twins = (
         not callable(loss) and name_of(loss, "loss", (*LOSSES, ANY_MARGINAL)) == ANY_MARGINAL
     )
@@ -164,6 +165,9 @@ class _Hunt:
         found, before = Findings(setting), self.spent
         self.log.append(found)
         search(found, budget, self.unique_mode, smallest, lambda x, n: self.progress(x, before + n))
+        self._keep(found)
+
+    def _keep(self, found: Findings) -> None:
         if failure := self._lift(found.failure, found, "inconsistent"):
             self.failure, self.source = failure, found
 
@@ -173,12 +177,16 @@ class _Hunt:
             # Even for the smallest, look at short sentences first: it leaves an answer in hand.
             for seed in smaller():
                 if not self.failure and not universal.find(seed):
-                    self._search(seed, min((self.budget - self.spent) // 3, 20_000), False)
+                    # No rule clears a loss of one's own, so do not linger on a tiny space.
+                    most = 20_000 if isinstance(seed.loss, str) else 4 * seed.space.count() ** 3
+                    self._search(seed, min((self.budget - self.spent) // 3, 20_000, most), False)
             if smallest or not self.failure:
                 with suppress(TooLarge):
                     self._search(self.setting, self.budget - self.spent, smallest)
         except KeyboardInterrupt:
             interrupted = True
+            if self.log and self.log[-1] is not self.source:  # it may have been shrinking a failure
+                self._keep(self.log[-1])
         report = self._report(smallest, interrupted)
         if self.failure:
             vars(self.failure)["search"] = report
