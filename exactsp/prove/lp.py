@@ -119,7 +119,7 @@ class _Simplex:
                 cost[j] * common - sum([prices[i] * x for i, x in self.columns[j].items()])
                 for j in range(self.n)
             ]
-            best = max(gains)
+            best = max(gains, default=0)
             if best <= 0:
                 return Solution(value, point, dual)
             # Bland's rule once the pivots stall: it cannot cycle.

@@ -23,10 +23,8 @@ Point = Mapping[Part, Fraction]
 def _optimum(risk: Risk) -> tuple[Point, list[list[int]]]:
     """A minimiser and a dual: the two sides of one linear program."""
     parts, columns, rhs = dual_program(risk)
-    if not columns and not risk.linear:
-        return {}, []
     offsets = [c for term in risk.terms for c in term.offsets]
-    solution = Program(len(rhs), columns).maximise(offsets, rhs) if columns else None
+    solution = Program(len(rhs), columns).maximise(offsets, rhs)
     if solution is None:
         raise unbounded()
     shares = (solution.x.get(j, 0) for j in range(len(columns)))

@@ -18,7 +18,7 @@ from ..margins import PIECEWISE, piecewise_risk
 from ..outcome import Outcome, Scores, bayes_set, judge
 from ..risk import Piece, Risk, dot, entries, read_shares, require_stationary
 from ..spaces import Structure
-from .dominance import Step, read_losers, require_cover, sign_of_sum
+from .dominance import Step, read_losers, require_cover
 
 
 def covers(loss: str | CustomLoss) -> bool:
@@ -46,27 +46,34 @@ def check(setting: Setting, p: Distribution, evidence: fields.Json, meter: Meter
     meter.charge(8 * len(given))
     numbers = [fields.rational(x, "an entry of w") for x in given.values()]
     scaled, common = meter.integers([*numbers, *(c for term in risk.terms for c in term.offsets)])
-    meter.charge(entries(risk) + len(piece.structures) * space.slots, bit_size(scaled))
+    bits = bit_size(scaled)
+    meter.charge(entries(risk) + len(piece.structures) * space.slots, bits)
     take = iter(scaled)
     w = {space.part(name): next(take) for name in given}
-    summands = [risk.constant * common, *(-x * w.get(part, 0) for part, x in risk.linear.items())]
+    offsets = [[next(take) for _ in term.options] for term in risk.terms]
+    summands = [(risk.constant, common), *((x, -w.get(part, 0)) for part, x in risk.linear.items())]
     for k, (term, row) in enumerate(zip(risk.terms, dual, strict=True)):
-        values = [dot(w, option) + next(take) for option in term.options]
+        values = [dot(w, option) + c for option, c in zip(term.options, offsets[k], strict=True)]
         top = max(values)
         slack = any(share and value < top for share, value in zip(row, values, strict=True))
         require(not slack, f"w is no minimiser: term {k} has a dual option below its maximum")
-        summands.append(term.weight * top)
-    total, denominator = meter.integers(summands)
+        summands.append((term.weight, top))
+    factors, denominator = meter.integers(factor for factor, _ in summands)
+    meter.charge(8 + len(summands), bit_size([*factors, denominator]) + bits + common.bit_length())
+    total = sum(factor * x for factor, (_, x) in zip(factors, summands, strict=True))
 
     def sign(z: Structure, rivals: Mapping[Structure, int], steps: Sequence[Step]) -> int:
-        offsets = [(risk.terms[step.term].offsets, step) for step in steps]
-        return sign_of_sum([s.times * (c[s.other] - c[s.kept]) for c, s in offsets], meter)
+        meter.charge(len(steps), bits + bit_size(step.times for step in steps))
+        bound = sum(times * (offsets[k][i] - offsets[k][j]) for k, j, i, times in steps)
+        return (bound > 0) - (bound < 0)
 
     scores = {y: dot(w, vector) for y, vector in piece.vectors.items()}
     best = max(scores.values())
     shown = Scores("score", lambda y: (x := Fraction(scores[y], common), x), piece.structures)
     bayes = bayes_set(setting, p, meter)
-    outcome = judge(bayes, [y for y, score in scores.items() if score == best], True, shown)
+    winners = [y for y, score in scores.items() if score == best]
+    meter.charge(8 * len(winners), p.total.bit_length())  # their regrets are compared
+    outcome = judge(bayes, winners, True, shown)
     losers = read_losers(piece, risk, dual, bayes, evidence["losers"], sign, meter)
     require_cover(piece, bayes, losers, outcome.verdict)
-    return replace(outcome, risk=Fraction(sum(total), denominator * common))
+    return replace(outcome, risk=Fraction(total, denominator * common))
