@@ -14,9 +14,9 @@ from .findings import Audit, IllFormed, Sentence
 from .kernel.claim import DECODERS, LOSSES, TARGETS
 from .kernel.distribution import Distribution
 from .kernel.errors import InputError, TooLarge, quote, require
-from .kernel.limits import MAX_SIZE
+from .kernel.limits import MAX_SIZE, at_most
 from .kernel.spaces import SPACES, read_space
-from .prove import Undecided, instance
+from .prove import Undecided, instance, sparse
 from .read import columns, corpus, schemes
 from .read.annotations import SEPARATOR, Annotation, Options, Source
 from .read.jsonl import sentence_of
@@ -25,6 +25,7 @@ from .theorem import Theorem
 
 Progress = Callable[[str, int, int], None]  # the stage, how much of it is done, and of how much
 Job = tuple[str, dict[str, int]]  # a sentence, and the count of each of its annotations
+MAX_ENUMERATED = 700  # structures, for a loss that needs all of Y in every sentence
 CHUNK = 32  # sentences in one task
 
 
@@ -72,6 +73,8 @@ def _judge(question: Question, job: Job) -> tuple[Sentence | None, dict[str, str
         if not counts:
             return None, faults
         setting = make_setting(space, *question[1:], None)
+        if not sparse.applies(setting):
+            at_most(space.count(), MAX_ENUMERATED, "structures for an audit of this loss")
         theorem = instance.prove(setting, Distribution(structures), Theorem, whole=0)
     except (Undecided, InputError) as error:
         return Sentence(words, counts, "undecided", reason=str(error)), faults
