@@ -1,11 +1,13 @@
 """The proof scripts that ship with the package, and the files that they produce."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
 from importlib import import_module
 from pathlib import Path
 from pkgutil import iter_modules
 
 from .script import Result, attempt
+from .theorem import FalseClaim
 
 
 def results(beyond: bool) -> Iterator[Result]:
@@ -23,6 +25,33 @@ def results(beyond: bool) -> Iterator[Result]:
             yield from map(attempt, tests)
 
 
+def coq_files(result: Result) -> dict[str, bytes]:
+    """Named as Coq's modules must be."""
+    from .render import coq
+
+    return {
+        f"{name.replace('-', '_')}.v": theorem._render("coq", result.remark)
+        for name, theorem in result.theorems.items()
+        if coq.refusal(theorem._claim) is None
+    }
+
+
+def run_coq(found: list[Result], progress: Callable[[str], None]) -> None:
+    """Have Coq check each theorem that it covers, and note the outcome in its result."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    from .render import coq
+
+    jobs = [(r, name, text.decode()) for r in found for name, text in coq_files(r).items()]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        objections = pool.map(coq.objection, [text for _, _, text in jobs])
+        for (result, name, _), objection in zip(jobs, objections, strict=True):
+            progress(f"coqc has read {name}")
+            if objection:
+                result.failure = FalseClaim(f"{name}: {objection}")
+            result.by_coq = not result.failure
+
+
 def files(found: list[Result]) -> dict[str, bytes]:
     from .render import latex
 
@@ -38,6 +67,7 @@ def files(found: list[Result]) -> dict[str, bytes]:
             written[f"{name}.cert.json"] = theorem._render("json")
             if theorem.distribution is not None:
                 written[f"{name}.toml"] = theorem._render("toml", result.remark)
+        written |= coq_files(result)
         sections.append(latex.section(result, bodies))
     title = "Corro (2023), machine-checked"
     return written | {"paper.tex": latex.document(sections, title).encode()}

@@ -34,6 +34,7 @@ class Result:
     text: str
     steps: list[Step] = field(default_factory=list)
     failure: Exception | None = None
+    by_coq: bool = False
 
     @property
     def title(self) -> str:
@@ -56,7 +57,7 @@ class Result:
             isinstance(step, Derivation) or (isinstance(step, Identity) and step.by_sympy)
             for step in self.steps
         )
-        return ["sympy"] * by_sympy + ["kernel"] * bool(self.theorems)
+        return ["sympy"] * by_sympy + ["kernel"] * bool(self.theorems) + ["coq"] * self.by_coq
 
 
 def same(what: str, derived: Any, stated: Any) -> Identity:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from .derivation import Derivation
     from .model import Distribution
 
-FORMATS = {".json": "json", ".toml": "toml", ".tex": "latex", ".pdf": "pdf"}
+FORMATS = {".json": "json", ".toml": "toml", ".tex": "latex", ".pdf": "pdf", ".v": "coq"}
 
 
 class FalseClaim(AssertionError):
@@ -126,6 +126,14 @@ class Theorem(kernel.Theorem):
             return files.certificate_text(self.certificate).encode()
         if to == "toml":
             return files.problem_text(self._claim, remark).encode()
+        if to == "coq":
+            from .prove import sharpen
+            from .render import coq
+
+            if reason := coq.refusal(self._claim):
+                raise InputError(f"this theorem cannot be exported to Coq: {reason}")
+            evidence = sharpen.evidence(self._claim, self.certificate["evidence"])
+            return coq.source(self._claim, evidence, remark).encode()
         if to not in FORMATS.values():
             raise unknown("format", to, FORMATS.values())
 
@@ -135,7 +143,7 @@ class Theorem(kernel.Theorem):
         return latex.compile_pdf(source) if to == "pdf" else source.encode()
 
     def export(self, path: str | PathLike[str], to: str | None = None) -> Self:
-        """Write the certificate (`.json`), its problem (`.toml`), or `.tex` or `.pdf`."""
+        """Write the certificate (`.json`), its problem (`.toml`), or `.tex`, `.pdf` or `.v`."""
         from .output import write_files
 
         target = Path(path)

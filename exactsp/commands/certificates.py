@@ -1,5 +1,6 @@
 """`verify` and `export`."""
 
+import re
 from pathlib import Path
 
 import click
@@ -51,7 +52,7 @@ def verify(certificates: tuple[Path, ...], as_json: bool) -> int:
 
 @click.command()
 @click.argument("certificate", type=PATH)
-@click.option("--to", required=True, type=click.Choice(["latex", "pdf"], case_sensitive=False))
+@click.option("--to", required=True, type=click.Choice(["latex", "pdf", "coq"], False))
 @click.option("--out", required=True, type=PATH, metavar="FILE", help="The file to write.")
 @json_option
 def export(certificate: Path, to: str, out: Path, as_json: bool) -> int:
@@ -64,6 +65,8 @@ def export(certificate: Path, to: str, out: Path, as_json: bool) -> int:
     except Rejected as error:
         raise Rejected(f"{certificate}: rejected: {error}") from None
     save(out.parent, {out.name: theorem._render(to)}, [certificate])
+    if to == "coq" and not re.fullmatch(r"[^\W\d][\w']*\.v", out.name):
+        note(f"note: coqc takes only names such as theorem_2.v, so rename {out.name} first")
     if as_json:
         print_json({"file": str(out), **answer(theorem)})
     return 0

@@ -8,20 +8,29 @@ from .common import (
     json_option,
     out_option,
     print_json,
+    progress_line,
     save,
 )
 
 
 @click.command()
 @click.option("--all", "beyond", is_flag=True, help="Also the results beyond the paper.")
+@click.option("--coq", is_flag=True, help="Have Coq check the theorems that it covers, too.")
 @out_option
 @json_option
-def paper(beyond: bool, out: Path | None, as_json: bool) -> int:
+def paper(beyond: bool, coq: bool, out: Path | None, as_json: bool) -> int:
     """Check every claim of Corro (2023)."""
     from .. import paper as scripts
     from ..script import status
 
+    if coq:
+        from ..render.coq import require_coqc
+
+        require_coqc()
     results = list(scripts.results(beyond))
+    if coq:
+        with progress_line() as show:
+            scripts.run_coq(results, show)
     if out:
         save(out, scripts.files(results), [])
     if as_json:

@@ -6,12 +6,9 @@ import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from functools import cache
 from heapq import nlargest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..derivation import Derivation
 from ..kernel.claim import Claim, Setting
@@ -21,6 +18,7 @@ from ..kernel.fields import rational
 from ..kernel.spaces import Space, Structure
 from ..kernel.verify import Theorem, contents
 from . import figures, summary, tex, words
+from .templating import render
 
 if TYPE_CHECKING:
     from ..script import Result
@@ -41,36 +39,13 @@ LOSSES = {
 }
 
 
-@cache
-def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader("exactsp.render"),
-        block_start_string="<%",
-        block_end_string="%>",
-        variable_start_string="<<",
-        variable_end_string=">>",
-        comment_start_string="<#",
-        comment_end_string="#>",
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    environment.globals.update(tex=tex, words=words, summary=summary, SHOWN=SHOWN)
-    return environment
-
-
-def _render(template: str, **values: object) -> str:
-    return _environment().get_template(template).render(values)
-
-
 def document(bodies: Sequence[str], title: str = "") -> str:
-    return _render("document.tex", bodies=bodies, title=title)
+    return render("document.tex", bodies=bodies, title=title)
 
 
 def section(result: "Result", bodies: Sequence[str]) -> str:
     identities = [step for step in result.steps if not isinstance(step, Theorem | Derivation)]
-    return _render("section.tex", result=result, identities=identities, bodies=bodies)
+    return render("section.tex", result=result, identities=identities, bodies=bodies)
 
 
 def simplex(setting: Setting, steps: int, verdicts: Mapping[tuple[int, int, int], str]) -> str:
@@ -83,7 +58,7 @@ def simplex(setting: Setting, steps: int, verdicts: Mapping[tuple[int, int, int]
     }
     corners = [tex.code(words.shorten(space.spell(y), 26)) for y in space.structures]
     values = {"steps": steps, "verdicts": verdicts, "colours": colours, "corners": corners}
-    return document([_render("simplex.tex", setting=setting, **values)])
+    return document([render("simplex.tex", setting=setting, **values)])
 
 
 def certificate(theorem: Theorem, derivation: Derivation | None, remark: str = "") -> str:
@@ -104,8 +79,9 @@ def certificate(theorem: Theorem, derivation: Derivation | None, remark: str = "
         )
         for p in claim.distributions
     ]
-    return _render(
+    return render(
         "certificate.tex",
+        SHOWN=SHOWN,
         claim=claim,
         space=space,
         outcome=outcome,
