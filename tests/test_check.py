@@ -236,3 +236,18 @@ def test_sympy_is_not_asked_what_it_cannot_finish(loss):
     space = exactsp.space("multi-root", 3)
     with pytest.raises(exactsp.Undecided, match="SymPy"):
         exactsp.derive(space.counts({y: i + 1 for i, y in enumerate(space.structures)}), loss)
+
+
+def test_sympy_derives_the_tie_at_a_square_root():
+    counts = {"2 3 0": 2, "0 1 1": 1, "0 1 2": 1, "0 3 1": 1, "3 0 2": 1}
+    products = exactsp.derive(exactsp.space("single-root", 3).counts(counts), "nll").products
+    for y in ("2 3 0", "0 1 2", "0 3 1"):
+        assert sympy.expand(products[y] - (11 - sympy.sqrt(13)) / 36) == 0
+
+
+def test_sympy_is_not_asked_to_clear_many_denominators():
+    space = exactsp.space("single-root", 3)
+    with pytest.raises(exactsp.Undecided, match="SymPy"):
+        exactsp.derive(
+            space.counts({y: i + 1 for i, y in enumerate(space.structures)}), "one-vs-each"
+        )

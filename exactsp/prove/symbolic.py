@@ -26,7 +26,8 @@ from .rational_functions import is_zero, simplest
 # What `solve` is given is decided by these sizes, never by a clock.
 MAX_OPTIONS = 200
 MAX_UNKNOWNS = 6
-MAX_BEZOUT = 100
+MAX_BEZOUT = 36
+MAX_SPARSE = 13  # structures; on built-in spaces this small, the NLL's cubics have few roots
 MAX_BITS = 400
 MAX_FACTOR_DEGREE = 2
 
@@ -168,8 +169,9 @@ def _solve(
     cleared = [sp.together(gradient[part].xreplace(fixed).xreplace(ones)) for part in free]
     equations = [sp.expand(sp.numer(x)) for x in cleared] + gauge
     solution = dict(fixed)
+    sparse = loss == "nll" and space.name != "explicit" and space.count() <= MAX_SPARSE
     for block, unknowns in _blocks(equations, [u[part] for part in free]):
-        solution |= _positive_root(block, unknowns)
+        solution |= _positive_root(block, unknowns, sparse)
     if not all(is_zero(x.xreplace(solution)) for x in gradient.values()):
         raise Undecided("what SymPy's solver returned is not stationary")
 
@@ -207,11 +209,14 @@ def _blocks(equations: Sequence[Any], unknowns: Sequence[Any]) -> list[tuple[lis
     ]
 
 
-def _positive_root(equations: Sequence[Any], unknowns: Sequence[Any]) -> dict[Any, Any]:
+def _positive_root(
+    equations: Sequence[Any], unknowns: Sequence[Any], sparse: bool
+) -> dict[Any, Any]:
     degrees = sorted(sp.Poly(x, *unknowns, domain="EX").total_degree() for x in equations)
+    few_roots = prod(degrees[: len(unknowns)]) <= MAX_BEZOUT or (sparse and degrees[-1] <= 3)
     if degrees[-1] == 1:
         roots = [dict(zip(unknowns, x, strict=True)) for x in sp.linsolve(equations, unknowns)]
-    elif len(unknowns) <= MAX_UNKNOWNS and prod(degrees[: len(unknowns)]) <= MAX_BEZOUT:
+    elif len(unknowns) <= MAX_UNKNOWNS and few_roots:
         roots = _back_substitute(_triangular(equations, unknowns), unknowns)
     else:
         raise Undecided(

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 SHOWN = 12  # pictures, equations or weights in one display
 MAX_FORMULA = 2500  # characters; a longer risk would not be read
+MAX_SURD = 110  # characters; a longer one would not fit a column
 
 LOSSES = {
     "any-marginal": r"\Omega(w) - \langle w, y\rangle \text{, for any } \Omega",
@@ -138,7 +139,8 @@ def _steps(space: Space, derivation: Derivation) -> dict[str, Any] | None:
         return tex.formula(space, expression)
 
     risk = show(derivation.risk)
-    if len(risk) > MAX_FORMULA:
+    surds = [show(x) for x in derivation.weights.values() if not x.is_Rational]
+    if len(risk) > MAX_FORMULA or any(len(x) > MAX_SURD for x in surds):
         return None
     return {
         "risk": risk,
