@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from ..kernel import fields
+from ..kernel.outcome import LISTED
 from ..render.words import visible
 
 if TYPE_CHECKING:
@@ -100,6 +101,10 @@ def answer(theorem: "Theorem") -> fields.Json:
     if theorem.bayes is not None:
         regret = None if theorem.regret is None else fields.write(theorem.regret)
         keys |= {"bayes": theorem.bayes, "predicted": theorem.predicted, "regret": regret}
+    if outcome := theorem._outcome:
+        predicted = outcome.predicted
+        whole = predicted is not None and predicted.complete and len(predicted.members) <= LISTED
+        keys["complete"] = {"bayes": outcome.bayes.complete, "predicted": whole}
     if theorem.risk is not None:
         keys["risk"] = fields.write(theorem.risk)
     return keys

@@ -28,6 +28,17 @@ class Bayes(NamedTuple):
     listing: Listing
     regret: Callable[[Structure], Fraction]  # expected cost above the least; 0 on the Bayes set
 
+    @staticmethod
+    def of(
+        listing: Listing, excess: Callable[[Structure], int], scale: int, meter: Meter
+    ) -> "Bayes":
+        def regret(y: Structure) -> Fraction:
+            numerator = excess(y)
+            meter.charge(8, max(numerator, scale).bit_length())  # it will be reduced and compared
+            return Fraction(numerator, scale)
+
+        return Bayes(listing, regret)
+
 
 class Scores(NamedTuple):
     """What the ranking compared, for renderers: a number that rises with the score."""
@@ -55,8 +66,8 @@ def verdict_of(hit: bool, miss: bool) -> str:
 def bayes_set(setting: Setting, p: Distribution, meter: Meter) -> Bayes:
     """The structures of least expected cost. Any target but zero-one enumerates Y."""
     if setting.target == "zero-one":
-        top = p[p.modes[0]]
-        return Bayes(Listing(p.modes), lambda y: top - p[y])
+        top = p.counts[p.modes[0]]
+        return Bayes.of(Listing(p.modes), lambda y: top - p.counts.get(y, 0), p.total, meter)
     structures = setting.space.structures
     if setting.costs is None:
         meter.charge(len(structures) * setting.space.slots, p.total.bit_length())
@@ -69,7 +80,7 @@ def bayes_set(setting: Setting, p: Distribution, meter: Meter) -> Bayes:
         risks = {y: sum(count * next(take) for count in p.counts.values()) for y in structures}
     least = min(risks.values())
     members = [y for y in structures if risks[y] == least]
-    return Bayes(Listing(members), lambda y: Fraction(risks[y] - least, common * p.total))
+    return Bayes.of(Listing(members), lambda y: risks[y] - least, common * p.total, meter)
 
 
 def judge(

@@ -60,6 +60,8 @@ def labelled(lines: dict[str, str]) -> Table:
 
 def inequality_words(space: Space, found: summary.Inequality, heading: str) -> str:
     best, rival = (words.shorten(space.spell(y), 60) for y in (found.best, found.rival))
+    if found.relation == "=":
+        return f"{heading} of {best} = {brief(found.left)} = {heading} of {rival}"
     joint = "=" if found.exact else {"<": "<=", ">": ">="}[found.relation]
     return (
         f"{heading} of {best} {joint} {brief(found.left)} {found.relation} "

@@ -99,4 +99,4 @@ def bayes_of(setting: Setting, p: Distribution, evidence: fields.Json, meter: Me
     require(setting.target == "hamming", "only the target hamming takes the key 'bayes'")
     listing = certify(setting.space, marginal_weights(p), evidence["bayes"], meter)
     top = p.agreement(listing.members[0])
-    return Bayes(listing, lambda y: Fraction(top - p.agreement(y), p.total))
+    return Bayes.of(listing, lambda y: top - p.agreement(y), p.total, meter)

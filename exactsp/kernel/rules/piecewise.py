@@ -72,7 +72,6 @@ def check(setting: Setting, p: Distribution, evidence: fields.Json, meter: Meter
     shown = Scores("score", lambda y: (x := Fraction(scores[y], common), x), piece.structures)
     bayes = bayes_set(setting, p, meter)
     winners = [y for y, score in scores.items() if score == best]
-    meter.charge(8 * len(winners), p.total.bit_length())  # their regrets are compared
     outcome = judge(bayes, winners, True, shown)
     losers = read_losers(piece, risk, dual, bayes, evidence["losers"], sign, meter)
     require_cover(piece, bayes, losers, outcome.verdict)
