@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import tempfile
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from importlib.resources import files
 from pathlib import Path
@@ -23,6 +23,14 @@ MAX_STRUCTURES = 125
 AXIOMS = {"sig_forall_dec", "sig_not_dec", "functional_extensionality_dep", "classic"}
 
 
+class Bounds(NamedTuple):
+    """For the separable loss: integers on either side of `scale` times each softmax."""
+
+    scale: int = 1
+    ceilings: Mapping[Part, int] = {}
+    floors: Sequence[int] = ()  # of the champion's parts
+
+
 class Evidence(NamedTuple):
     """The record `evidence` of Library.v."""
 
@@ -31,6 +39,7 @@ class Evidence(NamedTuple):
     eta: Fraction
     delta: Fraction
     champion: Structure
+    bounds: Bounds = Bounds()
 
 
 def refusal(claim: Claim) -> str | None:
@@ -98,6 +107,15 @@ def _table(space: Space, counts: Mapping[Structure, int], named: bool) -> str:
     return _rows(rows)
 
 
+def _by_part(space: Space, cells: Mapping[Part, str]) -> str:
+    """A list for each slot, with a filler for each value that the slot does not take."""
+    rows = []
+    for slot in range(space.slots if cells else 0):
+        values = space.values(slot) if space.name == "explicit" else range(len(space.names))
+        rows.append((f"[{'; '.join(cells.get((slot, v), '1 # 1') for v in values)}]", ""))
+    return _rows(rows)
+
+
 def library() -> str:
     return files("exactsp.render.templates").joinpath("Library.v").read_text("ascii")
 
@@ -106,12 +124,11 @@ def source(claim: Claim, evidence: Evidence, remark: str = "") -> str:
     space, p = claim.setting.space, claim.distributions[0]
     labelled = bool(space.labels) or not isinstance(space, Trees)
     names = space.labels if isinstance(space, Trees) else space.names
-    weights = []
-    for slot in range(space.slots):
-        values = space.values(slot) if space.name == "explicit" else range(len(space.names))
-        row = (evidence.weights.get((slot, value), (1, 0)) for value in values)
-        cells = [f"{_integer(a)} * 2 ^ {k} # 1" if k else _rational(a, 1) for a, k in row]
-        weights.append((f"[{'; '.join(cells)}]", ""))
+    weights = {
+        part: f"{_integer(a)} * 2 ^ {k} # 1" if k else _rational(a, 1)
+        for part, (a, k) in evidence.weights.items()
+    }
+    scale, ceilings, floors = evidence.bounds
     legend = ", ".join(f"{i} = {comment(words.shorten(x, 40))}" for i, x in enumerate(names[:12]))
     text = f"{words.statement(claim)} {remark}".replace("`", "")
     return render(
@@ -128,11 +145,14 @@ def source(claim: Claim, evidence: Evidence, remark: str = "") -> str:
         mode_name=comment(space.spell(p.modes[0])),
         attained=not evidence.delta,
         library=library().replace("From Coq Require Import", "Import"),  # no Require in a module
-        weights=_rows(weights),
+        weights=_by_part(space, weights),
         dual=_table(space, evidence.dual, False),
         eta=_rational(*evidence.eta.as_integer_ratio()),
         delta=_rational(*evidence.delta.as_integer_ratio()),
         champion=_numbers(space, evidence.champion),
+        scale=_rational(scale, 1),
+        ceilings=_by_part(space, {part: _rational(x, 1) for part, x in ceilings.items()}),
+        floors=_rows((_rational(x, 1), "") for x in floors),
     )
 
 

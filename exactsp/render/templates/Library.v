@@ -228,7 +228,8 @@ Section Prediction.
     forall y, In y Y -> length y = n /\ forall i, In i (seq 0 n) -> In (nth i y 0%nat) (values i).
 
   Definition score (w : scores) (y : structure) := sum (fun i => w i (nth i y 0%nat)) (seq 0 n).
-  Definition separable w y := - score w y + sum (fun i => ln (normaliser (values i) (w i))) (seq 0 n).
+  Definition separable w y :=
+    - score w y + sum (fun i => ln (normaliser (values i) (w i))) (seq 0 n).
   Definition nll w y := - score w y + ln (normaliser Y (score w)).
   Definition risk (p : structure -> R) (loss : scores -> structure -> R) w :=
     sum (fun y => p y * loss w y) Y.
@@ -242,7 +243,8 @@ Section Prediction.
     sum (fun y => p y * f (nth i y 0%nat)) Y = sum (fun v => marginal p i v * f v) (values i).
   Proof.
     intros Hi. destruct is_space as [Hv HY]. unfold marginal.
-    rewrite (sum_ext _ (fun y => sum (fun v => if nth i y 0%nat =? v then p y * f v else 0) (values i))).
+    rewrite (sum_ext _
+      (fun y => sum (fun v => if nth i y 0%nat =? v then p y * f v else 0) (values i))).
     - rewrite sum_swap. apply sum_ext. intros v _. rewrite <- sum_scale.
       apply sum_ext. intros y _. destruct (_ =? _); lra.
     - intros y Hy. symmetry. apply (sum_select (fun v => p y * f v)); [auto | now apply HY].
@@ -362,7 +364,8 @@ Section Prediction.
     exists (fun i v => ln (marginal p i v + eta / INR (length (values i)))).
     apply (separable_enclosure _ eta); try lra. intros i v Hi Hv.
     destruct (marginal_distribution p i is_distribution Hi) as [Hmu Hone].
-    assert (Hk : 0 < INR (length (values i))) by (apply lt_0_INR; destruct (values i); [easy | cbn; lia]).
+    assert (Hk : 0 < INR (length (values i))).
+    { apply lt_0_INR. destruct (values i); [easy | cbn; lia]. }
     pose proof (Rdiv_lt_0_compat _ _ He Hk).
     rewrite softmax_ln; [| intros b Hb%Hmu; lra | easy]. rewrite sum_plus, sum_const, Hone.
     apply Rle_trans with (marginal p i v + eta / INR (length (values i))); [lra |].
@@ -406,22 +409,25 @@ Section Prediction.
     unfold lead at 2 in Hsum. rewrite sum_minus in Hsum. unfold score in Hbest. lra.
   Qed.
 
-  Lemma separable_ranks delta w y z : fits_marginals delta w -> In y Y -> In z Y ->
-    (forall i, In i (seq 0 n) -> delta <= marginal p i (nth i z 0%nat)) ->
-    product (fun i => marginal p i (nth i y 0%nat) + delta) (seq 0 n)
-      < product (fun i => marginal p i (nth i z 0%nat) - delta) (seq 0 n) ->
-    score w y < score w z.
+  (* Structures rank as their products of softmaxes do. The scale lets bounds be integers. *)
+  Lemma separable_ranks delta scale (high low : nat -> R) w y z :
+    fits_marginals delta w -> In y Y -> In z Y -> 0 < scale ->
+    (forall i, In i (seq 0 n) -> (marginal p i (nth i y 0%nat) + delta) * scale <= high i) ->
+    (forall i, In i (seq 0 n) -> 0 <= low i <= (marginal p i (nth i z 0%nat) - delta) * scale) ->
+    product high (seq 0 n) < product low (seq 0 n) -> score w y < score w z.
   Proof.
-    intros Hw Hy Hz Hroom Hlt. destruct is_space as [_ HY].
-    set (q (x : structure) i := softmax (values i) (w i) (nth i x 0%nat)).
-    set (c := sum (fun i => ln (normaliser (values i) (w i))) (seq 0 n)).
-    assert (E : forall x, In x Y -> product (q x) (seq 0 n) = exp (score w x - c)).
-    { intros x Hx. unfold score, c. rewrite <- sum_minus, exp_sum. apply product_ext.
-      intros. now apply softmax_exp, HY. }
-    assert (score w y - c < score w z - c); [| lra]. apply exp_lt_inv. rewrite <- !E by easy.
+    intros Hw Hy Hz Hscale Hhigh Hlow Hlt. destruct is_space as [_ HY].
+    set (q (x : structure) i := softmax (values i) (w i) (nth i x 0%nat) * scale).
+    set (c := sum (fun i => ln scale - ln (normaliser (values i) (w i))) (seq 0 n)).
+    assert (E : forall x, In x Y -> product (q x) (seq 0 n) = exp (score w x + c)).
+    { intros x Hx. unfold score, c, q. rewrite <- sum_plus, exp_sum. apply product_ext. intros i Hi.
+      rewrite softmax_exp by now apply HY. rewrite <- (exp_ln scale Hscale) at 1.
+      rewrite <- exp_plus. f_equal. ring. }
+    assert (score w y + c < score w z + c); [| lra]. apply exp_lt_inv. rewrite <- !E by easy.
     eapply Rle_lt_trans; [| eapply Rlt_le_trans; [exact Hlt |]]; apply product_le; intros i Hi.
-    - split; [apply Rlt_le, softmax_pos | apply Hw]; try easy; now apply HY.
-    - split; [specialize (Hroom i Hi); lra | apply Hw; [easy | now apply HY]].
+    - pose proof (proj2 (HY y Hy) i Hi) as Hv. pose proof (softmax_pos _ (w i) _ Hv).
+      specialize (Hw i _ Hi Hv). specialize (Hhigh i Hi). unfold q. split; nra.
+    - specialize (Hw i _ Hi (proj2 (HY z Hz) i Hi)). specialize (Hlow i Hi). unfold q. split; nra.
   Qed.
 End Prediction.
 
@@ -458,7 +464,11 @@ End Enumeration.
 
 (** * Certificates: the hypotheses above, by computation on rationals *)
 
-(* Numbers in evidence share a denominator, and then a sum needs no gcd. *)
+(* Numbers in evidence share a denominator, and then a sum needs no gcd, and a comparison no
+   product. *)
+Definition qle (a b : Q) : bool :=
+  if (Qden a =? Qden b)%positive then (Qnum a <=? Qnum b)%Z else Qle_bool a b.
+Definition qeq (a b : Q) : bool := qle a b && qle b a.
 Definition qplus (a b : Q) : Q :=
   if (Qnum a =? 0)%Z then b else if (Qnum b =? 0)%Z then a
   else if (Qden a =? Qden b)%positive then Qnum a + Qnum b # Qden a else Qred (a + b).
@@ -489,12 +499,18 @@ Proof.
   now rewrite Q2R_mult, IHl.
 Qed.
 
-Lemma le_true a b : Qle_bool a b = true -> Q2R a <= Q2R b.
-Proof. intros H%Qle_bool_iff. now apply Qle_Rle. Qed.
-Lemma le_false a b : Qle_bool a b = false -> Q2R b < Q2R a.
-Proof. intros H. apply Qlt_Rlt, Qnot_le_lt. rewrite <- Qle_bool_iff. congruence. Qed.
-Lemma eq_true a b : Qeq_bool a b = true -> Q2R a = Q2R b.
-Proof. intros H%Qeq_bool_iff. now apply Qeq_eqR. Qed.
+Lemma qle_iff a b : qle a b = true <-> (a <= b)%Q.
+Proof.
+  unfold qle. destruct (Pos.eqb_spec (Qden a) (Qden b)) as [E | _]; [| apply Qle_bool_iff].
+  unfold Qle. rewrite E, Z.leb_le. now apply Z.mul_le_mono_pos_r.
+Qed.
+
+Lemma le_true a b : qle a b = true -> Q2R a <= Q2R b.
+Proof. intros H%qle_iff. now apply Qle_Rle. Qed.
+Lemma le_false a b : qle a b = false -> Q2R b < Q2R a.
+Proof. intros H. apply Qlt_Rlt, Qnot_le_lt. rewrite <- qle_iff. congruence. Qed.
+Lemma eq_true a b : qeq a b = true -> Q2R a = Q2R b.
+Proof. intros [?%le_true ?%le_true]%andb_prop. lra. Qed.
 
 #[local] Hint Rewrite Q2R_plus Q2R_minus Q2R_mult Q2R_zero Q2R_one Q2R_four Q2R_nat : q2r.
 
@@ -529,7 +545,7 @@ Section Distribution.
   Qed.
 
   Definition check_distribution table : bool :=
-    forallb (fun y => Qle_bool 0 (lookup table y)) Y && Qeq_bool (qsum (lookup table) Y) 1.
+    forallb (fun y => qle 0 (lookup table y)) Y && qeq (qsum (lookup table) Y) 1.
 
   Lemma check_distribution_sound table :
     check_distribution table = true -> distribution Y (real table).
@@ -555,26 +571,29 @@ Record evidence := {
   dual : list (structure * Q);   (* for the NLL: a distribution with the marginals of p *)
   eta : Q;                       (* a bound on each KL divergence at w0 *)
   delta : Q;                     (* the radius of the enclosure that follows *)
-  champion : structure           (* outscores every structure that the claim excludes *)
+  champion : structure;          (* outscores every structure that the claim excludes *)
+  scale : Q;                     (* for the separable loss, with softmaxes multiplied by this: *)
+  ceilings : list (list Q);      (* short upper bounds on those of each slot and value *)
+  floors : list Q                (* and short lower bounds on the champion's *)
 }.
 
 Section Certificate.
   Context (n : nat) (values : nat -> list nat) (Y : list structure).
   Context (table : list (structure * Q)) (e : evidence) (allowed : structure -> bool).
 
-  Let u i v := let x := nth v (nth i (weights e) []) 1%Q in if Qle_bool x 0 then 1%Q else x.
+  Let u i v := let x := nth v (nth i (weights e) []) 1%Q in if qle x 0 then 1%Q else x.
   Definition w0 : scores := fun i v => ln (Q2R (u i v)).
 
   Lemma u_pos i v : 0 < Q2R (u i v).
   Proof.
-    unfold u. destruct Qle_bool eqn:E; [rewrite Q2R_one; lra |].
+    unfold u. destruct qle eqn:E; [rewrite Q2R_one; lra |].
     apply le_false in E. now rewrite Q2R_zero in E.
   Qed.
 
   (* r <= (1 + eta) * mass / total on each option, without a division. *)
   Definition check_term {A} (l : list A) (r mass : A -> Q) : bool :=
     let total := qsum mass l in
-    forallb (fun a => Qle_bool (r a * total) ((1 + eta e) * mass a)) l.
+    forallb (fun a => qle (r a * total) ((1 + eta e) * mass a)) l.
 
   Lemma check_term_sound {A} (l : list A) r mass (f : A -> R) a :
     check_term l r mass = true -> (forall b, exp (f b) = Q2R (mass b)) -> In a l ->
@@ -590,7 +609,7 @@ Section Certificate.
   Definition check_common (terms : nat) : bool :=
     check_space n values Y && check_distribution Y table &&
     (if in_dec (list_eq_dec Nat.eq_dec) (champion e) Y then true else false) &&
-    Qle_bool 0 (delta e) && Qle_bool (4 * (inject_Z (Z.of_nat terms) * eta e)) (delta e * delta e).
+    qle 0 (delta e) && qle (4 * (inject_Z (Z.of_nat terms) * eta e)) (delta e * delta e).
 
   Lemma check_common_sound terms : check_common terms = true ->
     space n values Y /\ distribution Y (real table) /\ In (champion e) Y /\ 0 <= Q2R (delta e) /\
@@ -605,29 +624,38 @@ Section Certificate.
     near (risk Y (real table) loss) w0 (Q2R (delta e) * Q2R (delta e))
       (fun w => forall y, predicts n Y w y -> allowed y = true).
 
+  Let high i v := nth v (nth i (ceilings e) []) 0%Q.
+  Let low i := nth i (floors e) 0%Q.
+
   Definition check_separable : bool :=
     let mu := qmarginal (rows Y table) in
-    let bar := qproduct (fun i => mu i (nth i (champion e) 0%nat) - delta e)%Q (seq 0 n) in
-    check_common n &&
+    let bar := qproduct low (seq 0 n) in
+    check_common n && negb (qle (scale e) 0) &&
     forallb (fun i => check_term (values i) (mu i) (u i)) (seq 0 n) &&
-    forallb (fun i => Qle_bool (delta e) (mu i (nth i (champion e) 0%nat))) (seq 0 n) &&
+    forallb (fun i =>
+      forallb (fun v => qle ((mu i v + delta e) * scale e) (high i v)) (values i)) (seq 0 n) &&
+    forallb (fun i => qle 0 (low i) &&
+      qle (low i) ((mu i (nth i (champion e) 0%nat) - delta e) * scale e)) (seq 0 n) &&
     forallb (fun y => allowed y ||
-      negb (Qle_bool bar (qproduct (fun i => mu i (nth i y 0%nat) + delta e)%Q (seq 0 n)))) Y.
+      negb (qle bar (qproduct (fun i => high i (nth i y 0%nat)) (seq 0 n)))) Y.
 
   Theorem separable_certificate : check_separable = true -> proves (separable n values).
   Proof.
     unfold check_separable. rewrite !andb_true_iff, !forallb_forall.
-    intros [[[(Hs & Hp & Hc & Hd & He)%check_common_sound Hterms] Hroom] Hbeats].
+    intros [[[[[Hcommon Hscale%negb_true_iff%le_false] Hterms] Hhigh] Hlow] Hbeats].
+    apply check_common_sound in Hcommon as (Hs & Hp & Hc & Hd & He). rewrite Q2R_zero in Hscale.
     destruct (separable_enclosure n values Y Hs _ Hp w0 _ _ Hd He) as [Hnear Hall].
     { intros i v Hi%Hterms Hv. rewrite <- Q2R_marginal.
       apply (check_term_sound _ _ _ _ _ Hi); [| easy]. intros. apply exp_ln, u_pos. }
     split; [easy |]. intros w Hw%Hall y [Hy Hbest].
     destruct (orb_prop _ _ (Hbeats y Hy)) as [| Hlt%negb_true_iff%le_false]; [easy | exfalso].
-    apply (Rle_not_lt _ _ (Hbest _ Hc)), (separable_ranks n values Y Hs _ _ _ _ _ Hw Hy Hc).
-    - intros i Hi%Hroom%le_true. now rewrite Q2R_marginal in Hi.
-    - rewrite !Q2R_qproduct in Hlt.
-      eapply Rle_lt_trans; [| eapply Rlt_le_trans; [exact Hlt |]]; right; apply product_ext;
-        intros; autorewrite with q2r; now rewrite Q2R_marginal.
+    rewrite !Q2R_qproduct in Hlt. apply (Rle_not_lt _ _ (Hbest _ Hc)).
+    refine (separable_ranks n values Y Hs _ _ _ _ _ _ _ _ Hw Hy Hc Hscale _ _ Hlt); intros i Hi.
+    - specialize (Hhigh i Hi). rewrite forallb_forall in Hhigh.
+      pose proof (le_true _ _ (Hhigh _ (proj2 (proj2 Hs y Hy) i Hi))) as H.
+      autorewrite with q2r in H. now rewrite Q2R_marginal in H.
+    - destruct (andb_prop _ _ (Hlow i Hi)) as [H0%le_true H%le_true].
+      autorewrite with q2r in H0, H. now rewrite Q2R_marginal in H.
   Qed.
 
   Definition check_nll : bool :=
@@ -635,16 +663,19 @@ Section Certificate.
     let nu := qmarginal (rows Y (dual e)) in
     let bar := (lookup (dual e) (champion e) - delta e - delta e)%Q in
     check_common 1 && check_distribution Y (dual e) &&
-    forallb (fun i => forallb (fun v => Qeq_bool (nu i v) (mu i v)) (values i)) (seq 0 n) &&
+    forallb (fun i => forallb (fun v => qeq (nu i v) (mu i v)) (values i)) (seq 0 n) &&
     check_term Y (lookup (dual e)) (fun y => qproduct (fun i => u i (nth i y 0%nat)) (seq 0 n)) &&
-    forallb (fun y => allowed y || negb (Qle_bool bar (lookup (dual e) y))) Y.
+    forallb (fun y => allowed y || negb (qle bar (lookup (dual e) y))) Y.
 
   Theorem nll_certificate : check_nll = true -> proves (nll n Y).
   Proof.
     unfold check_nll. rewrite 4 andb_true_iff, 2 forallb_forall.
-    intros [[[[(Hs & Hp & Hc & Hd & He)%check_common_sound Hr%check_distribution_sound] Hm] Ht] Hbeats].
-    destruct (nll_enclosure n values Y Hs _ Hp _ w0 (Q2R (eta e)) (Q2R (delta e)) Hr) as [Hnear Hall].
-    - intros i v Hi%Hm Hv. rewrite forallb_forall in Hi. rewrite <- !Q2R_marginal. now apply eq_true, Hi.
+    intros [[[[Hcommon Hr%check_distribution_sound] Hm] Ht] Hbeats].
+    apply check_common_sound in Hcommon as (Hs & Hp & Hc & Hd & He).
+    destruct (nll_enclosure n values Y Hs _ Hp _ w0 (Q2R (eta e)) (Q2R (delta e)) Hr)
+      as [Hnear Hall].
+    - intros i v Hi%Hm Hv. rewrite forallb_forall in Hi.
+      rewrite <- !Q2R_marginal. now apply eq_true, Hi.
     - easy.
     - cbn [INR] in He. lra.
     - intros y Hy. apply (check_term_sound _ _ _ _ _ Ht); [| easy]. intros z.
@@ -658,8 +689,8 @@ End Certificate.
 
 (** * From a checked certificate to the statement at the head of a file *)
 
-Definition less_probable table m y := negb (Qle_bool (lookup table m) (lookup table y)).
-Definition as_probable table m y := Qle_bool (lookup table m) (lookup table y).
+Definition less_probable table m y := negb (qle (lookup table m) (lookup table y)).
+Definition as_probable table m y := qle (lookup table m) (lookup table y).
 
 Lemma less_probable_sound table m y : less_probable table m y = true -> real table y < real table m.
 Proof. now intros H%negb_true_iff%le_false. Qed.

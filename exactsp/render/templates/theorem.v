@@ -127,7 +127,14 @@ Definition evidence : Library.evidence := {|
   ];
   Library.eta := << eta >>;
   Library.delta := << delta >>;
-  Library.champion := << champion >>
+  Library.champion := << champion >>;
+  Library.scale := << scale >>;
+  Library.ceilings := [
+<< ceilings >>
+  ];
+  Library.floors := [
+<< floors >>
+  ]
 |}.
 
 Lemma complete : forall y, In y Claim.Y <-> Claim.well_formed y.
