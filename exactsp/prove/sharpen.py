@@ -54,7 +54,7 @@ def _rounded_weights(
     from flint import arb, ctx
 
     bits = (32 * len(piece.slots) // eta).bit_length()
-    weights = {}
+    weights: dict[Part, tuple[int, int]] = {}
     for slot in piece.slots:
         row = {}
         for part in ((slot, value) for value in piece.space.values(slot)):

@@ -592,15 +592,18 @@ Section Certificate.
 
   (* r <= (1 + eta) * mass / total on each option, without a division. *)
   Definition check_term {A} (l : list A) (r mass : A -> Q) : bool :=
-    let total := qsum mass l in
-    forallb (fun a => qle (r a * total) ((1 + eta e) * mass a)) l.
+    let pairs := map (fun a => (r a, mass a)) l in
+    let total := qsum snd pairs in
+    forallb (fun pair => qle (fst pair * total) ((1 + eta e) * snd pair)) pairs.
 
   Lemma check_term_sound {A} (l : list A) r mass (f : A -> R) a :
     check_term l r mass = true -> (forall b, exp (f b) = Q2R (mass b)) -> In a l ->
     Q2R (r a) <= (1 + Q2R (eta e)) * softmax l f a.
   Proof.
     unfold check_term. rewrite forallb_forall. intros H E Ha. pose proof (normaliser_pos l f a Ha).
-    specialize (H a Ha). apply le_true in H. autorewrite with q2r in H.
+    specialize (H _ (in_map _ _ _ Ha)). unfold qsum in H. rewrite map_map in H. cbn [fst snd] in H.
+    change (fold_right _ _ _) with (qsum mass l) in H.
+    apply le_true in H. autorewrite with q2r in H.
     rewrite Q2R_qsum, <- E, (sum_ext _ (fun b => exp (f b))) in H by (intros; now rewrite E).
     apply Rmult_le_reg_r with (normaliser l f); [easy |].
     eapply Rle_trans; [exact H |]. right. unfold softmax. field. lra.
