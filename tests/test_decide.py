@@ -323,3 +323,10 @@ def test_the_latex_compiles(question, tmp_path, command):
             ["pdflatex", *options, name], cwd=tmp_path, capture_output=True, timeout=120
         )
         assert done.returncode == 0, done.stdout[-1500:]
+
+
+def test_flags_take_precedence_over_a_problem_file(command, tmp_path):
+    (tmp_path / "p.toml").write_text('space = "single-root"\nsize = 2\n')
+    question = ("decide", "--problem", tmp_path / "p.toml", "--json")
+    assert command(*question).json["verdict"] == "consistent"
+    assert command(*question, "--size", 3).json["verdict"] == "inconsistent"

@@ -31,12 +31,12 @@ class Problem(NamedTuple):
     costs: Costs | None
 
 
-def read_problem(path: Path, defaults: Mapping[str, object] | None = None) -> Problem:
-    """`defaults` gives keys that the file may leave out."""
+def read_problem(path: Path, flags: Mapping[str, object] | None = None) -> Problem:
+    """`flags` gives keys that take the place of the file's."""
     try:
         text = read_text(path, MAX_BYTES)
         require(text.strip(), "the file is empty")
-        return _problem(_parse(text, path.suffix.lower() == ".json"), defaults or {})
+        return _problem(_parse(text, path.suffix.lower() == ".json"), flags or {})
     except InputError as error:
         raise type(error)(f"{path}: {error}") from None
 
@@ -74,7 +74,7 @@ def _parse(text: str, named_json: bool) -> object:
         raise InputError("a number has too many digits") from None
 
 
-def _problem(value: object, defaults: Mapping[str, object]) -> Problem:
+def _problem(value: object, flags: Mapping[str, object]) -> Problem:
     given: fields.Json = {}
     top = fields.table(value, "a problem")
     require("claim" not in top, "this is a certificate, not a problem; use exactsp verify")
@@ -83,7 +83,7 @@ def _problem(value: object, defaults: Mapping[str, object]) -> Problem:
         require(key not in given, f"the key {key!r} is given twice; keep one")
         if entry is not None:
             given[key] = entry
-    given = {**defaults, **given}
+    given = {**given, **flags}
     both = "distribution" in given and "counts" in given
     require(not both, "it has both [distribution] and [counts]; keep one")
     table = given.get("distribution", given.get("counts"))

@@ -112,7 +112,7 @@ def decision(theorems: Sequence[Theorem], keys: Json) -> RenderableType:
     elif "search" in keys:
         lines["search"] = keys["search"]["description"]
     if "counts" in keys:
-        corpus = [f"{n} x {words.shorten(y)}" for y, n in keys["counts"].items()]
+        corpus = [f"{n} x [{words.shorten(y)}]" for y, n in keys["counts"].items()]
         lines = {f"corpus of {sum(keys['counts'].values())}": ", ".join(corpus)} | lines
     for theorem in theorems:
         parts += [explain(theorem), ""]

@@ -94,11 +94,9 @@ def statement(claim: Claim, quote: Quote = visible) -> str:
     setting = claim.setting
     if claim.kind == "twins":
         return (
-            f"On {space_words(setting.space, quote)}, no loss that is a function of the scores "
-            "less "
-            f"the gold structure's score is consistent for the target {quote(setting.target)}: it "
-            "has the same optima on these two distributions, so under any tie-break it is wrong "
-            "on one."
+            f"On {space_words(setting.space, quote)}, no loss of the form f(scores) - gold score "
+            f"is consistent for the target {quote(setting.target)}: it has the same optima on "
+            "these two distributions, so under any tie-break it is wrong on one."
         )
     scope = "this distribution" if claim.kind == "instance" else "every distribution"
     by_loss = not isinstance(setting.loss, str) and setting.loss.by_loss
