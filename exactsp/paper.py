@@ -37,12 +37,14 @@ def coq_files(result: Result) -> dict[str, bytes]:
 
 
 def run_coq(found: list[Result], progress: Callable[[str], None]) -> None:
-    """Have Coq check each theorem that it covers, and note the outcome in its result."""
+    """Have Coq check each claim that it covers, and note the outcome in its result."""
     from concurrent.futures import ThreadPoolExecutor
 
     from .render import coq
 
-    jobs = [(r, name, text.decode()) for r in found for name, text in coq_files(r).items()]
+    # A claim is credited to Coq only if Coq covers all of its theorems.
+    covered = [(r, texts) for r in found if len(texts := coq_files(r)) == len(r.theorems)]
+    jobs = [(r, name, text.decode()) for r, texts in covered for name, text in texts.items()]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         objections = pool.map(coq.objection, [text for _, _, text in jobs])
         for (result, name, _), objection in zip(jobs, objections, strict=True):
