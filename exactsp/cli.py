@@ -57,8 +57,11 @@ def run(arguments: list[str] | None = None) -> int:
 def main() -> None:
     # The matrices are small: threads only slow the start, and may reorder sums.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("SYMPY_CACHE_SIZE", "20000")  # the proofs share many subexpressions
     gc.set_threshold(200_000)  # imports and enumerations make many objects, and little garbage
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
-    sys.exit(run())
+    status = run()
+    gc.freeze()  # or the interpreter walks all of SymPy's objects on its way out
+    sys.exit(status)

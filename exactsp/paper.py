@@ -62,10 +62,8 @@ def files(found: list[Result]) -> dict[str, bytes]:
     for result in found:
         bodies = []
         for name, theorem in result.theorems.items():
-            derivation = theorem._derivation()
-            alone = latex.certificate(theorem, derivation, result.remark)
-            bodies.append(latex.certificate(theorem, derivation))
-            written[f"{name}.tex"] = latex.document([alone]).encode()
+            bodies.append(latex.certificate(theorem, theorem._derivation()))
+            written[f"{name}.tex"] = latex.document(bodies[-1:], remark=result.remark).encode()
             written[f"{name}.cert.json"] = theorem._render("json")
             if theorem.distribution is not None:
                 written[f"{name}.toml"] = theorem._render("toml", result.remark)

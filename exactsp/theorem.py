@@ -139,7 +139,7 @@ class Theorem(kernel.Theorem):
 
         from .render import latex
 
-        source = latex.document([latex.certificate(self, self._derivation(), remark)])
+        source = latex.document([latex.certificate(self, self._derivation())], remark=remark)
         return latex.compile_pdf(source) if to == "pdf" else source.encode()
 
     def export(self, path: str | PathLike[str], to: str | None = None) -> Self:

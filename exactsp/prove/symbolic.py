@@ -127,6 +127,7 @@ def _solve(
     u, w = ({part: f(space, part) for part in parts} for f in (weight, score))
     to_w = {u[part]: sp.exp(w[part]) for part in parts}
     to_u = {sp.exp(w[part]): u[part] for part in parts}
+    to_u |= {w[part]: sp.log(u[part]) for part in parts}  # for the likes of exp(2w)
 
     def expression(some: Sequence[Normaliser]) -> Any:
         logs = [
@@ -140,8 +141,12 @@ def _solve(
     ]
     live = sorted({part for _, options in kept for a in options for part, _ in a})
     limit = expression(kept)
-    back = {w[part]: sp.log(u[part]) for part in parts}
-    gradient = {part: sp.diff(limit, w[part]).xreplace(to_u).xreplace(back) for part in live}
+    gradient = {
+        part: sp.Add(
+            *(x.diff(w[part]) for x in sp.Add.make_args(limit) if x.has(w[part]))
+        ).xreplace(to_u)
+        for part in live
+    }
 
     # Fix the gauge. Where a shift of scores can make each normaliser 1, do so, as the paper does.
     normalised = loss in ("separable", "nll")

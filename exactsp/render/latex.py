@@ -40,8 +40,8 @@ LOSSES = {
 }
 
 
-def document(bodies: Sequence[str], title: str = "") -> str:
-    return render("document.tex", bodies=bodies, title=title)
+def document(bodies: Sequence[str], title: str = "", remark: str = "") -> str:
+    return render("document.tex", bodies=bodies, title=title, remark=remark)
 
 
 def section(result: "Result", bodies: Sequence[str]) -> str:
@@ -62,7 +62,7 @@ def simplex(setting: Setting, steps: int, verdicts: Mapping[tuple[int, int, int]
     return document([render("simplex.tex", setting=setting, **values)])
 
 
-def certificate(theorem: Theorem, derivation: Derivation | None, remark: str = "") -> str:
+def certificate(theorem: Theorem, derivation: Derivation | None) -> str:
     claim, outcome = contents(theorem)
     space, loss = claim.setting.space, claim.setting.loss
     evidence = theorem.certificate["evidence"]
@@ -87,7 +87,6 @@ def certificate(theorem: Theorem, derivation: Derivation | None, remark: str = "
         space=space,
         outcome=outcome,
         evidence=evidence,
-        remark=remark,
         rule=words.rule_words(theorem),
         spell=spell,
         galleries=galleries,
