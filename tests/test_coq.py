@@ -5,6 +5,7 @@ Nearly all of coqc's time goes to the library, so most files here share one comp
 
 import ast
 import json
+import random
 import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -115,7 +116,8 @@ def test_the_statement_comes_first_and_is_about_every_minimiser():
 @needs_coqc
 def test_the_general_theorems_hold_on_the_axioms_of_the_reals(batch):
     names = ["gibbs", "nll_enclosure", "separable_enclosure", "theorem_1", "equations_3_and_4"]
-    everything = ", ".join(f"@Library.{x}" for x in [*names, "low_noise", "nll_certificate"])
+    others = ["low_noise", "separable_predicts", "separable_certificate", "nll_certificate"]
+    everything = ", ".join(f"@Library.{x}" for x in [*names, *others])
     after = f"""
         Import Library. Local Open Scope R_scope.
         Section Any.
@@ -163,6 +165,13 @@ def cases():
     counts = dict(zip(square, (8, 1, 6, 7), strict=True))
     yield prove("explicit", counts, "nll", structures=square), "inconsistent", True
 
+    # Long numbers, and a margin as small as they allow.
+    close = {y: 10**90 + i for i, y in enumerate(trees)}
+    for loss in ("separable", "nll"):
+        yield prove("multiclass", {"1": 3**200, "2": 3**200 + 1}, loss, size=2), "consistent", True
+        theorem = prove("single-root", close | {"0 1 1": 10**90 + 11}, loss)
+        yield theorem, theorem.verdict, loss == "separable"
+
     # Any positive multiple of a direction is as good to the kernel.
     steep = json.loads(prove("bio", {"B I": 2, "O O": 1}, "nll")._render("json"))
     assert steep["evidence"]["d"]
@@ -178,6 +187,27 @@ def test_each_space_loss_and_verdict_compiles(batch):
         texts.append(text := export(theorem))
         assert f"Definition statement := setting /\\ {verdict}." in text
         assert ("(exists w, minimiser w)" in text) == attained
+    done = batch(texts)
+    assert done.returncode == 0, done.stderr
+
+
+@needs_coqc
+def test_random_theorems_compile(batch):
+    rng, texts = random.Random(0), []
+    while len(texts) < 30:
+        if rng.random() < 0.5:
+            name, size, labels = rng.choice(SPACES)
+            space = {"size": size, "labels": labels}
+        else:
+            slots = rng.randint(1, 30)
+            rows = {" ".join(rng.choices("abc", k=slots)) for _ in range(12)}
+            name, space = "explicit", {"structures": sorted(rows)}
+        structures = exactsp.space(name, **space).structures
+        seen = rng.sample(structures, rng.randint(1, min(len(structures), 12)))
+        counts = {y: rng.randint(1, 10 ** rng.randint(1, 6)) for y in seen}
+        theorem = prove(name, counts, rng.choice(["separable", "nll"]), **space)
+        if theorem.verdict != "tie":
+            texts.append(export(theorem))
     done = batch(texts)
     assert done.returncode == 0, done.stderr
 
@@ -206,6 +236,8 @@ def test_a_false_statement_is_refused(batch):
     to_consistent = ("p y < p mode", "p mode <= p y"), ("Library.less_", "Library.as_")
     to_inconsistent = ("p mode <= p y", "p y < p mode"), ("Library.as_", "Library.less_")
     majority = ("[0; 1], 3 # 10", "[0; 1], 3 # 5"), ("1 # 5", "1 # 10"), ("3 # 20", "1 # 10")
+    swapped = ("[0; 1], 3 # 10", "[0; 1], 1 # 5"), ("[0; 0], 1 # 5", "[0; 0], 3 # 10")
+    other_mode = *swapped, ("mode : structure := [0; 1]", "mode : structure := [0; 0]")
     attained = "(exists w, forall w', risk w <= risk w') /\\ exists w0, forall w, risk w <= risk w0"
     false = [
         changed(separable, *majority),
@@ -213,8 +245,9 @@ def test_a_false_statement_is_refused(batch):
         changed(separable, ("mode : structure := [0; 1]", "mode : structure := [0; 0]")),
         changed(separable, to_consistent[0]),
         changed(separable, *to_consistent),
-        changed(separable, *to_consistent, ("scale := ", "scale := - ")),
+        changed(separable, *to_consistent, ("Library.precision := ", "Library.precision := - ")),
         changed(nll, *to_inconsistent),
+        changed(nll, *other_mode),
         changed(zeros, *to_consistent),
         changed(
             zeros,

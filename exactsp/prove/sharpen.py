@@ -1,12 +1,12 @@
-"""Evidence for Coq: finite integer weights so close to optimal that a simple bound decides.
+"""Evidence for Coq, with numbers as short as the margin allows: Coq multiplies bit by bit.
 
-Coq's library asks that each r ≤ (1 + η) q. Then KL ≤ η, and all scores at least as good have
-softmaxes within δ of r, if 4 η ≤ δ² for each term.
+For the NLL it is finite weights whose products are within a factor 1 ± ε of a dual, and negligible
+where the dual is 0. All scores at least as good then have softmaxes within 4 ε of that dual.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from math import ceil, floor, prod
+from math import gcd, prod
 
 from ..kernel.claim import Claim
 from ..kernel.fields import Json
@@ -15,7 +15,7 @@ from ..kernel.losses import smooth_risk
 from ..kernel.ray import Ray, read_ray
 from ..kernel.risk import Piece, Risk, Shares, dot, read_shares
 from ..kernel.spaces import Part, Structure
-from ..render.coq import Bounds, Evidence
+from ..render.coq import Evidence
 from . import Undecided, smooth
 from .algebra import primitive, to_fmpq
 
@@ -33,113 +33,122 @@ def _optima(piece: Piece, risk: Risk, given: Json) -> Iterator[tuple[Ray, Shares
     from .numeric import Solver
 
     solver = Solver(piece.space, risk, Face(risk, gold_options("nll", piece, risk)))
-    solver.input_digits = 2 * solver.input_digits + 10  # η is the square of the margin
+    solver.input_digits += 10  # Coq's bound is coarser than the kernel's
     yield from solver.optima()
 
 
-def _weights(piece: Piece, u: Mapping[Part, Fraction]) -> dict[Part, tuple[int, int]]:
-    """u exactly, with each slot scaled to integers."""
-    weights = {}
-    for slot in piece.slots:
-        parts = [(slot, value) for value in piece.space.values(slot)]
-        for part, a in zip(parts, primitive(u.get(part, 1) for part in parts), strict=True):
-            weights[part] = a, 0
-    return weights
-
-
-def _rounded_weights(
-    piece: Piece, ray: Ray, t: Fraction, eta: Fraction
-) -> dict[Part, tuple[int, int]]:
-    """u · 2^(t·d) with short mantissas, which move no softmax by more than η / 4 of itself."""
-    from flint import arb, ctx
-
-    bits = (32 * len(piece.slots) // eta).bit_length()
-    weights: dict[Part, tuple[int, int]] = {}
-    for slot in piece.slots:
-        row = {}
-        for part in ((slot, value) for value in piece.space.values(slot)):
-            whole, rest = divmod(t * ray.d.get(part, 0), 1)
-            with ctx.workprec(bits + 32):
-                x = arb(to_fmpq(ray.u.get(part, Fraction(1)))) * arb(2) ** arb(to_fmpq(rest))
-            a, k = map(int, x.mid().man_exp())
-            spare = max(a.bit_length() - bits, 0)
-            row[part] = a >> spare, k + spare + whole
-        lowest = min(k for _, k in row.values())
-        weights |= {part: (a, k - lowest) for part, (a, k) in row.items()}
-    return weights
-
-
-def _gap(piece: Piece, ray: Ray) -> int:
-    """How much faster the kept structures rise along the ray than any other."""
-    slopes = sorted({dot(ray.d, vector) for vector in piece.vectors.values()})
-    return slopes[-1] - slopes[-2] if len(slopes) > 1 else 0
-
-
-def _within(dual: Shares, masses: Shares, eta: Fraction) -> bool:
-    return all(
-        share * z <= (1 + eta) * mass * total
-        for row, own, total, z in zip(dual, masses, map(sum, dual), map(sum, masses), strict=True)
-        for share, mass in zip(row, own, strict=True)
-    )
+def _precision(piece: Piece, accuracy: int) -> int:
+    """Bits for each factor and partial product, so that a product is off by 2^-accuracy / 4."""
+    return accuracy + len(piece.slots).bit_length() + 5
 
 
 def _separable(piece: Piece, excluded: Sequence[Structure]) -> Evidence:
-    """Rounded marginals. Coq multiplies slowly, so numbers are as short as the margin allows."""
-    space, p = piece.space, piece.p
-    mu = {part: piece.marginals.get(part, Fraction(0)) for part in space.parts}
-    counts = {part: int(x * p.total) for part, x in mu.items()}
-    products = {y: prod(counts[part] for part in enumerate(y)) for y in piece.structures}
+    counts = piece.p.part_counts
+    products = {
+        y: prod(seen.get(value, 0) for seen, value in zip(counts, y, strict=True))
+        for y in piece.structures
+    }
     champion = max(products, key=products.__getitem__)
-    if any(products[y] == products[champion] for y in excluded):
+    best = products[champion]
+    lead = best - max((products[y] for y in excluded), default=0)
+    if not lead:
         raise Undecided("a structure that the claim excludes ties for first")
-    attained = all(mu.values())
-    bits = 4
-    while True:  # the bounds close in on products that differ, so this ends
-        scale = 1 << bits
-        delta = Fraction(not attained, scale)
-        ceilings = {part: ceil((x + delta) * scale) for part, x in mu.items()}
-        floors = [max(floor((mu[part] - delta) * scale), 0) for part in enumerate(champion)]
-        bar = prod(floors)
-        if bar and all(prod(ceilings[part] for part in enumerate(y)) < bar for y in excluded):
-            break
-        bits += bits // 4
-    eta = delta * delta / (4 << space.slots.bit_length())
-    if attained:
-        weights = _weights(piece, mu)
-    else:  # rounding up adds at most 1 a value, which is η of a slot's total
-        total = max(len(space.values(slot)) for slot in piece.slots) / eta
-        weights = {part: (floor(x * total) + 1, 0) for part, x in mu.items()}
-    return Evidence(weights, {}, eta, delta, champion, Bounds(scale, ceilings, floors))
+    precision = _precision(piece, (best // lead).bit_length())
+    attained = all(part in piece.marginals for part in piece.space.parts)
+    return Evidence(attained, champion, precision, shift=precision - best.bit_length())
+
+
+def _minimiser(piece: Piece, ray: Ray, champion: Structure) -> Evidence:
+    """A rational minimiser as integer weights. Their products are the dual, and nothing rounds."""
+    u: dict[Part, int] = {}
+    for slot in piece.slots:
+        parts = [(slot, value) for value in piece.space.values(slot)]
+        u |= dict(zip(parts, primitive(ray.u.get(part, 1) for part in parts), strict=True))
+    masses = {y: prod(u[part] for part in enumerate(y)) for y in piece.structures}
+    factor = piece.p.total // gcd(piece.p.total, sum(masses.values()))
+    weights = {part: (a if part[0] else a * factor, 0) for part, a in u.items()}
+    dual = {y: mass * factor for y, mass in masses.items()}
+    return Evidence(True, champion, max(dual.values()).bit_length(), 0, weights, dual)
+
+
+def _step(piece: Piece, ray: Ray, champion: Structure, bits: int) -> Fraction | None:
+    """A t that puts each dropped structure under 2^-bits of the champion, unless too steep."""
+    slopes = {y: dot(ray.d, vector) for y, vector in piece.vectors.items()}
+    dropped = [y for y in slopes if slopes[y] < slopes[champion]]
+    if not dropped:
+        return Fraction(0)
+    gap = slopes[champion] - max(slopes[y] for y in dropped)
+    if max(map(abs, ray.d.values())) > MAX_SLOPE * gap:
+        return None
+    rival = max(ray.monomial(piece.vectors[y]) for y in dropped)
+    return Fraction(bits + (rival // ray.monomial(piece.vectors[champion])).bit_length(), gap)
+
+
+def _rounded_weights(
+    piece: Piece, ray: Ray, t: Fraction, champion: Structure, mass: Fraction, precision: int
+) -> dict[Part, tuple[int, int]]:
+    """u · 2^(t·d) with short mantissas, the first slot scaled so that the champion has `mass`."""
+    from flint import arb, ctx
+
+    reals = {}
+    with ctx.workprec(precision + 64):
+        for part in piece.space.parts:
+            whole, rest = divmod(t * ray.d.get(part, 0), 1)
+            power = arb(2) ** whole * arb(2) ** arb(to_fmpq(rest))
+            reals[part] = arb(to_fmpq(ray.u.get(part, Fraction(1)))) * power
+        factor = arb(to_fmpq(mass)) / prod(reals[part] for part in enumerate(champion))
+        reals |= {part: x * factor for part, x in reals.items() if not part[0]}
+    weights = {}
+    for part, x in reals.items():
+        a, k = map(int, x.mid().man_exp())
+        spare = max(a.bit_length() - precision, 0)
+        weights[part] = a >> spare, k + spare
+    return weights
+
+
+def _near_minimiser(
+    piece: Piece,
+    ray: Ray,
+    limit: Sequence[int],
+    dual: Sequence[int],
+    champion: Structure,
+    lead: int,
+) -> Evidence | None:
+    """Finite weights along the ray, if its limit is near enough to the dual for this lead."""
+    z, total = sum(limit), sum(dual)
+    accuracy = (16 * total // lead).bit_length()  # 8 ε is under half the lead
+    pairs = zip(dual, limit, strict=True)
+    if any(abs(r * z - q * total) << (accuracy + 1) > r * z for r, q in pairs):
+        return None
+    negligible = 2 * accuracy + len(dual).bit_length() + 2
+    t = _step(piece, ray, champion, negligible)
+    if t is None:
+        return None
+    factor = piece.p.total // gcd(piece.p.total, total)
+    # Coq rounds to integers, so each tolerance must be several units.
+    spare = min(filter(None, dual)) * factor, total * factor
+    factor <<= max(
+        accuracy + 5 - spare[0].bit_length(), (negligible + 3 - spare[1].bit_length()) * bool(t), 0
+    )
+    mass = Fraction(limit[piece.structures.index(champion)] * total * factor, z)
+    precision = _precision(piece, accuracy)
+    weights = _rounded_weights(piece, ray, t, champion, mass, precision)
+    shares = {y: r * factor for y, r in zip(piece.structures, dual, strict=True)}
+    return Evidence(False, champion, precision, 0, weights, shares, accuracy)
 
 
 def _nll(piece: Piece, excluded: Sequence[Structure], given: Json) -> Evidence:
     risk = smooth_risk("nll", piece, Meter())
     for ray, inexact in _optima(piece, risk, given):
-        limits = ray.softmaxes(risk, Meter())
-        dual = inexact or limits
-        shares = dict(zip(piece.structures, dual[0], strict=True))
+        (limit,) = ray.softmaxes(risk, Meter())
+        dual = inexact[0] if inexact else limit
+        shares = dict(zip(piece.structures, dual, strict=True))
         champion = max(shares, key=shares.__getitem__)
-        support = {y: share for y, share in shares.items() if share}
-        if inexact is None and support == shares:  # a minimiser, exactly
-            return Evidence(_weights(piece, ray.u), support, Fraction(0), Fraction(0), champion)
+        if inexact is None and all(dual):
+            return _minimiser(piece, ray, champion)
         lead = shares[champion] - max((shares[y] for y in excluded), default=0)
-        if not lead:
-            continue
-        delta = Fraction(1, 1 << (2 * sum(dual[0]) // lead).bit_length())  # under half the lead
-        eta = delta * delta / 4
-        if not _within(dual, limits, eta / 2):
-            continue
-        gap = _gap(piece, ray)
-        if gap and max(map(abs, ray.d.values())) > MAX_SLOPE * gap:
-            continue
-        t = eta.denominator.bit_length()
-        while True:  # the dropped options fade as t grows, so this ends
-            weights = _rounded_weights(piece, ray, Fraction(t, gap) if gap else Fraction(0), eta)
-            u = {part: a << k for part, (a, k) in weights.items()}
-            masses = [[prod(u[part] for part, _ in a) for a in term.options] for term in risk.terms]
-            if _within(dual, masses, eta):
-                return Evidence(weights, support, eta, delta, champion)
-            t += t // 4 + 1
+        if lead and (found := _near_minimiser(piece, ray, limit, dual, champion, lead)):
+            return found
     raise Undecided("the optimum could not be sharpened enough for Coq's bound")
 
 

@@ -5,13 +5,13 @@ import shutil
 import subprocess
 import tempfile
 import textwrap
-from collections.abc import Iterable, Mapping, Sequence
-from fractions import Fraction
+from collections.abc import Iterable, Mapping
 from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
 from ..kernel.claim import Claim
+from ..kernel.distribution import Distribution
 from ..kernel.errors import InputError
 from ..kernel.spaces import Part, Space, Structure, Trees
 from . import words
@@ -19,27 +19,21 @@ from .templating import render
 
 SPACES = ("multiclass", "bio", "multi-root", "single-root", "explicit")
 MAX_STRUCTURES = 125
+LONG = 10**60
 # What the standard library's real numbers rest on.
 AXIOMS = {"sig_forall_dec", "sig_not_dec", "functional_extensionality_dep", "classic"}
 
 
-class Bounds(NamedTuple):
-    """For the separable loss: integers on either side of `scale` times each softmax."""
-
-    scale: int = 1
-    ceilings: Mapping[Part, int] = {}
-    floors: Sequence[int] = ()  # of the champion's parts
-
-
 class Evidence(NamedTuple):
-    """The record `evidence` of Library.v."""
+    """The record `evidence` of Library.v, and whether the infimum is attained."""
 
-    weights: Mapping[Part, tuple[int, int]]  # (a, k) for a · 2^k
-    dual: Mapping[Structure, int]  # unnormalised
-    eta: Fraction
-    delta: Fraction
+    attained: bool
     champion: Structure
-    bounds: Bounds = Bounds()
+    precision: int
+    shift: int
+    weights: Mapping[Part, tuple[int, int]] = {}  # (a, k) for a · 2^k
+    dual: Mapping[Structure, int] = {}  # its total is a multiple of the distribution's
+    accuracy: int = 1
 
 
 def refusal(claim: Claim) -> str | None:
@@ -68,11 +62,7 @@ def comment(text: str) -> str:
 
 def _integer(x: int) -> str:
     """Coq reads long decimals slowly."""
-    return str(x) if x < 10**60 else hex(x)
-
-
-def _rational(top: int, bottom: int) -> str:
-    return f"{_integer(top)} # {_integer(bottom)}"
+    return str(x) if x < LONG else f"(long {x:#x})"
 
 
 def _numbers(space: Space, y: Structure) -> str:
@@ -97,22 +87,27 @@ def _rows(rows: Iterable[tuple[str, str]]) -> str:
     return "\n".join(lines)
 
 
-def _table(space: Space, counts: Mapping[Structure, int], named: bool) -> str:
-    total = sum(counts.values())
+def _table(p: Distribution, space: Space) -> str:
+    named = bool(space.labels) or not isinstance(space, Trees)
     rows = []
-    for y, count in counts.items():
-        # Lowest terms read best, but one denominator for all spares Coq the gcds of long numbers.
-        ratio = Fraction(count, total).as_integer_ratio() if total < 10**6 else (count, total)
-        rows.append((f"({_numbers(space, y)}, {_rational(*ratio)})", space.spell(y) * named))
+    for y in space.structures if space.name == "explicit" else p.counts:
+        # Lowest terms read best, but one denominator for all spares Coq long divisions.
+        count = p.counts.get(y, 0)
+        top, bottom = p[y].as_integer_ratio() if p.total < 10**6 or not count else (count, p.total)
+        probability = f"{_integer(top)} # {bottom if bottom < LONG else 'total'}"
+        rows.append((f"({_numbers(space, y)}, {probability})", space.spell(y) * named))
     return _rows(rows)
 
 
-def _by_part(space: Space, cells: Mapping[Part, str]) -> str:
-    """A list for each slot, with a filler for each value that the slot does not take."""
+def _weights(space: Space, weights: Mapping[Part, tuple[int, int]]) -> str:
+    """A list for each slot. Coq takes 1 for the values past its end."""
     rows = []
-    for slot in range(space.slots if cells else 0):
+    for slot in range(space.slots if weights else 0):
         values = space.values(slot) if space.name == "explicit" else range(len(space.names))
-        rows.append((f"[{'; '.join(cells.get((slot, v), '1 # 1') for v in values)}]", ""))
+        row = [weights.get((slot, value), (1, 0)) for value in values]
+        while row and row[-1] == (1, 0):
+            row.pop()
+        rows.append((f"[{'; '.join(f'({_integer(a)}, {k})' for a, k in row)}]", ""))
     return _rows(rows)
 
 
@@ -122,13 +117,9 @@ def library() -> str:
 
 def source(claim: Claim, evidence: Evidence, remark: str = "") -> str:
     space, p = claim.setting.space, claim.distributions[0]
-    labelled = bool(space.labels) or not isinstance(space, Trees)
     names = space.labels if isinstance(space, Trees) else space.names
-    weights = {
-        part: f"{_integer(a)} * 2 ^ {k} # 1" if k else _rational(a, 1)
-        for part, (a, k) in evidence.weights.items()
-    }
-    scale, ceilings, floors = evidence.bounds
+    listed = space.structures if space.name == "explicit" else sorted(space.structures)  # as Y is
+    dual = [evidence.dual[y] for y in listed if evidence.dual]
     legend = ", ".join(f"{i} = {comment(words.shorten(x, 40))}" for i, x in enumerate(names[:12]))
     text = f"{words.statement(claim)} {remark}".replace("`", "")
     return render(
@@ -139,20 +130,18 @@ def source(claim: Claim, evidence: Evidence, remark: str = "") -> str:
         verdict=claim.verdict,
         legend=legend + ", ..." * (len(names) > 12),
         widths=[len(space.values(slot)) for slot in range(space.slots)],
-        listed=_rows((_numbers(space, y), space.spell(y)) for y in space.structures),
-        table=_table(space, p.counts, labelled),
+        long=max([p.total, *dual, *(a for a, _ in evidence.weights.values())]) >= LONG,
+        total=_integer(p.total),
+        table=_table(p, space),
         mode=_numbers(space, p.modes[0]),
         mode_name=comment(space.spell(p.modes[0])),
-        attained=not evidence.delta,
+        attained=evidence.attained,
         library=library().replace("From Coq Require Import", "Import"),  # no Require in a module
-        weights=_by_part(space, weights),
-        dual=_table(space, evidence.dual, False),
-        eta=_rational(*evidence.eta.as_integer_ratio()),
-        delta=_rational(*evidence.delta.as_integer_ratio()),
+        evidence=evidence,
         champion=_numbers(space, evidence.champion),
-        scale=_rational(scale, 1),
-        ceilings=_by_part(space, {part: _rational(x, 1) for part, x in ceilings.items()}),
-        floors=_rows((_rational(x, 1), "") for x in floors),
+        weights=_weights(space, evidence.weights),
+        dual=_rows((_integer(x), "") for x in dual),
+        multiple=_integer(sum(dual) // p.total),
     )
 
 

@@ -63,15 +63,31 @@ Section Sums.
   Lemma exp_sum f l : exp (sum f l) = product (fun a => exp (f a)) l.
   Proof. induction l; [apply exp_0 |]. now rewrite sum_cons, exp_plus, IHl. Qed.
 
-  Lemma product_le f g l :
-    (forall a, In a l -> 0 <= f a <= g a) -> 0 <= product f l <= product g l.
+  Lemma product_close f g delta l :
+    (forall a, In a l -> 0 <= f a <= 1 /\ 0 <= g a <= 1 /\ f a - delta <= g a <= f a + delta) ->
+    0 <= product f l <= 1 /\
+    - (INR (length l) * delta) <= product g l - product f l <= INR (length l) * delta.
   Proof.
-    unfold product. induction l; cbn; intros H; [lra |].
-    assert (0 <= f a <= g a) by auto. specialize (IHl (fun b Hb => H b (or_intror Hb))). nra.
+    unfold product. induction l; intros H; [cbn; lra |]. cbn [map fold_right length]. rewrite S_INR.
+    destruct (H a) as (? & ? & ?), IHl as [? B]; auto with datatypes.
+    revert B. generalize (INR (length l) * delta) (Rmult_plus_distr_r (INR (length l)) 1 delta).
+    intros. repeat split; nra.
   Qed.
 
   Lemma product_ext f g l : (forall a, In a l -> f a = g a) -> product f l = product g l.
   Proof. intros H. unfold product. now rewrite (map_ext_in _ _ _ H). Qed.
+
+  Lemma product_scale f c l : product (fun a => f a * c) l = product f l * c ^ length l.
+  Proof. unfold product. induction l; cbn; [| rewrite IHl]; ring. Qed.
+
+  Lemma least_gap f g l : exists gap, 0 < gap /\ forall a, In a l -> f a < g a -> f a + gap <= g a.
+  Proof.
+    induction l as [| b l (gap & Hgap & H)]; [exists 1; split; [lra | easy] |].
+    destruct (Rlt_dec (f b) (g b)); [| exists gap; split; [| intros a [<- |]; auto]; easy].
+    exists (Rmin gap (g b - f b)). pose proof (Rmin_l gap (g b - f b)).
+    pose proof (Rmin_r gap (g b - f b)). split; [apply Rmin_pos; lra |].
+    intros a [<- | Ha] Hlt; [| specialize (H a Ha Hlt)]; lra.
+  Qed.
 End Sums.
 
 Lemma sum_swap {A B} (f : A -> B -> R) l m :
@@ -190,22 +206,29 @@ Section Softmax.
     r a - delta <= softmax f a <= r a + delta.
   Proof. intros Hr Ha ? ?. pose proof (KL_close r f a Hr Ha). split; nra. Qed.
 
-  Lemma KL_small r f eta :
-    distribution r -> (forall a, In a l -> r a <= (1 + eta) * softmax f a) -> KL r f <= eta.
+  (* KL is at most the chi-square divergence from masses that need not sum to 1. *)
+  Lemma KL_small r f c (bound : A -> R) : distribution r ->
+    (forall a, In a l -> let m := exp (f a - c) in (r a - m) * (r a - m) <= bound a * m) ->
+    KL r f <= sum bound l.
   Proof.
     intros Hr H. destruct (has_member r Hr) as [a Ha].
-    apply Rle_trans with (sum (fun a => r a * (eta - 1) + softmax f a) l).
-    - apply sum_le. intros b Hb. destruct (proj1 Hr b Hb) as [Hpos | <-]; [| lra].
-      pose proof (softmax_pos f b Hb) as Hq. pose proof (ln_ratio _ _ Hpos Hq). specialize (H b Hb).
-      assert (ln (r b) - ln (softmax f b) <= eta); nra.
-    - rewrite sum_plus, sum_scale, (proj2 Hr), (proj2 (softmax_distribution f a Ha)). lra.
+    assert (Hsum : sum (fun b => r b * ln (r b) - r b * f b + r b * (c - 1)
+                                 + exp (f b) * exp (- c)) l <= sum bound l).
+    { apply sum_le. intros b Hb. specialize (H b Hb). rewrite <- exp_plus. fold (f b - c).
+      pose proof (exp_pos (f b - c)) as Hm. cbn zeta in H.
+      destruct (proj1 Hr b Hb) as [Hpos | E]; [| rewrite <- E in *; nra].
+      pose proof (ln_ratio _ _ Hpos Hm) as L. rewrite ln_exp in L.
+      apply Rmult_le_reg_r with (exp (f b - c)); nra. }
+    rewrite !sum_plus, sum_minus, !sum_scale, (proj2 Hr) in Hsum. fold (normaliser f) in Hsum.
+    pose proof (exp_ineq1_le (ln (normaliser f) + - c)) as L.
+    rewrite exp_plus, exp_ln in L by now apply (normaliser_pos f a).
+    pose proof (cross_entropy_KL r f Hr) as E. unfold cross_entropy, entropy in E. lra.
   Qed.
 
-  Lemma softmax_ln u a : (forall b, In b l -> 0 < u b) -> In a l ->
-    softmax (fun b => ln (u b)) a = u a / sum u l.
+  Lemma KL_zero r f : distribution r -> (forall a, In a l -> softmax f a = r a) -> KL r f = 0.
   Proof.
-    intros H Ha. unfold softmax, normaliser. rewrite exp_ln by auto.
-    f_equal. apply sum_ext. auto using exp_ln.
+    intros Hr H. unfold KL. rewrite (sum_ext _ (fun _ => 0)), sum_const; [lra |].
+    intros a ->%H. lra.
   Qed.
 End Softmax.
 
@@ -292,14 +315,13 @@ Section Prediction.
     apply sum_ext. intros i Hi. apply sum_ext. intros v Hv. now rewrite H.
   Qed.
 
-  (* The enclosure bound. With eta = delta = 0, it is optimality from stationarity. *)
-  Theorem nll_enclosure r w0 eta delta :
-    distribution Y r -> same_marginals r -> 0 <= delta -> 4 * eta <= delta * delta ->
-    (forall y, In y Y -> r y <= (1 + eta) * softmax Y (score w0) y) ->
+  (* The enclosure bound. With delta = 0, it is optimality from stationarity. *)
+  Theorem nll_enclosure r w0 delta :
+    distribution Y r -> same_marginals r -> 0 <= delta -> 4 * KL Y r (score w0) <= delta * delta ->
     near (risk p nll) w0 (delta * delta)
       (fun w => forall y, In y Y -> r y - delta <= softmax Y (score w) y <= r y + delta).
   Proof.
-    intros Hr Hm Hd He H%(KL_small Y r _ _ Hr). split; intros w; rewrite !(nll_risk r) by easy.
+    intros Hr Hm Hd H. split; intros w; rewrite !(nll_risk r) by easy.
     - pose proof (gibbs Y r (score w) Hr). nra.
     - intros Hw y Hy. apply KL_encloses; auto. lra.
   Qed.
@@ -313,8 +335,8 @@ Section Prediction.
       (forall y, In y Y -> softmax Y (score w) y = p y) /\
       forall y z, predicts w y -> In z Y -> p z <= p y.
   Proof.
-    intros Hv. destruct (nll_enclosure p v 0 0) as [Hmin Hall]; try easy; try lra.
-    { intros y Hy. rewrite Hv by easy. lra. }
+    intros Hv. destruct (nll_enclosure p v 0) as [Hmin Hall]; try easy; try lra.
+    { rewrite KL_zero by easy. lra. }
     split; [intros w; specialize (Hmin w); lra |]. intros w Hw.
     assert (H : forall y, In y Y -> softmax Y (score w) y = p y).
     { intros y Hy. specialize (Hall w (Hw v) y Hy). lra. }
@@ -338,20 +360,28 @@ Section Prediction.
 
   Theorem separable_enclosure w0 eta delta :
     0 <= delta -> 4 * (INR n * eta) <= delta * delta ->
-    (forall i v, In i (seq 0 n) -> In v (values i) ->
-       marginal p i v <= (1 + eta) * softmax (values i) (w0 i) v) ->
+    (forall i, In i (seq 0 n) -> KL (values i) (marginal p i) (w0 i) <= eta) ->
     near (risk p separable) w0 (delta * delta) (fits_marginals delta).
   Proof.
-    intros Hd He H. set (gap (w : scores) i := KL (values i) (marginal p i) (w i)).
-    assert (Hpos : forall w i, In i (seq 0 n) -> 0 <= gap w i).
+    intros Hd He H%sum_le. rewrite sum_const, seq_length in H.
+    assert (Hpos : forall (w : scores) i, In i (seq 0 n) ->
+      0 <= KL (values i) (marginal p i) (w i)).
     { intros. now apply gibbs, marginal_distribution. }
-    assert (Hsmall : sum (gap w0) (seq 0 n) <= INR n * eta).
-    { rewrite <- (seq_length n 0) at 2. rewrite <- sum_const. apply sum_le.
-      intros. apply KL_small; auto using marginal_distribution. }
-    split; intros w; rewrite !separable_risk; fold (gap w) (gap w0).
+    split; intros w; rewrite !separable_risk.
     - pose proof (sum_nonneg _ _ (Hpos w)). nra.
     - intros Hw i v Hi Hv. apply KL_encloses; auto using marginal_distribution.
-      pose proof (sum_member _ _ i (Hpos w) Hi). fold (gap w i). lra.
+      pose proof (sum_member _ _ i (Hpos w) Hi). lra.
+  Qed.
+
+  Theorem separable_attained :
+    (forall i v, In i (seq 0 n) -> In v (values i) -> 0 < marginal p i v) ->
+    minimises (risk p separable) (fun i v => ln (marginal p i v)).
+  Proof.
+    intros H w. destruct (separable_enclosure (fun i v => ln (marginal p i v)) 0 0) as [Hmin _];
+      [lra | lra | | specialize (Hmin w); lra].
+    intros i Hi. replace 0 with (sum (fun _ => 0) (values i)) by (rewrite sum_const; lra).
+    apply (KL_small _ _ _ 0); [now apply marginal_distribution |].
+    intros v Hv. cbn zeta. rewrite Rminus_0_r, exp_ln by auto. lra.
   Qed.
 
   (* Smoothing the marginals comes as near to the infimum as we like, zeros or not. *)
@@ -361,15 +391,15 @@ Section Prediction.
     intros Hd. pose proof (pos_INR n). set (eta := delta * delta / (4 * (INR n + 1))).
     assert (He : 0 < eta) by (apply Rdiv_lt_0_compat; nra).
     assert (4 * (INR n + 1) * eta = delta * delta) by (unfold eta; field; lra).
-    exists (fun i v => ln (marginal p i v + eta / INR (length (values i)))).
-    apply (separable_enclosure _ eta); try lra. intros i v Hi Hv.
-    destruct (marginal_distribution p i is_distribution Hi) as [Hmu Hone].
+    set (t i := eta / INR (length (values i))). exists (fun i v => ln (marginal p i v + t i)).
+    apply (separable_enclosure _ eta); try lra. intros i Hi.
+    pose proof (marginal_distribution p i is_distribution Hi) as Hmu.
     assert (Hk : 0 < INR (length (values i))).
-    { apply lt_0_INR. destruct (values i); [easy | cbn; lia]. }
-    pose proof (Rdiv_lt_0_compat _ _ He Hk).
-    rewrite softmax_ln; [| intros b Hb%Hmu; lra | easy]. rewrite sum_plus, sum_const, Hone.
-    apply Rle_trans with (marginal p i v + eta / INR (length (values i))); [lra |].
-    right. field. lra.
+    { apply lt_0_INR. destruct (has_member _ _ Hmu), (values i); [easy | cbn; lia]. }
+    assert (0 < t i) by now apply Rdiv_lt_0_compat.
+    replace eta with (sum (fun _ => t i) (values i)) by (rewrite sum_const; unfold t; field; lra).
+    apply (KL_small _ _ _ 0); [easy |].
+    intros v Hv%Hmu. cbn zeta. rewrite Rminus_0_r, exp_ln by lra. nra.
   Qed.
 
   (* Equations 3 and 4 of Corro (2023), with the constant for each word that they leave out. *)
@@ -409,25 +439,33 @@ Section Prediction.
     unfold lead at 2 in Hsum. rewrite sum_minus in Hsum. unfold score in Hbest. lra.
   Qed.
 
-  (* Structures rank as their products of softmaxes do. The scale lets bounds be integers. *)
-  Lemma separable_ranks delta scale (high low : nat -> R) w y z :
-    fits_marginals delta w -> In y Y -> In z Y -> 0 < scale ->
-    (forall i, In i (seq 0 n) -> (marginal p i (nth i y 0%nat) + delta) * scale <= high i) ->
-    (forall i, In i (seq 0 n) -> 0 <= low i <= (marginal p i (nth i z 0%nat) - delta) * scale) ->
-    product high (seq 0 n) < product low (seq 0 n) -> score w y < score w z.
+  Definition product_of_marginals (y : structure) :=
+    product (fun i => marginal p i (nth i y 0%nat)) (seq 0 n).
+
+  (* All scores that are good enough predict only structures with the greatest product. *)
+  Theorem separable_predicts :
+    exists w0, forall w, risk p separable w <= risk p separable w0 ->
+      forall y z, predicts w y -> In z Y -> product_of_marginals z <= product_of_marginals y.
   Proof.
-    intros Hw Hy Hz Hscale Hhigh Hlow Hlt. destruct is_space as [_ HY].
-    set (q (x : structure) i := softmax (values i) (w i) (nth i x 0%nat) * scale).
-    set (c := sum (fun i => ln scale - ln (normaliser (values i) (w i))) (seq 0 n)).
-    assert (E : forall x, In x Y -> product (q x) (seq 0 n) = exp (score w x + c)).
-    { intros x Hx. unfold score, c, q. rewrite <- sum_plus, exp_sum. apply product_ext. intros i Hi.
-      rewrite softmax_exp by now apply HY. rewrite <- (exp_ln scale Hscale) at 1.
-      rewrite <- exp_plus. f_equal. ring. }
-    assert (score w y + c < score w z + c); [| lra]. apply exp_lt_inv. rewrite <- !E by easy.
-    eapply Rle_lt_trans; [| eapply Rlt_le_trans; [exact Hlt |]]; apply product_le; intros i Hi.
-    - pose proof (proj2 (HY y Hy) i Hi) as Hv. pose proof (softmax_pos _ (w i) _ Hv).
-      specialize (Hw i _ Hi Hv). specialize (Hhigh i Hi). unfold q. split; nra.
-    - specialize (Hw i _ Hi (proj2 (HY z Hz) i Hi)). specialize (Hlow i Hi). unfold q. split; nra.
+    destruct (least_gap (fun yz => product_of_marginals (fst yz))
+      (fun yz => product_of_marginals (snd yz)) (list_prod Y Y)) as (gap & Hgap & Hapart).
+    pose proof (pos_INR n). set (delta := gap / (2 * INR n + 1)).
+    assert (Hd : 0 < delta) by (apply Rdiv_lt_0_compat; lra).
+    assert ((2 * INR n + 1) * delta = gap) by (unfold delta; field; lra).
+    destruct (separable_approach delta Hd) as (w0 & _ & Hfits).
+    exists w0. intros w Hw%Hfits y z [Hy Hbest] Hz. apply Rnot_lt_le. intros Hlt.
+    specialize (Hapart (y, z) (in_prod _ _ _ _ Hy Hz) Hlt). cbn [fst snd] in Hapart.
+    set (c := sum (fun i => ln (normaliser (values i) (w i))) (seq 0 n)).
+    assert (Hclose : forall x, In x Y ->
+      - (INR n * delta) <= exp (score w x - c) - product_of_marginals x <= INR n * delta).
+    { intros x [_ Hx]%is_space. unfold score, c. rewrite <- sum_minus, exp_sum.
+      replace (INR n) with (INR (length (seq 0 n))) by now rewrite seq_length.
+      apply product_close. intros i Hi. specialize (Hx i Hi).
+      pose proof (marginal_distribution p i is_distribution Hi) as Hmu.
+      pose proof (softmax_distribution _ (w i) _ Hx) as Hq. rewrite <- softmax_exp by easy.
+      split; [| split; [| auto]]; split; eauto using at_most_one; [apply Hmu | apply Hq]; easy. }
+    pose proof (Hclose y Hy). pose proof (Hclose z Hz). specialize (Hbest z Hz).
+    assert (score w y - c < score w z - c); [apply exp_lt_inv |]; lra.
   Qed.
 End Prediction.
 
@@ -462,63 +500,139 @@ Section Enumeration.
   Qed.
 End Enumeration.
 
-(** * Certificates: the hypotheses above, by computation on rationals *)
+(** * Arithmetic on long integers, which Coq does bit by bit *)
 
-(* Numbers in evidence share a denominator, and then a sum needs no gcd, and a comparison no
-   product. *)
-Definition qle (a b : Q) : bool :=
-  if (Qden a =? Qden b)%positive then (Qnum a <=? Qnum b)%Z else Qle_bool a b.
-Definition qeq (a b : Q) : bool := qle a b && qle b a.
-Definition qplus (a b : Q) : Q :=
-  if (Qnum a =? 0)%Z then b else if (Qnum b =? 0)%Z then a
-  else if (Qden a =? Qden b)%positive then Qnum a + Qnum b # Qden a else Qred (a + b).
-Definition qsum {A} (f : A -> Q) l := fold_right qplus 0%Q (map f l).
-Definition qproduct {A} (f : A -> Q) l := fold_right Qmult 1%Q (map f l).
+Definition zsum (l : list Z) : Z := fold_right Z.add 0%Z l.
 
-Lemma Q2R_zero : Q2R 0 = 0. Proof. unfold Q2R. cbn. lra. Qed.
-Lemma Q2R_one : Q2R 1 = 1. Proof. unfold Q2R. cbn. lra. Qed.
-Lemma Q2R_four : Q2R 4 = 4. Proof. unfold Q2R. cbn. lra. Qed.
-Lemma Q2R_nat n : Q2R (inject_Z (Z.of_nat n)) = INR n.
-Proof. rewrite INR_IZR_INZ. unfold Q2R. cbn. lra. Qed.
+Lemma IZR_zsum {A} (f : A -> Z) l : IZR (zsum (map f l)) = sum (fun a => IZR (f a)) l.
+Proof. induction l; [easy |]. rewrite sum_cons, <- IHl. apply plus_IZR. Qed.
 
-Lemma Q2R_qplus a b : Q2R (qplus a b) = Q2R a + Q2R b.
+Fixpoint karatsuba (depth : nat) (a b : Z) : Z :=
+  match depth with
+  | O => a * b
+  | S depth =>
+    if Z.min (Z.log2 a) (Z.log2 b) <? 150 then a * b else
+    let h := Z.max (Z.log2 a) (Z.log2 b) / 2 in
+    let a1 := Z.shiftr a h in let a0 := a - Z.shiftl a1 h in
+    let b1 := Z.shiftr b h in let b0 := b - Z.shiftl b1 h in
+    let high := karatsuba depth a1 b1 in
+    let low := karatsuba depth a0 b0 in
+    Z.shiftl (Z.shiftl high h + (karatsuba depth (a1 + a0) (b1 + b0) - high - low)) h + low
+  end%Z.
+
+Lemma karatsuba_spec depth : forall a b, karatsuba depth a b = (a * b)%Z.
 Proof.
-  unfold qplus. destruct (Z.eqb_spec (Qnum a) 0) as [E | _]; [unfold Q2R; rewrite E; lra |].
-  destruct (Z.eqb_spec (Qnum b) 0) as [E | _]; [unfold Q2R; rewrite E; lra |].
-  destruct (Pos.eqb_spec (Qden a) (Qden b)) as [E | _].
-  - unfold Q2R. cbn [Qnum Qden]. rewrite plus_IZR, E. lra.
-  - rewrite <- Q2R_plus. apply Qeq_eqR, Qred_correct.
+  induction depth as [| depth IH]; intros a b; [easy |]. cbn [karatsuba].
+  destruct (_ <? _)%Z; [easy |]. rewrite !IH, !Z.shiftl_mul_pow2; [ring | ..];
+    pose proof (Z.log2_nonneg a); apply Z.div_pos; lia.
 Qed.
 
-Lemma Q2R_qsum {A} (f : A -> Q) l : Q2R (qsum f l) = sum (fun a => Q2R (f a)) l.
-Proof. induction l; [apply Q2R_zero |]. rewrite sum_cons, <- IHl. apply Q2R_qplus. Qed.
+Notation dyadic := (Z * Z)%type (only parsing).  (* (a, e) stands for a * 2^e *)
+Definition two := powerRZ 2.
+Definition worth (x : dyadic) := IZR (fst x) * two (snd x).
 
-Lemma Q2R_qproduct {A} (f : A -> Q) l : Q2R (qproduct f l) = product (fun a => Q2R (f a)) l.
+Lemma two_pos e : 0 < two e.
+Proof. apply powerRZ_lt. lra. Qed.
+Lemma two_plus e f : two (e + f) = two e * two f.
+Proof. apply powerRZ_add. lra. Qed.
+
+Definition down (a e : Z) := Z.shiftl a e.
+Definition up (a e : Z) := (- down (- a) e)%Z.
+
+Lemma down_spec a e : IZR (down a e) <= IZR a * two e.
 Proof.
-  unfold qproduct, product. induction l; cbn [map fold_right]; [apply Q2R_one |].
-  now rewrite Q2R_mult, IHl.
+  assert (E : forall k, (0 <= k)%Z -> two k = IZR (2 ^ k)).
+  { intros [| k | k] Hk; [easy | symmetry; apply Zpower_pos_powerRZ | lia]. }
+  unfold down. destruct (Z_le_gt_dec 0 e); [rewrite Z.shiftl_mul_pow2, mult_IZR, E by easy; lra |].
+  apply Rmult_le_reg_l with (two (- e)); [apply two_pos |].
+  rewrite (Rmult_comm (IZR a)), <- Rmult_assoc, <- two_plus, Z.add_opp_diag_l, Rmult_1_l.
+  rewrite Z.shiftl_div_pow2, E, <- mult_IZR by lia. apply IZR_le, Z.mul_div_le. lia.
 Qed.
 
-Lemma qle_iff a b : qle a b = true <-> (a <= b)%Q.
+Lemma up_spec a e : IZR a * two e <= IZR (up a e).
+Proof. unfold up. pose proof (down_spec (- a) e). rewrite opp_IZR in *. lra. Qed.
+
+(* Interval arithmetic: (lo, hi, e) holds the numbers from lo * 2^e to hi * 2^e. *)
+Definition times (precision : Z) (x : dyadic) (interval : Z * Z * Z) : Z * Z * Z :=
+  (let '(lo, hi, e) := interval in
+   let low := karatsuba 12 lo (fst x) in
+   let high := low + (hi - lo) * fst x in
+   let s := Z.min 0 (precision - Z.log2 high) in
+   (down low s, up high s, e + snd x - s))%Z.
+
+(* Integers on either side of 2^shift times a product. *)
+Definition bounds (precision shift : Z) (factors : list dyadic) : Z * Z :=
+  let '(lo, hi, e) := fold_right (times precision) (1, 1, shift)%Z factors in (down lo e, up hi e).
+
+Lemma bounds_spec {A} precision shift (f : A -> dyadic) l :
+  (forall a, In a l -> 0 <= IZR (fst (f a))) ->
+  IZR (fst (bounds precision shift (map f l))) <= product (fun a => worth (f a)) l * two shift
+  <= IZR (snd (bounds precision shift (map f l))).
 Proof.
-  unfold qle. destruct (Pos.eqb_spec (Qden a) (Qden b)) as [E | _]; [| apply Qle_bool_iff].
-  unfold Qle. rewrite E, Z.leb_le. now apply Z.mul_le_mono_pos_r.
+  intros Hf. unfold bounds.
+  assert (H : let '(lo, hi, e) := fold_right (times precision) (1, 1, shift)%Z (map f l) in
+    IZR lo * two e <= product (fun a => worth (f a)) l * two shift <= IZR hi * two e).
+  { unfold product. induction l as [| a l IH]; cbn [map fold_right]; [lra |].
+    specialize (IH (fun b Hb => Hf b (or_intror Hb))). specialize (Hf a (or_introl eq_refl)).
+    destruct (fold_right (times _) _ _) as [[lo hi] e]. unfold times. rewrite karatsuba_spec.
+    replace (_ + (hi - lo) * _)%Z with (hi * fst (f a))%Z by ring.
+    generalize (Z.min 0 (precision - Z.log2 (hi * fst (f a)))).
+    intros s. pose proof (down_spec (lo * fst (f a)) s) as L.
+    pose proof (up_spec (hi * fst (f a)) s) as U.
+    rewrite mult_IZR in L, U. set (t := two (e + snd (f a) - s)).
+    assert (E : two s * t = two e * two (snd (f a))).
+    { unfold t. rewrite <- !two_plus. f_equal. ring. }
+    assert (Ht : 0 < t) by apply two_pos.
+    assert (0 <= worth (f a)) by (apply Rmult_le_pos; auto using Rlt_le, two_pos).
+    assert (Hstep : forall x, x * IZR (fst (f a)) * two s * t = worth (f a) * (x * two e)).
+    { intros. unfold worth. rewrite Rmult_assoc, E. ring. }
+    apply (Rmult_le_compat_r t) in L, U; try lra. rewrite Hstep in L, U. split; nra. }
+  destruct (fold_right _ _ _) as [[lo hi] e]. cbn [fst snd].
+  pose proof (down_spec lo e). pose proof (up_spec hi e). lra.
 Qed.
 
-Lemma le_true a b : qle a b = true -> Q2R a <= Q2R b.
-Proof. intros H%qle_iff. now apply Qle_Rle. Qed.
-Lemma le_false a b : qle a b = false -> Q2R b < Q2R a.
-Proof. intros H. apply Qlt_Rlt, Qnot_le_lt. rewrite <- qle_iff. congruence. Qed.
-Lemma eq_true a b : qeq a b = true -> Q2R a = Q2R b.
-Proof. intros [?%le_true ?%le_true]%andb_prop. lra. Qed.
+(** * Tables, so that the time of a check is linear in the number of slots *)
 
-#[local] Hint Rewrite Q2R_plus Q2R_minus Q2R_mult Q2R_zero Q2R_one Q2R_four Q2R_nat : q2r.
+Definition memo {A} (f : nat -> A) (keys : list nat) : nat -> A :=
+  let table := map f (seq 0 (S (list_max keys))) in
+  fun v => match nth_error table v with Some x => x | None => f v end.
+
+Lemma memo_spec {A} (f : nat -> A) keys v : memo f keys v = f v.
+Proof.
+  unfold memo. generalize (S (list_max keys)). intros k. rewrite nth_error_map.
+  destruct nth_error as [x |] eqn:E; [| easy].
+  rewrite <- (nth_error_nth _ _ 0%nat E), seq_nth; [easy |].
+  rewrite <- (seq_length k 0). apply nth_error_Some. congruence.
+Qed.
+
+Fixpoint select {A} (fs : list (nat -> A)) (y : structure) : list A :=
+  match fs with [] => [] | f :: fs => f (hd 0%nat y) :: select fs (tl y) end.
+
+Lemma select_spec {A} n : forall (f : nat -> nat -> A) y,
+  select (map f (seq 0 n)) y = map (fun i => f i (nth i y 0%nat)) (seq 0 n).
+Proof.
+  induction n as [| n IH]; intros f y; [easy |]. cbn [seq map select].
+  rewrite <- seq_shift, !map_map, IH. f_equal; [now destruct y |].
+  apply map_ext. now intros [|]; destruct y.
+Qed.
+
+Fixpoint columns (n : nat) (Y : list structure) : list (list nat) :=
+  match n with O => [] | S n => map (hd 0%nat) Y :: columns n (map (@tl _) Y) end.
+
+Lemma columns_spec n : forall Y i, (i < n)%nat ->
+  nth i (columns n Y) [] = map (fun y => nth i y 0%nat) Y.
+Proof.
+  induction n as [| n IH]; intros Y [| i] Hi; try lia; cbn [columns nth].
+  - apply map_ext. now intros [].
+  - rewrite IH, map_map by lia. apply map_ext. now intros []; destruct i.
+Qed.
+
+(** * Certificates: the hypotheses above, by computation on integers *)
+
+Definition same (y z : structure) : bool := if list_eq_dec Nat.eq_dec y z then true else false.
 
 Definition lookup (table : list (structure * Q)) (y : structure) : Q :=
-  match find (fun row => if list_eq_dec Nat.eq_dec (fst row) y then true else false) table with
-  | Some row => snd row
-  | None => 0%Q
-  end.
+  match find (fun row => same (fst row) y) table with Some row => snd row | None => 0%Q end.
 
 Definition distinct {A} (dec : forall a b : A, {a = b} + {a <> b}) (l : list A) : bool :=
   if list_eq_dec dec (nodup dec l) l then true else false.
@@ -526,221 +640,332 @@ Definition distinct {A} (dec : forall a b : A, {a = b} + {a <> b}) (l : list A) 
 Lemma distinct_sound {A} dec (l : list A) : distinct dec l = true -> NoDup l.
 Proof. unfold distinct. destruct list_eq_dec as [<- |]; [intros; apply NoDup_nodup | easy]. Qed.
 
+Lemma same_in y Y : existsb (same y) Y = true -> In y Y.
+Proof. intros (z & Hz & E)%existsb_exists. unfold same in E. now destruct list_eq_dec; subst. Qed.
+
 Section Distribution.
   Context (n : nat) (values : nat -> list nat) (Y : list structure).
 
-  Definition real (table : list (structure * Q)) y := Q2R (lookup table y).
-
   Definition check_space : bool :=
+    let tests := map (fun i => let l := values i in fun v => existsb (Nat.eqb v) l) (seq 0 n) in
     forallb (fun i => distinct Nat.eq_dec (values i)) (seq 0 n) &&
-    forallb (fun y => (length y =? n) &&
-               forallb (fun i => existsb (Nat.eqb (nth i y 0%nat)) (values i)) (seq 0 n)) Y.
+    forallb (fun y => (length y =? n) && forallb (fun b => b) (select tests y)) Y.
 
   Lemma check_space_sound : check_space = true -> space n values Y.
   Proof.
     intros [Hv HY]%andb_prop. rewrite forallb_forall in Hv, HY. split.
     - intros i Hi%Hv. now apply distinct_sound in Hi.
-    - intros y [L%Nat.eqb_eq H]%HY%andb_prop. rewrite forallb_forall in H. split; [easy |].
-      now intros i (v & Hin & ->%Nat.eqb_eq)%H%existsb_exists.
+    - intros y [L%Nat.eqb_eq H]%HY%andb_prop. rewrite select_spec, forallb_forall in H.
+      split; [easy |]. intros i Hi. specialize (H _ (in_map _ _ _ Hi)). cbn beta zeta in H.
+      now apply existsb_exists in H as (v & Hin & ->%Nat.eqb_eq).
   Qed.
 
-  Definition check_distribution table : bool :=
-    forallb (fun y => qle 0 (lookup table y)) Y && qeq (qsum (lookup table) Y) 1.
+  (* The distribution r is count / total. *)
+  Definition counted (r : structure -> R) (count : structure -> Z) (total : Z) :=
+    0 < IZR total /\ distribution Y r /\ forall y, In y Y -> IZR (count y) = r y * IZR total.
 
-  Lemma check_distribution_sound table :
-    check_distribution table = true -> distribution Y (real table).
+  Definition check_counts count total : bool :=
+    let counts := map count Y in
+    ((0 <? total) && forallb (Z.leb 0) counts && (zsum counts =? total))%Z.
+
+  Lemma check_counts_sound r count total : check_counts count total = true ->
+    (forall y, In y Y -> r y = IZR (count y) / IZR total) -> counted r count total.
   Proof.
-    intros [H E%eq_true]%andb_prop. rewrite forallb_forall in H. split.
-    - intros y Hy%H%le_true. now rewrite Q2R_zero in Hy.
-    - now rewrite Q2R_qsum, Q2R_one in E.
+    intros [[Ht%Z.ltb_lt%IZR_lt H]%andb_prop E%Z.eqb_eq]%andb_prop Hr. rewrite forallb_forall in H.
+    repeat split; [easy | | | intros y ->%Hr; field; lra].
+    - intros y Hy. rewrite Hr by easy. apply Rle_mult_inv_pos; [| easy].
+      now apply IZR_le, Z.leb_le, H, in_map.
+    - rewrite (sum_ext _ _ _ Hr). unfold Rdiv. rewrite sum_scale, <- IZR_zsum, E. field. lra.
   Qed.
 
-  Definition rows table := map (fun y => (y, lookup table y)) Y.
-  Definition qmarginal (rows : list (structure * Q)) i v :=
-    qsum (fun row => if nth i (fst row) 0%nat =? v then snd row else 0%Q) rows.
+  (* The counts of each value of a slot. *)
+  Definition tallies (count : structure -> Z) : nat -> nat -> Z :=
+    let counts := map count Y in
+    let cells := columns n Y in
+    fun i => let pairs := combine (nth i cells []) counts in
+      let tally v := zsum (map (fun pair => if fst pair =? v then snd pair else 0%Z) pairs) in
+      memo tally (values i).
 
-  Lemma Q2R_marginal table i v : Q2R (qmarginal (rows table) i v) = marginal Y (real table) i v.
+  Lemma tallies_spec r count total i v : counted r count total -> In i (seq 0 n) ->
+    IZR (tallies count i v) = marginal Y r i v * IZR total.
   Proof.
-    unfold qmarginal, rows. rewrite Q2R_qsum. unfold sum. rewrite map_map. apply sum_ext.
-    intros y _. cbn [fst snd]. destruct (_ =? _); [easy | apply Q2R_zero].
+    intros (_ & _ & H) Hi%in_seq. unfold tallies, marginal. rewrite memo_spec, columns_spec by lia.
+    replace (combine _ _) with (map (fun y => (nth i y 0%nat, count y)) Y)
+      by (clear; induction Y; cbn; congruence).
+    rewrite map_map, IZR_zsum, <- sum_scale. apply sum_ext. intros y Hy%H. cbn [fst snd].
+    destruct (_ =? _); lra.
+  Qed.
+
+  Context (table : list (structure * Q)) (total : positive).
+
+  Definition real y := Q2R (lookup table y).
+
+  (* Long probabilities have the total as their denominator, and then need no division. *)
+  Definition count y : Z :=
+    let (a, b) := lookup table y in if (b =? total)%positive then a else a * Zpos total / Zpos b.
+
+  Definition check_table : bool :=
+    check_counts count (Zpos total) &&
+    forallb (fun y => let q := lookup table y in
+      if (Qden q =? total)%positive then true else Qeq_bool q (count y # total)) Y.
+
+  Lemma check_table_sound : check_table = true -> counted real count (Zpos total).
+  Proof.
+    intros [Hc H]%andb_prop. rewrite forallb_forall in H. apply (check_counts_sound _ _ _ Hc).
+    intros y Hy%H. apply (Qeq_eqR _ (count y # total)). unfold count in *.
+    destruct (lookup table y) as [a b]. cbn [Qden] in Hy.
+    destruct (Pos.eqb_spec b total) as [E |]; [now rewrite E | now apply Qeq_bool_iff].
   Qed.
 End Distribution.
 
 Record evidence := {
-  weights : list (list Q);       (* u for each slot and value; the scores w0 are ln u *)
-  dual : list (structure * Q);   (* for the NLL: a distribution with the marginals of p *)
-  eta : Q;                       (* a bound on each KL divergence at w0 *)
-  delta : Q;                     (* the radius of the enclosure that follows *)
-  champion : structure;          (* outscores every structure that the claim excludes *)
-  scale : Q;                     (* for the separable loss, with softmaxes multiplied by this: *)
-  ceilings : list (list Q);      (* short upper bounds on those of each slot and value *)
-  floors : list Q                (* and short lower bounds on the champion's *)
+  champion : structure;  (* outscores every structure that the claim excludes *)
+  precision : Z;         (* the bits that products keep *)
+  shift : Z;             (* products are compared after multiplying by 2 to this power *)
+  (* The rest is for the NLL. *)
+  weights : list (list dyadic);  (* for each slot and value; the scores w0 are their logs *)
+  dual : list Z;         (* counts for Y with the marginals of p, near the products of weights *)
+  multiple : Z;          (* the dual's total over the table's *)
+  accuracy : positive    (* how near, in bits, unless the minimum is attained *)
 }.
 
 Section Certificate.
   Context (n : nat) (values : nat -> list nat) (Y : list structure).
-  Context (table : list (structure * Q)) (e : evidence) (allowed : structure -> bool).
+  Context (table : list (structure * Q)) (total : positive).
+  Context (e : evidence) (attained : bool) (allowed : structure -> bool).
 
-  Let u i v := let x := nth v (nth i (weights e) []) 1%Q in if qle x 0 then 1%Q else x.
-  Definition w0 : scores := fun i v => ln (Q2R (u i v)).
+  Definition proves loss := let risk := risk Y (real table) loss in
+    (attained = true -> exists w, minimises risk w) /\
+    exists w0, forall w, risk w <= risk w0 -> forall y, predicts n Y w y -> allowed y = true.
 
-  Lemma u_pos i v : 0 < Q2R (u i v).
-  Proof.
-    unfold u. destruct qle eqn:E; [rewrite Q2R_one; lra |].
-    apply le_false in E. now rewrite Q2R_zero in E.
-  Qed.
+  Definition check_common : bool :=
+    check_space n values Y && check_table Y table total && existsb (same (champion e)) Y.
 
-  (* r <= (1 + eta) * mass / total on each option, without a division. *)
-  Definition check_term {A} (l : list A) (r mass : A -> Q) : bool :=
-    let pairs := map (fun a => (r a, mass a)) l in
-    let total := qsum snd pairs in
-    forallb (fun pair => qle (fst pair * total) ((1 + eta e) * snd pair)) pairs.
-
-  Lemma check_term_sound {A} (l : list A) r mass (f : A -> R) a :
-    check_term l r mass = true -> (forall b, exp (f b) = Q2R (mass b)) -> In a l ->
-    Q2R (r a) <= (1 + Q2R (eta e)) * softmax l f a.
-  Proof.
-    unfold check_term. rewrite forallb_forall. intros H E Ha. pose proof (normaliser_pos l f a Ha).
-    specialize (H _ (in_map _ _ _ Ha)). unfold qsum in H. rewrite map_map in H. cbn [fst snd] in H.
-    change (fold_right _ _ _) with (qsum mass l) in H.
-    apply le_true in H. autorewrite with q2r in H.
-    rewrite Q2R_qsum, <- E, (sum_ext _ (fun b => exp (f b))) in H by (intros; now rewrite E).
-    apply Rmult_le_reg_r with (normaliser l f); [easy |].
-    eapply Rle_trans; [exact H |]. right. unfold softmax. field. lra.
-  Qed.
-
-  Definition check_common (terms : nat) : bool :=
-    check_space n values Y && check_distribution Y table &&
-    (if in_dec (list_eq_dec Nat.eq_dec) (champion e) Y then true else false) &&
-    qle 0 (delta e) && qle (4 * (inject_Z (Z.of_nat terms) * eta e)) (delta e * delta e).
-
-  Lemma check_common_sound terms : check_common terms = true ->
-    space n values Y /\ distribution Y (real table) /\ In (champion e) Y /\ 0 <= Q2R (delta e) /\
-    4 * (INR terms * Q2R (eta e)) <= Q2R (delta e) * Q2R (delta e).
-  Proof.
-    unfold check_common. rewrite !andb_true_iff.
-    intros [[[[?%check_space_sound ?%check_distribution_sound] ?] Hd%le_true] He%le_true].
-    autorewrite with q2r in Hd, He. now destruct in_dec.
-  Qed.
-
-  Definition proves loss :=
-    near (risk Y (real table) loss) w0 (Q2R (delta e) * Q2R (delta e))
-      (fun w => forall y, predicts n Y w y -> allowed y = true).
-
-  Let high i v := nth v (nth i (ceilings e) []) 0%Q.
-  Let low i := nth i (floors e) 0%Q.
+  Lemma check_common_sound : check_common = true ->
+    space n values Y /\ counted Y (real table) (count table total) (Zpos total) /\
+    In (champion e) Y.
+  Proof. now intros [[?%check_space_sound ?%check_table_sound]%andb_prop ?%same_in]%andb_prop. Qed.
 
   Definition check_separable : bool :=
-    let mu := qmarginal (rows Y table) in
-    let bar := qproduct low (seq 0 n) in
-    check_common n && negb (qle (scale e) 0) &&
-    forallb (fun i => check_term (values i) (mu i) (u i)) (seq 0 n) &&
-    forallb (fun i =>
-      forallb (fun v => qle ((mu i v + delta e) * scale e) (high i v)) (values i)) (seq 0 n) &&
-    forallb (fun i => qle 0 (low i) &&
-      qle (low i) ((mu i (nth i (champion e) 0%nat) - delta e) * scale e)) (seq 0 n) &&
-    forallb (fun y => allowed y ||
-      negb (qle bar (qproduct (fun i => high i (nth i y 0%nat)) (seq 0 n)))) Y.
+    let mu := tallies n values Y (count table total) in
+    let factors := map (fun i => let row := mu i in fun v => (row v, 0%Z)) (seq 0 n) in
+    let mass y := bounds (precision e) (shift e) (select factors y) in
+    let bar := fst (mass (champion e)) in
+    check_common &&
+    forallb (fun i => let row := mu i in
+      forallb (fun v => implb attained (0 <? row v)%Z) (values i)) (seq 0 n) &&
+    forallb (fun y => allowed y || (snd (mass y) <? bar)%Z) Y.
 
   Theorem separable_certificate : check_separable = true -> proves (separable n values).
   Proof.
-    unfold check_separable. rewrite !andb_true_iff, !forallb_forall.
-    intros [[[[[Hcommon Hscale%negb_true_iff%le_false] Hterms] Hhigh] Hlow] Hbeats].
-    apply check_common_sound in Hcommon as (Hs & Hp & Hc & Hd & He). rewrite Q2R_zero in Hscale.
-    destruct (separable_enclosure n values Y Hs _ Hp w0 _ _ Hd He) as [Hnear Hall].
-    { intros i v Hi%Hterms Hv. rewrite <- Q2R_marginal.
-      apply (check_term_sound _ _ _ _ _ Hi); [| easy]. intros. apply exp_ln, u_pos. }
-    split; [easy |]. intros w Hw%Hall y [Hy Hbest].
-    destruct (orb_prop _ _ (Hbeats y Hy)) as [| Hlt%negb_true_iff%le_false]; [easy | exfalso].
-    rewrite !Q2R_qproduct in Hlt. apply (Rle_not_lt _ _ (Hbest _ Hc)).
-    refine (separable_ranks n values Y Hs _ _ _ _ _ _ _ _ Hw Hy Hc Hscale _ _ Hlt); intros i Hi.
-    - specialize (Hhigh i Hi). rewrite forallb_forall in Hhigh.
-      pose proof (le_true _ _ (Hhigh _ (proj2 (proj2 Hs y Hy) i Hi))) as H.
-      autorewrite with q2r in H. now rewrite Q2R_marginal in H.
-    - destruct (andb_prop _ _ (Hlow i Hi)) as [H0%le_true H%le_true].
-      autorewrite with q2r in H0, H. now rewrite Q2R_marginal in H.
+    intros [[(Hs & Hcount & Hc)%check_common_sound Hpos]%andb_prop Hbeats]%andb_prop.
+    rewrite forallb_forall in Hpos, Hbeats. pose proof Hcount as (Ht & Hp & _).
+    pose proof (fun i v => tallies_spec n values Y _ _ _ i v Hcount) as Hmu. split.
+    - intros ->. eexists. apply separable_attained; try easy. intros i v Hi Hv.
+      specialize (Hpos i Hi). rewrite forallb_forall in Hpos.
+      apply Hpos, Z.ltb_lt, IZR_lt in Hv. rewrite Hmu in Hv by easy. nra.
+    - destruct (separable_predicts n values Y Hs _ Hp) as [w0 H]. exists w0. intros w Hw y Hy.
+      specialize (H w Hw y _ Hy Hc). destruct Hy as [Hy _].
+      destruct (orb_prop _ _ (Hbeats y Hy)) as [| Hlt%Z.ltb_lt%IZR_lt]; [easy | exfalso].
+      rewrite !select_spec in Hlt.
+      set (factor x i := (tallies n values Y (count table total) i (nth i x 0%nat), 0%Z)).
+      assert (B := fun x => bounds_spec (precision e) (shift e) (factor x) (seq 0 n)).
+      assert (Hnonneg : forall x, In x Y -> forall i, In i (seq 0 n) ->
+        0 <= IZR (fst (factor x i))).
+      { intros x [_ Hx]%Hs i Hi. cbn [factor fst]. rewrite Hmu by easy.
+        apply Rmult_le_pos; [apply (marginal_distribution n values); auto | lra]. }
+      assert (E : forall x, product (fun i => worth (factor x i)) (seq 0 n)
+        = product_of_marginals n Y (real table) x * IZR (Zpos total) ^ length (seq 0 n)).
+      { intros x. unfold product_of_marginals. rewrite <- product_scale. apply product_ext.
+        intros i Hi. unfold worth. cbn [factor fst snd two powerRZ]. rewrite Hmu by easy. lra. }
+      pose proof (B _ (Hnonneg _ Hy)) as By. pose proof (B _ (Hnonneg _ Hc)) as Bc.
+      rewrite E in By, Bc. unfold factor in By, Bc.
+      apply (Rmult_le_compat_r (IZR (Zpos total) ^ length (seq 0 n))) in H; [| apply pow_le; lra].
+      apply (Rmult_le_compat_r (two (shift e))) in H; [| apply Rlt_le, two_pos].
+      cbn zeta in Hlt. lra.
+  Qed.
+
+  Let weight i : nat -> dyadic :=
+    let row := nth i (weights e) [] in
+    fun v => let (a, k) := nth v row (1, 0)%Z in (Zpos (Z.to_pos a), k).
+  Let w0 : scores := fun i v => ln (worth (weight i v)).
+
+  Lemma mass_bounds y :
+    let b := bounds (precision e) (shift e) (select (map weight (seq 0 n)) y) in
+    IZR (fst b) <= exp (score n w0 y) * two (shift e) <= IZR (snd b).
+  Proof.
+    assert (H : forall i v, 0 < IZR (fst (weight i v))).
+    { intros. unfold weight. destruct nth. now apply IZR_lt. }
+    unfold score. rewrite select_spec, exp_sum.
+    rewrite (product_ext _ (fun i => worth (weight i (nth i y 0%nat)))).
+    - apply bounds_spec. auto using Rlt_le.
+    - intros. apply exp_ln, Rmult_lt_0_compat; auto using two_pos.
+  Qed.
+
+  Let share y := match find (fun row => same (fst row) y) (combine Y (dual e)) with
+                 | Some row => snd row | None => 0%Z end.
+
+  (* The relative tolerance, and an integer at most that part of x. *)
+  Let epsilon := if attained then 0 else two (Zneg (accuracy e)).
+  Let slack x := if attained then 0%Z else down x (Zneg (accuracy e)).
+
+  Lemma slack_spec : 0 <= epsilon <= 1 / 2 /\ forall x, IZR (slack x) <= IZR x * epsilon.
+  Proof.
+    unfold epsilon, slack. destruct attained; split; intros; try lra; [| apply down_spec].
+    split; [apply Rlt_le, two_pos |]. cbn [two powerRZ].
+    destruct (Pos2Nat.is_succ (accuracy e)) as [k ->].
+    unfold Rdiv. rewrite Rmult_1_l. apply Rinv_le_contravar; [lra |].
+    cbn [pow]. pose proof (pow_R1_Rle 2 k). lra.
+  Qed.
+
+  (* Each mass is within epsilon of its share, or the share is 0 and the mass negligible. *)
+  Definition check_masses (scale : Z) : bool :=
+    let factors := map weight (seq 0 n) in
+    forallb (fun y =>
+      let (lo, hi) := bounds (precision e) (shift e) (select factors y) in
+      let r := share y in
+      if r =? 0 then hi * Z.of_nat (length Y) <=? slack (slack scale)
+      else (r - slack r <=? lo) && (hi <=? r + slack r))%Z Y.
+
+  Lemma check_masses_sound r scale : counted Y r share scale -> check_masses scale = true ->
+    KL Y r (score n w0) <= 3 * (epsilon * epsilon).
+  Proof.
+    intros (Hscale & Hr & E) H. unfold check_masses in H. rewrite forallb_forall in H.
+    destruct slack_spec as [He Hslack]. set (k := INR (length Y)).
+    assert (Hk : 0 < k) by (apply lt_0_INR; destruct (has_member _ _ Hr), Y; [easy | cbn; lia]).
+    set (tiny := epsilon * epsilon / k).
+    assert (Htiny : k * tiny = epsilon * epsilon) by (unfold tiny; field; lra).
+    replace (3 * _) with (sum (fun y => r y * (2 * (epsilon * epsilon)) + tiny) Y)
+      by (rewrite sum_plus, sum_scale, sum_const, (proj2 Hr); fold k; lra).
+    apply (KL_small _ _ _ (ln (IZR scale) - ln (two (shift e)))); [easy |]. intros y Hy m.
+    assert (Hm : 0 < m) by apply exp_pos. pose proof (two_pos (shift e)).
+    pose proof (mass_bounds y) as B. specialize (H y Hy). cbn zeta in B, H.
+    replace (exp _ * _) with (m * IZR scale) in B.
+    2: { unfold m, Rminus. rewrite exp_plus, exp_Ropp, exp_plus, exp_Ropp, !exp_ln by easy.
+         field. lra. }
+    destruct bounds as [lo hi]. cbn [fst snd] in B. specialize (E y Hy). clearbody m tiny.
+    destruct (Z.eqb_spec (share y) 0) as [Z | _].
+    - apply Z.leb_le, IZR_le in H. rewrite mult_IZR, <- INR_IZR_INZ in H. fold k in H.
+      assert (r y = 0) as -> by (rewrite Z in E; nra).
+      pose proof (Hslack scale). pose proof (Hslack (slack scale)).
+      assert (m * k <= epsilon * epsilon) by (apply Rmult_le_reg_r with (IZR scale); nra).
+      assert (m <= tiny); nra.
+    - apply andb_prop in H as [L%Z.leb_le%IZR_le U%Z.leb_le%IZR_le].
+      rewrite minus_IZR in L. rewrite plus_IZR in U. specialize (Hslack (share y)). rewrite E in *.
+      assert (- (r y * epsilon) <= r y - m <= r y * epsilon).
+      { split; apply Rmult_le_reg_r with (IZR scale); lra. }
+      assert (0 <= r y) by now apply Hr. assert (r y <= 2 * m) by nra.
+      assert (0 <= tiny) by nra. assert (0 <= r y * (epsilon * epsilon)) by nra.
+      assert ((r y - m) * (r y - m) <= r y * (epsilon * epsilon) * r y) by nra. nra.
   Qed.
 
   Definition check_nll : bool :=
-    let mu := qmarginal (rows Y table) in
-    let nu := qmarginal (rows Y (dual e)) in
-    let bar := (lookup (dual e) (champion e) - delta e - delta e)%Q in
-    check_common 1 && check_distribution Y (dual e) &&
-    forallb (fun i => forallb (fun v => qeq (nu i v) (mu i v)) (values i)) (seq 0 n) &&
-    check_term Y (lookup (dual e)) (fun y => qproduct (fun i => u i (nth i y 0%nat)) (seq 0 n)) &&
-    forallb (fun y => allowed y || negb (qle bar (lookup (dual e) y))) Y.
+    let mu := tallies n values Y (count table total) in
+    let nu := tallies n values Y share in
+    let scale := karatsuba 12 (multiple e) (Zpos total) in
+    let bar := (share (champion e) + slack (-8 * scale))%Z in
+    check_common && check_counts Y share scale &&
+    forallb (fun i => let a := mu i in let b := nu i in
+      forallb (fun v => karatsuba 12 (multiple e) (a v) =? b v)%Z (values i)) (seq 0 n) &&
+    check_masses scale && forallb (fun y => allowed y || (share y <? bar)%Z) Y.
 
   Theorem nll_certificate : check_nll = true -> proves (nll n Y).
   Proof.
-    unfold check_nll. rewrite 4 andb_true_iff, 2 forallb_forall.
-    intros [[[[Hcommon Hr%check_distribution_sound] Hm] Ht] Hbeats].
-    apply check_common_sound in Hcommon as (Hs & Hp & Hc & Hd & He).
-    destruct (nll_enclosure n values Y Hs _ Hp _ w0 (Q2R (eta e)) (Q2R (delta e)) Hr)
-      as [Hnear Hall].
-    - intros i v Hi%Hm Hv. rewrite forallb_forall in Hi.
-      rewrite <- !Q2R_marginal. now apply eq_true, Hi.
-    - easy.
-    - cbn [INR] in He. lra.
-    - intros y Hy. apply (check_term_sound _ _ _ _ _ Ht); [| easy]. intros z.
-      unfold score. rewrite exp_sum, Q2R_qproduct. apply product_ext. intros. apply exp_ln, u_pos.
-    - split; [easy |]. intros w Hw y [Hy Hbest].
-      destruct (orb_prop _ _ (Hbeats y Hy)) as [| Hlt%negb_true_iff%le_false]; [easy | exfalso].
-      autorewrite with q2r in Hlt. apply (Rle_not_lt _ _ (Hbest _ Hc)), (softmax_lt Y); try easy.
-      pose proof (Hall w Hw _ Hy). pose proof (Hall w Hw _ Hc). unfold real in *. lra.
+    unfold check_nll. rewrite karatsuba_spec, 4 andb_true_iff, 2 forallb_forall.
+    set (scale := (multiple e * Zpos total)%Z). set (r y := IZR (share y) / IZR scale).
+    intros [[[[(Hs & Hcount & Hc)%check_common_sound Hdual] Hsame] Hmasses] Hbeats].
+    apply (check_counts_sound Y r) in Hdual; [| easy].
+    apply (check_masses_sound r _ Hdual) in Hmasses.
+    pose proof Hcount as (_ & Hp & _). pose proof Hdual as (Hscale & Hr & E).
+    destruct slack_spec as [He Hslack].
+    destruct (nll_enclosure n values Y Hs _ Hp r w0 (4 * epsilon) Hr) as [Hnear Hall];
+      [| lra | nra |].
+    { intros i v Hi Hv. specialize (Hsame i Hi). cbn zeta in Hsame. rewrite forallb_forall in Hsame.
+      apply Hsame, Z.eqb_eq, (f_equal IZR) in Hv. rewrite karatsuba_spec, mult_IZR in Hv.
+      rewrite (tallies_spec _ _ _ _ _ _ _ _ Hcount Hi) in Hv.
+      rewrite (tallies_spec _ _ _ _ _ _ _ _ Hdual Hi) in Hv.
+      apply Rmult_eq_reg_r with (IZR scale); [| lra]. rewrite <- Hv. unfold scale.
+      rewrite mult_IZR. ring. }
+    split.
+    - intros A. exists w0. intros w. specialize (Hnear w). unfold epsilon in Hnear.
+      rewrite A in Hnear. lra.
+    - exists w0. intros w Hw y [Hy Hbest].
+      destruct (orb_prop _ _ (Hbeats y Hy)) as [| Hlt%Z.ltb_lt%IZR_lt]; [easy | exfalso].
+      specialize (Hslack (-8 * scale)%Z). rewrite mult_IZR in Hslack.
+      rewrite plus_IZR, !E in Hlt by easy.
+      assert (r y + 8 * epsilon < r (champion e)) by (apply Rmult_lt_reg_r with (IZR scale); lra).
+      apply (Rle_not_lt _ _ (Hbest _ Hc)), (softmax_lt Y); try easy.
+      pose proof (Hall w Hw _ Hy). pose proof (Hall w Hw _ Hc). lra.
   Qed.
 End Certificate.
 
 (** * From a checked certificate to the statement at the head of a file *)
 
-Definition less_probable table m y := negb (qle (lookup table m) (lookup table y)).
-Definition as_probable table m y := qle (lookup table m) (lookup table y).
-
-Lemma less_probable_sound table m y : less_probable table m y = true -> real table y < real table m.
-Proof. now intros H%negb_true_iff%le_false. Qed.
-
-Lemma as_probable_sound table m y : as_probable table m y = true -> real table m <= real table y.
-Proof. apply le_true. Qed.
-
 Section Statement.
   Context (n : nat) (Y : list structure) (well_formed : structure -> Prop).
   Context (complete : forall y, In y Y <-> well_formed y).
+  Context (table : list (structure * Q)) (total : positive) (m : structure).
 
-  Definition check_setting table m : bool :=
-    distinct (list_eq_dec Nat.eq_dec) Y && check_distribution Y table &&
-    (if in_dec (list_eq_dec Nat.eq_dec) m Y then true else false) &&
-    forallb (fun y => as_probable table y m) Y.
+  Definition less_probable y := (count table total y <? count table total m)%Z.
+  Definition as_probable y := (count table total m <=? count table total y)%Z.
 
-  Theorem setting_sound table m : check_setting table m = true ->
+  Definition check_setting : bool :=
+    distinct (list_eq_dec Nat.eq_dec) Y && check_table Y table total && existsb (same m) Y &&
+    let top := count table total m in forallb (fun y => count table total y <=? top)%Z Y.
+
+  Context (setting : check_setting = true).
+
+  Lemma setting_parts :
+    distinct (list_eq_dec Nat.eq_dec) Y = true /\ check_table Y table total = true /\
+    existsb (same m) Y = true /\
+    forallb (fun y => count table total y <=? count table total m)%Z Y = true.
+  Proof. rewrite <- !andb_true_iff, !andb_assoc. exact setting. Qed.
+
+  Lemma compare_sound y : In y Y ->
+    (less_probable y = true -> real table y < real table m) /\
+    (as_probable y = true -> real table m <= real table y) /\ real table y <= real table m.
+  Proof.
+    destruct setting_parts as (_ & (Ht & _ & E)%check_table_sound & Hm%same_in & H).
+    rewrite forallb_forall in H. intros Hy. specialize (H y Hy).
+    apply Z.leb_le, IZR_le in H as L.
+    repeat split; [clear L; intros L%Z.ltb_lt%IZR_lt | clear L; intros L%Z.leb_le%IZR_le |];
+      rewrite !E in L by easy; nra.
+  Qed.
+
+  Lemma less_probable_sound y : In y Y -> less_probable y = true -> real table y < real table m.
+  Proof. now intros H%compare_sound. Qed.
+
+  Lemma as_probable_sound y : In y Y -> as_probable y = true -> real table m <= real table y.
+  Proof. now intros H%compare_sound. Qed.
+
+  Theorem setting_sound :
     (forall y, In y Y <-> well_formed y) /\ NoDup Y /\ distribution Y (real table) /\
     well_formed m /\ forall y, well_formed y -> real table y <= real table m.
   Proof.
-    unfold check_setting. rewrite 3 andb_true_iff, forallb_forall.
-    intros [[[?%distinct_sound ?%check_distribution_sound] Hm] Hmode].
-    destruct in_dec as [Hin%complete |]; [| easy]. repeat (split; [easy |]).
-    now intros y Hy%complete%Hmode%as_probable_sound.
+    destruct setting_parts
+      as (?%distinct_sound & (_ & ? & _)%check_table_sound & ?%same_in%complete & _).
+    repeat (split; [easy |]). now intros y Hy%complete%compare_sound.
   Qed.
 
   Let best w y := well_formed y /\ forall z, well_formed z -> score n w z <= score n w y.
 
-  Context (risk : scores -> R) (start : scores) (radius : Q).
+  Context (loss : scores -> structure -> R) (attained : bool).
   Context (allowed : structure -> bool) (claim : structure -> Prop).
-  Context (checked : near risk start (Q2R radius * Q2R radius)
-                       (fun w => forall y, predicts n Y w y -> allowed y = true)).
-  Context (meaning : forall y, allowed y = true -> claim y).
+  Context (checked : proves n Y table attained allowed loss).
+  Context (meaning : forall y, In y Y -> allowed y = true -> claim y).
 
-  Lemma below_start w : risk w <= risk start -> forall y, best w y -> claim y.
-  Proof.
-    intros Hw y [Hy Hbest]. apply meaning, (proj2 checked w Hw). split; [now apply complete |].
-    now intros z Hz%complete%Hbest.
-  Qed.
+  Let risk := risk Y (real table) loss.
 
   Theorem near_minimisers : exists w0, forall w, risk w <= risk w0 -> forall y, best w y -> claim y.
-  Proof. exists start. exact below_start. Qed.
+  Proof.
+    destruct checked as (_ & w0 & H). exists w0. intros w Hw y [Hy%complete Hbest].
+    apply (meaning y Hy), (H w Hw). split; [easy |]. now intros z Hz%complete%Hbest.
+  Qed.
 
-  Theorem minimisers : radius = 0%Q ->
+  Theorem minimisers : attained = true ->
     (exists w, minimises risk w) /\ forall w, minimises risk w -> forall y, best w y -> claim y.
   Proof.
-    intros E. split; [| intros w Hw; apply below_start, Hw].
-    exists start. intros w. pose proof (proj1 checked w) as H. rewrite E, Q2R_zero in H. lra.
+    intros A. split; [now apply checked |]. destruct near_minimisers as [w0 H].
+    intros w Hw. apply H, Hw.
   Qed.
 End Statement.

@@ -6,6 +6,12 @@
 From Coq Require Import Arith Bool List QArith Reals.
 From Coq Require Lia Lra Psatz Qreals.
 Import ListNotations.
+<% if long %>
+
+(* An integer from its digits. Coq reads a long one faster this way. *)
+Definition long (digits : Number.uint) : Z := Z.of_num_uint digits.
+Arguments long digits%dec_uint_scope.
+<% endif %>
 
 Module Claim.
 Local Open Scope nat_scope.
@@ -28,12 +34,8 @@ Definition fits (y : structure) (i : nat) : bool :=
 Definition values (i : nat) := seq 0 << space.size >>.
 Definition fits (y : structure) (i : nat) : bool := true.
 <% elif space.name == "explicit" %>
-(* Each slot numbers its values from 0. The space is this list. *)
+(* Each slot numbers its values from 0. The space is the list of structures in the table below. *)
 Definition values (i : nat) := seq 0 (nth i [<< widths | join("; ") >>] 0).
-Definition Y : list structure := [
-<< listed >>
-].
-Definition well_formed (y : structure) := In y Y.
 <% else %>
 <% set over = " / %d" % space.width if space.width > 1 else "" %>
 (* Slot i is word i + 1. Its value is <% if over %><< space.width >> * head + label, with << legend >>.<% else %>its head.<% endif %> Head 0 is the root. *)
@@ -59,9 +61,16 @@ Definition Y : list structure :=
 
 (** The distribution. Any other structure has probability 0. *)
 
+<% if total.startswith("(") %>
+Definition total := Z.to_pos << total >>.
+<% endif %>
 Definition table : list (structure * Q) := [
 << table >>
 ].
+<% if space.name == "explicit" %>
+Definition Y : list structure := map fst table.
+Definition well_formed (y : structure) := In y Y.
+<% endif %>
 Definition mode : structure := << mode >>.  (* << mode_name >> *)
 
 Definition p (y : structure) : R :=
@@ -116,25 +125,21 @@ End Library.
 
 (** * The evidence, and the proof *)
 
-Local Open Scope nat_scope.
+Local Open Scope Z_scope.
 
+Definition total := Z.to_pos << total >>.
 Definition evidence : Library.evidence := {|
+  Library.champion := << champion >>%nat;
+  Library.precision := << evidence.precision >>;
+  Library.shift := << evidence.shift >>;
   Library.weights := [
 << weights >>
   ];
   Library.dual := [
 << dual >>
   ];
-  Library.eta := << eta >>;
-  Library.delta := << delta >>;
-  Library.champion := << champion >>;
-  Library.scale := << scale >>;
-  Library.ceilings := [
-<< ceilings >>
-  ];
-  Library.floors := [
-<< floors >>
-  ]
+  Library.multiple := << multiple >>;
+  Library.accuracy := << evidence.accuracy >>
 |}.
 
 Lemma complete : forall y, In y Claim.Y <-> Claim.well_formed y.
@@ -145,12 +150,12 @@ Proof. exact (Library.enumeration_complete Claim.values Claim.n Claim.fits). Qed
 <% endif %>
 
 <% set test = "less_probable" if verdict == "inconsistent" else "as_probable" %>
-Lemma setting_checked : Library.check_setting Claim.Y Claim.table Claim.mode = true.
+Lemma setting_checked : Library.check_setting Claim.Y Claim.table total Claim.mode = true.
 Proof. vm_cast_no_check (eq_refl true). Qed.
 
 Lemma evidence_checked :
-  Library.check_<< loss >> Claim.n Claim.values Claim.Y Claim.table evidence
-    (Library.<< test >> Claim.table Claim.mode) = true.
+  Library.check_<< loss >> Claim.n Claim.values Claim.Y Claim.table total evidence << attained | lower >>
+    (Library.<< test >> Claim.table total Claim.mode) = true.
 Proof. vm_cast_no_check (eq_refl true). Qed.
 
 (* The definitions above and the library's agree whatever the data: no need to look inside it. *)
@@ -159,10 +164,10 @@ Opaque Claim.n Claim.values Claim.Y Claim.table Claim.well_formed evidence.
 Theorem main : Claim.statement.
 Proof.
   split.
-  - exact (Library.setting_sound _ _ complete _ _ setting_checked).
+  - exact (Library.setting_sound _ _ complete _ _ _ setting_checked).
   - exact (Library.<< "minimisers" if attained else "near_minimisers" >> _ _ _ complete _ _ _ _ _
-      (Library.<< loss >>_certificate _ _ _ _ _ _ evidence_checked)
-      (Library.<< test >>_sound _ _)<< " eq_refl" if attained >>).
+      (Library.<< loss >>_certificate _ _ _ _ _ _ _ _ evidence_checked)
+      (Library.<< test >>_sound _ _ _ _ setting_checked)<< " eq_refl" if attained >>).
 Qed.
 
 Print Assumptions main.
