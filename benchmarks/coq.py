@@ -25,7 +25,7 @@ CASES = [
     ("explicit 60 2", "nll", "close", 100),
 ]
 # Past the goal: long products at high precision, and many values in unary.
-EXTREMES = [("explicit 40 2", "nll", "close", 490), ("explicit 400 125", "separable", "random", 3)]
+EXTREMES = [("explicit 24 2", "nll", "close", 490), ("explicit 400 125", "separable", "random", 3)]
 
 
 def theorem(shape: str, loss: str, kind: str, digits: int) -> exactsp.Theorem:

@@ -56,7 +56,7 @@ def _first(attempts: Iterator[fields.Json], judge: Callable[[fields.Json], R]) -
             failure = str(error)
     raise Undecided(
         "no proof was found; the likely cause is a tie at an irrational optimum "
-        f"that no symmetry explains ({failure})"
+        f"that no symmetry explains, or a margin too fine for the limits ({failure})"
     )
 
 

@@ -2,8 +2,8 @@
 
 import random
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
-from itertools import islice, product
+from dataclasses import dataclass, field, replace
+from itertools import groupby, islice, product
 from math import prod
 
 from ..kernel.claim import Setting
@@ -40,6 +40,10 @@ def in_integers(setting: Setting) -> bool:
         "map",
     )
     return closed and setting.target != "cost"
+
+
+def _plain_nll(setting: Setting) -> bool:
+    return (setting.loss, setting.target, setting.decoder) == ("nll", "zero-one", "map")
 
 
 def _best(scores: dict[int, int]) -> set[int]:
@@ -84,9 +88,8 @@ class Judge:
                 predicted = central if setting.decoder == "marginal" else predicted
                 bayes = central if setting.target == "hamming" else bayes
             return verdict_of(not predicted.isdisjoint(bayes), not predicted <= bayes)
-        plain = (setting.loss, setting.target, setting.decoder) == ("nll", "zero-one", "map")
-        if plain and self._independent(list(possible)):  # then the marginals fix the distribution
-            return "consistent"
+        if _plain_nll(setting) and self._independent(list(possible)):
+            return "consistent"  # the marginals fix the distribution
         try:
             return instance.verdict(setting, self.distribution(corpus))
         except (Undecided, TooLarge):
@@ -102,6 +105,14 @@ class Judge:
                 return False
             mask -= sum(alone)
         return True
+
+
+def _suspects_first(stream: Iterator[Corpus], setting: Setting) -> Iterator[Corpus]:
+    """Within each total. The NLL is slow to judge, and mostly fails where `separable` does."""
+    screen = Judge(replace(setting, loss="separable"))
+    for _, level in groupby(stream, key=lambda corpus: sum(corpus[1])):
+        while batch := list(islice(level, 256)):
+            yield from sorted(batch, key=lambda corpus: screen.verdict(corpus) != "inconsistent")
 
 
 def _random_corpora(size: int, unique_mode: bool) -> Iterator[Corpus]:
@@ -156,7 +167,8 @@ def search(
         return next(filter(fails, islice(stream, min(limit, budget - found.candidates))), None)
 
     def rising() -> Iterator[Corpus]:
-        for corpus in corpora.by_total(size, group, unique_mode):
+        stream = corpora.by_total(size, group, unique_mode)
+        for corpus in _suspects_first(stream, setting) if _plain_nll(setting) else stream:
             found.exhausted = sum(corpus[1]) - 1
             yield corpus
 
