@@ -21,11 +21,12 @@ CASES = [
     ("multiclass 125", "nll", "close", 490),
     ("explicit 500 2", "separable", "random", 3),
     ("explicit 200 2", "nll", "random", 3),
-    ("explicit 50 125", "nll", "random", 3),
+    ("explicit 200 125", "nll", "random", 3),
+    ("explicit 400 125", "separable", "random", 3),
     ("explicit 60 2", "nll", "close", 100),
 ]
-# Past the goal: long products at high precision, and many values in unary.
-EXTREMES = [("explicit 24 2", "nll", "close", 490), ("explicit 400 125", "separable", "random", 3)]
+# Past the goal: long products at high precision, and a very large table.
+EXTREMES = [("explicit 24 2", "nll", "close", 490), ("explicit 1000 125", "separable", "random", 3)]
 
 
 def theorem(shape: str, loss: str, kind: str, digits: int) -> exactsp.Theorem:

@@ -172,6 +172,9 @@ def cases():
         theorem = prove("single-root", close | {"0 1 1": 10**90 + 11}, loss)
         yield theorem, theorem.verdict, loss == "separable"
 
+    wide = [" ".join([f"v{i:02}"] * 40) for i in range(20)]
+    yield prove("explicit", {wide[19]: 2, wide[0]: 1}, structures=wide), "consistent", False
+
     # Any positive multiple of a direction is as good to the kernel.
     steep = json.loads(prove("bio", {"B I": 2, "O O": 1}, "nll")._render("json"))
     assert steep["evidence"]["d"]

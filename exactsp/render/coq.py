@@ -68,7 +68,9 @@ def _integer(x: int) -> str:
 def _numbers(space: Space, y: Structure) -> str:
     if space.name == "explicit":
         y = tuple(space.values(slot).index(value) for slot, value in enumerate(y))
-    return f"[{'; '.join(map(str, y))}]"
+    listed = f"[{'; '.join(map(str, y))}]"
+    # A literal of type nat is as long as its value.
+    return f"(map N.to_nat {listed}%N)" if sum(y) > 500 else listed
 
 
 def _rows(rows: Iterable[tuple[str, str]]) -> str:

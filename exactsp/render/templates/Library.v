@@ -593,16 +593,44 @@ Qed.
 
 (** * Tables, so that the time of a check is linear in the number of slots *)
 
-Definition memo {A} (f : nat -> A) (keys : list nat) : nat -> A :=
-  let table := map f (seq 0 (S (list_max keys))) in
-  fun v => match nth_error table v with Some x => x | None => f v end.
+Fixpoint bump (v : nat) (x : Z) (row : list Z) : list Z :=
+  match v with
+  | O => (hd 0 row + x)%Z :: tl row
+  | S v => hd 0%Z row :: bump v x (tl row)
+  end.
 
-Lemma memo_spec {A} (f : nat -> A) keys v : memo f keys v = f v.
+(* Entry v sums the numbers that are paired with v. *)
+Definition tally (pairs : list (nat * Z)) : list Z :=
+  fold_right (fun pair => bump (fst pair) (snd pair)) [] pairs.
+
+Lemma tally_spec {A} (key : A -> nat) (f : A -> Z) v l :
+  nth v (tally (map (fun a => (key a, f a)) l)) 0%Z
+  = zsum (map (fun a => if key a =? v then f a else 0%Z) l).
 Proof.
-  unfold memo. generalize (S (list_max keys)). intros k. rewrite nth_error_map.
-  destruct nth_error as [x |] eqn:E; [| easy].
-  rewrite <- (nth_error_nth _ _ 0%nat E), seq_nth; [easy |].
-  rewrite <- (seq_length k 0). apply nth_error_Some. congruence.
+  assert (H : forall k x v row,
+    (nth v (bump k x row) 0 = (if (k =? v)%nat then x else 0) + nth v row 0)%Z).
+  { induction k as [| k IH]; intros x [| [| u]] [| a row]; cbn [bump hd tl nth Nat.eqb];
+      rewrite ?IH; cbn [nth]; lia. }
+  induction l; [now destruct v |]. cbn [map tally zsum fold_right fst snd]. rewrite H. now f_equal.
+Qed.
+
+Definition member (l : list nat) : nat -> bool :=
+  let marks := tally (map (fun v => (v, 1%Z)) l) in fun v => (0 <? nth v marks 0)%Z.
+
+Lemma member_sound l v : member l v = true -> In v l.
+Proof.
+  unfold member. rewrite (tally_spec (fun v => v)). induction l as [| a l IH]; [easy |].
+  cbn [map zsum fold_right In]. destruct (Nat.eqb_spec a v); auto.
+Qed.
+
+Fixpoint rising (least : nat) (l : list nat) : bool :=
+  match l with [] => true | v :: l => (least <=? v) && rising (S v) l end.
+
+Lemma rising_sound l : forall k, rising k l = true -> NoDup l /\ forall v, In v l -> (k <= v)%nat.
+Proof.
+  induction l as [| a l IH]; intros k; [split; [constructor | easy] |].
+  intros [?%Nat.leb_le [? H']%IH]%andb_prop.
+  split; [constructor; [intros ?%H'; lia | easy] | intros v [| ?%H']; lia].
 Qed.
 
 Fixpoint select {A} (fs : list (nat -> A)) (y : structure) : list A :=
@@ -634,11 +662,15 @@ Definition same (y z : structure) : bool := if list_eq_dec Nat.eq_dec y z then t
 Definition lookup (table : list (structure * Q)) (y : structure) : Q :=
   match find (fun row => same (fst row) y) table with Some row => snd row | None => 0%Q end.
 
-Definition distinct {A} (dec : forall a b : A, {a = b} + {a <> b}) (l : list A) : bool :=
-  if list_eq_dec dec (nodup dec l) l then true else false.
+Fixpoint distinct (Y : list structure) : bool :=
+  match Y with [] => true | y :: Y => negb (existsb (same y) Y) && distinct Y end.
 
-Lemma distinct_sound {A} dec (l : list A) : distinct dec l = true -> NoDup l.
-Proof. unfold distinct. destruct list_eq_dec as [<- |]; [intros; apply NoDup_nodup | easy]. Qed.
+Lemma distinct_sound Y : distinct Y = true -> NoDup Y.
+Proof.
+  induction Y as [| y Y IH]; [constructor |]. intros [H%negb_true_iff ?%IH]%andb_prop.
+  constructor; [intros Hin | easy]. apply not_true_iff_false in H. apply H, existsb_exists.
+  exists y. unfold same. now destruct list_eq_dec.
+Qed.
 
 Lemma same_in y Y : existsb (same y) Y = true -> In y Y.
 Proof. intros (z & Hz & E)%existsb_exists. unfold same in E. now destruct list_eq_dec; subst. Qed.
@@ -647,17 +679,16 @@ Section Distribution.
   Context (n : nat) (values : nat -> list nat) (Y : list structure).
 
   Definition check_space : bool :=
-    let tests := map (fun i => let l := values i in fun v => existsb (Nat.eqb v) l) (seq 0 n) in
-    forallb (fun i => distinct Nat.eq_dec (values i)) (seq 0 n) &&
+    let tests := map (fun i => member (values i)) (seq 0 n) in
+    forallb (fun i => rising 0 (values i)) (seq 0 n) &&
     forallb (fun y => (length y =? n) && forallb (fun b => b) (select tests y)) Y.
 
   Lemma check_space_sound : check_space = true -> space n values Y.
   Proof.
     intros [Hv HY]%andb_prop. rewrite forallb_forall in Hv, HY. split.
-    - intros i Hi%Hv. now apply distinct_sound in Hi.
+    - intros i Hi%Hv. now apply rising_sound in Hi.
     - intros y [L%Nat.eqb_eq H]%HY%andb_prop. rewrite select_spec, forallb_forall in H.
-      split; [easy |]. intros i Hi. specialize (H _ (in_map _ _ _ Hi)). cbn beta zeta in H.
-      now apply existsb_exists in H as (v & Hin & ->%Nat.eqb_eq).
+      split; [easy |]. intros i Hi. exact (member_sound _ _ (H _ (in_map _ _ _ Hi))).
   Qed.
 
   (* The distribution r is count / total. *)
@@ -682,17 +713,15 @@ Section Distribution.
   Definition tallies (count : structure -> Z) : nat -> nat -> Z :=
     let counts := map count Y in
     let cells := columns n Y in
-    fun i => let pairs := combine (nth i cells []) counts in
-      let tally v := zsum (map (fun pair => if fst pair =? v then snd pair else 0%Z) pairs) in
-      memo tally (values i).
+    fun i => let row := tally (combine (nth i cells []) counts) in fun v => nth v row 0%Z.
 
   Lemma tallies_spec r count total i v : counted r count total -> In i (seq 0 n) ->
     IZR (tallies count i v) = marginal Y r i v * IZR total.
   Proof.
-    intros (_ & _ & H) Hi%in_seq. unfold tallies, marginal. rewrite memo_spec, columns_spec by lia.
+    intros (_ & _ & H) Hi%in_seq. unfold tallies, marginal. rewrite columns_spec by lia.
     replace (combine _ _) with (map (fun y => (nth i y 0%nat, count y)) Y)
       by (clear; induction Y; cbn; congruence).
-    rewrite map_map, IZR_zsum, <- sum_scale. apply sum_ext. intros y Hy%H. cbn [fst snd].
+    rewrite tally_spec, IZR_zsum, <- sum_scale. apply sum_ext. intros y Hy%H.
     destruct (_ =? _); lra.
   Qed.
 
@@ -747,7 +776,7 @@ Section Certificate.
   Proof. now intros [[?%check_space_sound ?%check_table_sound]%andb_prop ?%same_in]%andb_prop. Qed.
 
   Definition check_separable : bool :=
-    let mu := tallies n values Y (count table total) in
+    let mu := tallies n Y (count table total) in
     let factors := map (fun i => let row := mu i in fun v => (row v, 0%Z)) (seq 0 n) in
     let mass y := bounds (precision e) (shift e) (select factors y) in
     let bar := fst (mass (champion e)) in
@@ -760,7 +789,7 @@ Section Certificate.
   Proof.
     intros [[(Hs & Hcount & Hc)%check_common_sound Hpos]%andb_prop Hbeats]%andb_prop.
     rewrite forallb_forall in Hpos, Hbeats. pose proof Hcount as (Ht & Hp & _).
-    pose proof (fun i v => tallies_spec n values Y _ _ _ i v Hcount) as Hmu. split.
+    pose proof (fun i v => tallies_spec n Y _ _ _ i v Hcount) as Hmu. split.
     - intros ->. eexists. apply separable_attained; try easy. intros i v Hi Hv.
       specialize (Hpos i Hi). rewrite forallb_forall in Hpos.
       apply Hpos, Z.ltb_lt, IZR_lt in Hv. rewrite Hmu in Hv by easy. nra.
@@ -768,7 +797,7 @@ Section Certificate.
       specialize (H w Hw y _ Hy Hc). destruct Hy as [Hy _].
       destruct (orb_prop _ _ (Hbeats y Hy)) as [| Hlt%Z.ltb_lt%IZR_lt]; [easy | exfalso].
       rewrite !select_spec in Hlt.
-      set (factor x i := (tallies n values Y (count table total) i (nth i x 0%nat), 0%Z)).
+      set (factor x i := (tallies n Y (count table total) i (nth i x 0%nat), 0%Z)).
       assert (B := fun x => bounds_spec (precision e) (shift e) (factor x) (seq 0 n)).
       assert (Hnonneg : forall x, In x Y -> forall i, In i (seq 0 n) ->
         0 <= IZR (fst (factor x i))).
@@ -860,8 +889,8 @@ Section Certificate.
   Qed.
 
   Definition check_nll : bool :=
-    let mu := tallies n values Y (count table total) in
-    let nu := tallies n values Y share in
+    let mu := tallies n Y (count table total) in
+    let nu := tallies n Y share in
     let scale := karatsuba 12 (multiple e) (Zpos total) in
     let bar := (share (champion e) + slack (-8 * scale))%Z in
     check_common && check_counts Y share scale &&
@@ -882,8 +911,8 @@ Section Certificate.
       [| lra | nra |].
     { intros i v Hi Hv. specialize (Hsame i Hi). cbn zeta in Hsame. rewrite forallb_forall in Hsame.
       apply Hsame, Z.eqb_eq, (f_equal IZR) in Hv. rewrite karatsuba_spec, mult_IZR in Hv.
-      rewrite (tallies_spec _ _ _ _ _ _ _ _ Hcount Hi) in Hv.
-      rewrite (tallies_spec _ _ _ _ _ _ _ _ Hdual Hi) in Hv.
+      rewrite (tallies_spec _ _ _ _ _ _ _ Hcount Hi) in Hv.
+      rewrite (tallies_spec _ _ _ _ _ _ _ Hdual Hi) in Hv.
       apply Rmult_eq_reg_r with (IZR scale); [| lra]. rewrite <- Hv. unfold scale.
       rewrite mult_IZR. ring. }
     split.
@@ -910,13 +939,13 @@ Section Statement.
   Definition as_probable y := (count table total m <=? count table total y)%Z.
 
   Definition check_setting : bool :=
-    distinct (list_eq_dec Nat.eq_dec) Y && check_table Y table total && existsb (same m) Y &&
+    distinct Y && check_table Y table total && existsb (same m) Y &&
     let top := count table total m in forallb (fun y => count table total y <=? top)%Z Y.
 
   Context (setting : check_setting = true).
 
   Lemma setting_parts :
-    distinct (list_eq_dec Nat.eq_dec) Y = true /\ check_table Y table total = true /\
+    distinct Y = true /\ check_table Y table total = true /\
     existsb (same m) Y = true /\
     forallb (fun y => count table total y <=? count table total m)%Z Y = true.
   Proof. rewrite <- !andb_true_iff, !andb_assoc. exact setting. Qed.
