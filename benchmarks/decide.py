@@ -1,4 +1,4 @@
-"""`exactsp decide` as a whole process, beside z3's nonlinear arithmetic on the same questions."""
+"""`exactsp decide` as a command, and as a call beside z3's nonlinear arithmetic."""
 
 import argparse
 import json
@@ -62,6 +62,17 @@ def time_z3(name: str, size: int, loss: str, cap: float) -> tuple[Timing, str]:
         child.join()
 
 
+def time_decide(name: str, size: int, loss: str, repeats: int) -> Timing:
+    """The first call in a new process. Unlike z3's time, it includes imports and the encoding."""
+    script = (
+        "import time; start = time.perf_counter(); import exactsp; "
+        f"exactsp.decide(exactsp.space({name!r}, {size}), {loss!r}); "
+        "print(time.perf_counter() - start)"
+    )
+    runs = (subprocess.check_output([PYTHON, "-c", script]) for _ in range(repeats))
+    return Timing(median(map(float, runs)))
+
+
 def decide(name: str, size: int, loss: str = "separable", *flags: str) -> list[str]:
     return [EXACTSP, "decide", "--space", name, "--size", str(size), "--loss", loss, *flags]
 
@@ -103,7 +114,9 @@ def main() -> None:
             if answer == ("unsat" if verdict == "inconsistent" else "sat"):
                 raise SystemExit(f"{loss} on {name} {size} is {verdict}, but z3 says {answer}")
             task, goal = f"`{loss}` on `{name}` {size}: {verdict}", "100× as fast" * (size == 3)
-            report(task, grid[name, size, loss], goal, f"z3: {answer}", theirs)
+            task += f" (the command takes {grid[name, size, loss].seconds:.2f} s)"
+            ours = time_decide(name, size, loss, arguments.repeats)
+            report(task, ours, goal, f"z3: {answer}", theirs)
 
 
 if __name__ == "__main__":
