@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
-from math import gcd
+from math import gcd, prod
 
 from . import fields
 from .errors import InputError, quote
@@ -41,6 +41,10 @@ class Distribution:
     def agreement(self, y: Iterable[int]) -> int:
         """The sum of the marginals of the parts of `y`, times `total`."""
         return sum([seen.get(value, 0) for seen, value in zip(self.part_counts, y, strict=True)])
+
+    def product(self, y: Iterable[int]) -> int:
+        """The product of the marginals of the parts of `y`, each times `total`."""
+        return prod([seen.get(value, 0) for seen, value in zip(self.part_counts, y, strict=True)])
 
     def project(self, slots: Sequence[int]) -> "Distribution":
         counts: dict[Structure, int] = {}

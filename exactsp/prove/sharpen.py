@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from math import gcd, prod
 
+from flint import arb, ctx
+
 from ..kernel.claim import Claim
 from ..kernel.fields import Json
 from ..kernel.limits import Meter
@@ -43,11 +45,7 @@ def _precision(piece: Piece, accuracy: int) -> int:
 
 
 def _separable(piece: Piece, excluded: Sequence[Structure]) -> Evidence:
-    counts = piece.p.part_counts
-    products = {
-        y: prod(seen.get(value, 0) for seen, value in zip(counts, y, strict=True))
-        for y in piece.structures
-    }
+    products = {y: piece.p.product(y) for y in piece.structures}
     champion = max(products, key=products.__getitem__)
     best = products[champion]
     lead = best - max((products[y] for y in excluded), default=0)
@@ -88,8 +86,6 @@ def _rounded_weights(
     piece: Piece, ray: Ray, t: Fraction, champion: Structure, mass: Fraction, precision: int
 ) -> dict[Part, tuple[int, int]]:
     """u · 2^(t·d) with short mantissas, the first slot scaled so that the champion has `mass`."""
-    from flint import arb, ctx
-
     reals = {}
     with ctx.workprec(precision + 64):
         for part in piece.space.parts:

@@ -5,23 +5,21 @@ left is a MAP problem, whose solution `argmax` checks.
 """
 
 from fractions import Fraction
-from math import prod
 
 from .. import fields
 from ..claim import Setting
 from ..distribution import Distribution
 from ..errors import require
 from ..limits import Meter
-from ..outcome import Bayes, Bounds, Outcome, Scores, judge, verdict_of
+from ..outcome import Bayes, Bounds, Outcome, Scores, judge
 from ..spaces import Factored, Structure
 from .argmax import bayes_of, certify, marginal_weights, separable_weights
-from .marginals import greedy_product, greedy_values, marginal_sums
+from .marginals import greedy_product, greedy_values, judge_ill_formed, marginal_sums
 
 
 def _products(p: Distribution, ranked: list[Structure]) -> Scores:
     def of(y: Structure) -> Bounds:
-        counts = [seen.get(value, 0) for seen, value in zip(p.part_counts, y, strict=True)]
-        product = Fraction(prod(counts), p.total ** len(y))
+        product = Fraction(p.product(y), p.total ** len(y))
         return product, product
 
     return Scores("product", of, ranked)
@@ -67,5 +65,4 @@ def _greedy(setting: Setting, p: Distribution, bayes: Bayes, meter: Meter) -> Ou
             bayes, outputs.extremes(setting.target, p, meter), True, scores, outputs.listing()
         )
     # For Hamming, if one member of the Bayes set takes each slot's best value, they all do.
-    hit = any(y in outputs for y in bayes.listing.members)
-    return Outcome(verdict_of(hit, True), bayes.listing, outputs.listing(), None, scores)
+    return judge_ill_formed(bayes, outputs, scores)

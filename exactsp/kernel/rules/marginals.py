@@ -7,7 +7,7 @@ from ..claim import Setting
 from ..distribution import Distribution
 from ..errors import require
 from ..limits import Meter
-from ..outcome import Bounds, Outcome, Product, Scores, bayes_set, judge, verdict_of
+from ..outcome import Bayes, Bounds, Outcome, Product, Scores, bayes_set, judge, verdict_of
 from ..spaces import Structure
 
 
@@ -31,6 +31,12 @@ def greedy_product(p: Distribution) -> Product:
     return Product([([slot], [(v,) for v in best]) for slot, best in enumerate(greedy_values(p))])
 
 
+def judge_ill_formed(bayes: Bayes, outputs: Product, scores: Scores) -> Outcome:
+    """Some of greedy's outputs are ill formed, so it is wrong under some tie-break."""
+    hit = any(y in outputs for y in bayes.listing.members)
+    return Outcome(verdict_of(hit, True), bayes.listing, outputs.listing(), None, scores)
+
+
 def check(setting: Setting, p: Distribution, evidence: fields.Json, meter: Meter) -> Outcome:
     fields.record(evidence, "the evidence", ("rule",))
     require(setting.decoder != "map", "this rule is for the decoders marginal and greedy")
@@ -44,5 +50,4 @@ def check(setting: Setting, p: Distribution, evidence: fields.Json, meter: Meter
     well_formed = [y for y in structures if y in outputs]
     if len(well_formed) == outputs.count:
         return judge(bayes, well_formed, True, scores)
-    hit = any(y in outputs for y in bayes.listing.members)
-    return Outcome(verdict_of(hit, True), bayes.listing, outputs.listing(), None, scores)
+    return judge_ill_formed(bayes, outputs, scores)
