@@ -35,10 +35,8 @@ class Findings:
 
 def in_integers(setting: Setting) -> bool:
     """Whether `Judge` has a closed form for the setting, and so is fast."""
-    closed = setting.decoder == "marginal" or (setting.loss, setting.decoder) == (
-        "separable",
-        "map",
-    )
+    decoder = setting.decoder
+    closed = decoder == "marginal" or (decoder == "map" and setting.loss == "separable")
     return closed and setting.target != "cost"
 
 
@@ -67,19 +65,19 @@ class Judge:
     def verdict(self, corpus: Corpus) -> str:
         setting, (chosen, counts) = self.setting, corpus
         marginals: list[dict[int, int]] = []
-        mask = -1
+        mask = -1  # bit i: structure i is made of observed parts
         for slot, column in enumerate(zip(*(self.structures[i] for i in chosen), strict=True)):
             seen: dict[int, int] = {}
             for value, count in zip(column, counts, strict=True):
                 seen[value] = seen.get(value, 0) + count
             marginals.append(seen)
             mask &= sum([self.holders[slot, value] for value in seen])
-        possible = {}  # the structures made of observed parts, with their products
-        while mask:
-            i = mask.bit_length() - 1
-            possible[i] = prod(map(dict.__getitem__, marginals, self.structures[i]))
-            mask ^= 1 << i
         if in_integers(setting):
+            possible = {}
+            while mask:
+                i = mask.bit_length() - 1
+                possible[i] = prod(map(dict.__getitem__, marginals, self.structures[i]))
+                mask ^= 1 << i
             predicted, bayes = _best(possible), set(chosen[: counts.count(counts[0])])
             if setting.target == "hamming" or setting.decoder == "marginal":
                 zeros = [0] * len(marginals)
@@ -88,16 +86,15 @@ class Judge:
                 predicted = central if setting.decoder == "marginal" else predicted
                 bayes = central if setting.target == "hamming" else bayes
             return verdict_of(not predicted.isdisjoint(bayes), not predicted <= bayes)
-        if _plain_nll(setting) and self._independent(list(possible)):
+        if _plain_nll(setting) and self._independent(mask):
             return "consistent"  # the marginals fix the distribution
         try:
             return instance.verdict(setting, self.distribution(corpus))
         except (Undecided, TooLarge):
             return "undecided"
 
-    def _independent(self, some: list[int]) -> bool:
+    def _independent(self, mask: int) -> bool:
         """A sufficient test: structures can be removed one by one, each by a part of its own."""
-        mask = sum(1 << i for i in some)
         while mask:
             shared = (held & mask for held in self.holders.values())
             alone = {bits for bits in shared if bits.bit_count() == 1}
