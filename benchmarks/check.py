@@ -2,14 +2,13 @@
 
 import argparse
 import json
-import multiprocessing
 import random
 import tempfile
 import time
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from common import EXACTSP, PYTHON, Timing, header, in_turn, report
+from common import EXACTSP, PYTHON, Timing, capped, header, in_turn, report
 
 import exactsp
 
@@ -43,20 +42,7 @@ def plain_solve(pipe: Connection) -> None:
     pipe.send("ready")
     start = time.perf_counter()
     sp.solve(equations, [x for x in u.values() if x not in gauge], dict=True)
-    pipe.send(time.perf_counter() - start)
-
-
-def time_plain_solve(cap: float) -> Timing:
-    ours, theirs = multiprocessing.Pipe()
-    child = multiprocessing.get_context("spawn").Process(target=plain_solve, args=(theirs,))
-    child.start()
-    theirs.close()
-    try:
-        ours.recv()
-        return Timing(ours.recv()) if ours.poll(cap) else Timing(cap, capped=True)
-    finally:
-        child.kill()
-        child.join()
+    pipe.send((time.perf_counter() - start, "solved"))
 
 
 def time_first_check() -> Timing:
@@ -90,7 +76,7 @@ def main() -> None:
     task = "`check --out` and `verify`, NLL, 16,807 trees"
     report(task, both, "10 s, 1 GB", "`import sympy`", sympy)
     report("`verify` alone, on those trees", verify, "none", "`check --out`", prove)
-    first, plain = time_first_check(), time_plain_solve(options.cap)
+    first, (plain, _) = time_first_check(), capped(plain_solve, options.cap)
     report("NLL on three-word trees", first, "100× as fast", "plain `sympy.solve`", plain)
 
 

@@ -1,10 +1,12 @@
 """Timing for the benchmarks. Each figure is reported beside a peer from the same run."""
 
+import multiprocessing
 import os
 import platform
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -45,6 +47,26 @@ def in_turn(commands: list[list[str]], cwd: str, repeats: int) -> list[Timing]:
         Timing(median(run.seconds for run in runs), max(run.megabytes for run in runs))
         for runs in zip(*rounds, strict=True)
     ]
+
+
+def capped(peer: Callable[..., None], cap: float, *arguments: object) -> tuple[Timing, str]:
+    """Run `peer(pipe, *arguments)` in a process of its own, so that the cap is firm.
+
+    It sends one message when it is ready, and then its seconds with its answer.
+    """
+    ours, theirs = multiprocessing.Pipe()
+    child = multiprocessing.get_context("spawn").Process(target=peer, args=(theirs, *arguments))
+    child.start()
+    theirs.close()
+    try:
+        ours.recv()
+        if not ours.poll(cap):
+            return Timing(cap, capped=True), "no answer"
+        seconds, answer = ours.recv()
+        return Timing(seconds), answer
+    finally:
+        child.kill()
+        child.join()
 
 
 def header() -> None:

@@ -2,14 +2,13 @@
 
 import argparse
 import json
-import multiprocessing
 import subprocess
 import tempfile
 import time
 from multiprocessing.connection import Connection
 from statistics import median
 
-from common import EXACTSP, PYTHON, Timing, header, in_turn, report
+from common import EXACTSP, PYTHON, Timing, capped, header, in_turn, report
 
 import exactsp
 from exactsp.kernel.spaces import SPACES
@@ -42,24 +41,6 @@ def ask_z3(pipe: Connection, name: str, size: int, loss: str) -> None:
     start = time.perf_counter()
     answer = str(solver.check())
     pipe.send((time.perf_counter() - start, answer))
-
-
-def time_z3(name: str, size: int, loss: str, cap: float) -> tuple[Timing, str]:
-    """The time of the solver alone, in a process of its own so that the cap is firm."""
-    ours, theirs = multiprocessing.Pipe()
-    context = multiprocessing.get_context("spawn")
-    child = context.Process(target=ask_z3, args=(theirs, name, size, loss))
-    child.start()
-    theirs.close()
-    try:
-        ours.recv()
-        if not ours.poll(cap):
-            return Timing(cap, capped=True), "no answer"
-        seconds, answer = ours.recv()
-        return Timing(seconds), answer
-    finally:
-        child.kill()
-        child.join()
 
 
 def time_decide(name: str, size: int, loss: str, repeats: int) -> Timing:
@@ -110,7 +91,7 @@ def main() -> None:
         for loss in LOSSES:
             printed = subprocess.check_output(decide(name, size, loss, "--json"))
             verdict = json.loads(printed)["verdict"]
-            theirs, answer = time_z3(name, size, loss, arguments.cap)
+            theirs, answer = capped(ask_z3, arguments.cap, name, size, loss)
             if answer == ("unsat" if verdict == "inconsistent" else "sat"):
                 raise SystemExit(f"{loss} on {name} {size} is {verdict}, but z3 says {answer}")
             task, goal = f"`{loss}` on `{name}` {size}: {verdict}", "100× as fast" * (size == 3)
