@@ -6,8 +6,9 @@ from decimal import ROUND_HALF_EVEN, Context, Decimal
 from exactsp.families import family
 from exactsp.kernel.base import Rational, limits
 from exactsp.kernel.base.fields import Json
-from exactsp.kernel.claim import Setting
+from exactsp.kernel.claim import Bound, Setting
 from exactsp.kernel.distribution import Distribution
+from exactsp.kernel.forms import ONE, Form, unknowns
 from exactsp.kernel.losses import CarriedLoss
 from exactsp.kernel.ray import Ray
 from exactsp.kernel.risk import Shares
@@ -75,6 +76,11 @@ def write_distribution(space: Space, p: Distribution) -> dict[str, str]:
     return {space.spell(y): write(p[y]) for y in p.counts}
 
 
+def write_form_in_p(form: Form) -> Json:
+    weights = {y: write(form[y]) for y in unknowns(form) if form[y]}
+    return {"weights": weights, "constant": write(form.get(ONE, 0))}
+
+
 def write_space(space: Space) -> Json:
     listed = family(space).listed(space)
     keys = {"space": space.name, "size": space.size} | ({space.list_key: listed} if listed else {})
@@ -99,14 +105,21 @@ def write_setting(setting: Setting) -> Json:
             keys["outputs"] = list(target.outputs.labels)
         if target.label is not None:
             keys["target-name"] = target.label
+    if setting.given.source is not None:
+        keys["given"] = setting.given.source
     return keys
 
 
-def certificate(setting: Setting, distribution: object, evidence: Json) -> Json:
+def certificate(
+    setting: Setting, distribution: object, evidence: Json, bound: Bound | None = None
+) -> Json:
     """In the oldest format that holds it. The verdict is left for the kernel to fill in."""
     rule, keys = RULES[evidence["rule"]], write_setting(setting)
     named = {key: keys[key] for key in FORMAT_1 if isinstance(keys[key], str)}
     old = all(name in FORMAT_1[key] for key, name in named.items())
-    since = max(rule.since, setting.target.since, 1 if old and "slots" not in keys else 2)
+    old = old and "slots" not in keys and "given" not in keys
+    since = max(rule.since, setting.target.since, 1 if old else 2)
     claim = {"kind": rule.kind, **keys, "verdict": None, "distribution": distribution}
+    if bound is not None:
+        claim["bound"] = bound._asdict() | {"constant": write(bound.constant)}
     return {"format": since, "claim": claim, "evidence": evidence}

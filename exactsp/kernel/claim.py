@@ -1,10 +1,12 @@
 """A claim: the question that a theorem answers, read without its evidence."""
 
+from fractions import Fraction
 from typing import NamedTuple
 
 from .base import InputError, Meter, fields, quote, require
 from .decoders import DECODERS, LEAST_LOSS, Decoder
 from .distribution import Distribution, read_distribution
+from .given import Given, read_given
 from .losses import LOSSES, CarriedLoss, ConvexLoss, Loss, TableLoss, convex
 from .losses.loss import AnyMarginal
 from .spaces import Space, read_space
@@ -13,6 +15,7 @@ from .targets import TARGETS, CostTable, Target
 VERDICTS = {
     "instance": ("consistent", "tie", "inconsistent"),
     "all": ("consistent", "tie"),
+    "bound": ("consistent",),
     "twins": ("not-consistent",),
 }
 
@@ -20,7 +23,9 @@ VERDICTS = {
 class Setting:
     """Everything that a question fixes, apart from the distribution."""
 
-    def __init__(self, space: Space, loss: Loss, target: Target, decoder: Decoder) -> None:
+    def __init__(
+        self, space: Space, loss: Loss, target: Target, decoder: Decoder, given: Given | None = None
+    ) -> None:
         if decoder.decode and not loss.fits_marginals:
             name = "a loss of your own" if isinstance(loss, CarriedLoss) else loss.name
             raise InputError(
@@ -34,30 +39,55 @@ class Setting:
             )
         self.space, self.loss, self.target = space, loss, target
         self.decoder = LEAST_LOSS if decoder.by_score and loss.by_loss else decoder
+        self.given = given or Given(space)
+
+    def read_distribution(self, value: object, meter: Meter) -> Distribution:
+        p = read_distribution(self.space, value, meter)
+        require(self.given.holds(p, meter), "the distribution does not meet what is given")
+        return p
+
+
+class Bound(NamedTuple):
+    """The excess risk is at least constant · regret ^ power."""
+
+    constant: Fraction
+    power: int
+    sharp: bool  # with a larger constant it is not
 
 
 class Claim(NamedTuple):
     kind: str
     setting: Setting
-    distributions: tuple[Distribution, ...]  # one for an instance, two for twins, none for all
+    distributions: tuple[Distribution, ...]  # one for an instance, two for twins, otherwise none
+    bound: Bound | None = None
 
 
 def read_claim(value: object, meter: Meter, version: int) -> Claim:
     keys = ("kind", "space", "size", "loss", "target", "decoder", "verdict", "distribution")
-    newer = ("slots", "outputs", "target-name") if version >= 2 else ()
+    newer = ("slots", "outputs", "target-name", "given", "bound") if version >= 2 else ()
     claim = fields.record(value, "the claim", keys, ("labels", "structures", "cost", *newer))
     kind = fields.choice(claim["kind"], "kind", VERDICTS)
     space = read_space(claim)
     target = _read_target(space, claim)
     require(target.since <= version, "a negative cost, like a newer target, needs format 2")
     decoder = DECODERS[fields.choice(claim["decoder"], "decoder", DECODERS)]
-    setting = Setting(space, _read_loss(kind, target, claim["loss"], meter), target, decoder)
-    given = [claim["distribution"]]
+    given = read_given(space, claim["given"], meter) if "given" in claim else None
+    setting = Setting(space, _read_loss(kind, target, claim["loss"], meter), target, decoder, given)
+    listed = [claim["distribution"]]
     if kind == "twins":
-        given = fields.array(claim["distribution"], "the distribution of twins", 2)
-    elif kind == "all":
-        require(given.pop() == "all", 'the distribution of this kind of claim must be "all"')
-    return Claim(kind, setting, tuple(read_distribution(space, p, meter) for p in given))
+        listed = fields.array(claim["distribution"], "the distribution of twins", 2)
+    elif kind != "instance":
+        require(listed.pop() == "all", 'the distribution of this kind of claim must be "all"')
+    require(("bound" in claim) == (kind == "bound"), "just a claim of the kind bound has a bound")
+    bound = _read_bound(claim["bound"]) if kind == "bound" else None
+    return Claim(kind, setting, tuple(setting.read_distribution(p, meter) for p in listed), bound)
+
+
+def _read_bound(value: object) -> Bound:
+    bound = fields.record(value, "the bound", Bound._fields)
+    require(type(bound["sharp"]) is bool, "sharp must be true or false")
+    constant = fields.positive(bound["constant"], "the constant of a bound")
+    return Bound(constant, fields.index(bound["power"], "the power", 1, 3), bound["sharp"])
 
 
 def _read_loss(kind: str, target: Target, value: object, meter: Meter) -> Loss:

@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping
 from fractions import Fraction
 from math import gcd
 
-from .base import InputError, Meter, Rational, at_most, bit_size, fields, limits, scaled
+from .base import InputError, Meter, Rational, at_most, bit_size, fields, limits, quote, scaled
 from .base.bounds import Interval, log_bounds
 
 Key = str | int
@@ -43,6 +43,11 @@ def substitute(form: Form, values: Mapping[str, Form], meter: Meter) -> Form:
 
 def unknowns(form: Form) -> list[str]:
     return [key for key in form if isinstance(key, str)]
+
+
+def require_number(form: Form, failure: str) -> None:
+    if left := unknowns(form):
+        raise InputError(f"{failure}: {quote(left[0])} is left with {quote(form[left[0]])}")
 
 
 def enclose(number: Form, bits: int, meter: Meter) -> Interval:

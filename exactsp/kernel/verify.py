@@ -3,10 +3,11 @@
 import json
 from dataclasses import dataclass
 
-from .base import InputError, Meter, Rejected, TooLarge, at_most, fields, limits, require
+from .base import InputError, Meter, Rejected, at_most, fields, limits, require
 from .claim import VERDICTS, Claim, read_claim
 from .outcome import Outcome
 from .rules import RULES
+from .rules.rule import apply
 
 FORMAT = 2
 
@@ -15,17 +16,7 @@ def conclude(
     claim: Claim, value: object, meter: Meter, version: int = FORMAT
 ) -> tuple[str, Outcome | None]:
     """The verdict that some evidence proves; for one distribution, with its outcome."""
-    evidence = fields.table(value, "the evidence")
-    known = [x.name for x in RULES.values() if x.kind == claim.kind and x.since <= version]
-    rule = RULES[fields.choice(evidence.get("rule"), "rule", known)]
-    try:
-        rule.admit(claim.setting)
-        proved = rule.check(claim, evidence, meter)
-    except TooLarge:
-        raise
-    except InputError as error:
-        raise InputError(f"rule {rule.name}: {error}") from None
-    return (proved.verdict, proved) if isinstance(proved, Outcome) else (proved, None)
+    return apply((rule for rule in RULES.values() if rule.since <= version), claim, value, meter)
 
 
 @dataclass(frozen=True, eq=False, init=False)

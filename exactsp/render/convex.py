@@ -8,7 +8,8 @@ from exactsp.kernel.atoms import LOG_SUM_EXP, MAXIMUM
 from exactsp.kernel.base import InputError, Json, Meter
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.forms import ONE, Form
-from exactsp.kernel.losses.convex import ConvexLoss, Term
+from exactsp.kernel.losses.convex import ConvexLoss
+from exactsp.kernel.losses.expansion import Term
 from exactsp.kernel.rules.convex.duality import Path
 from exactsp.kernel.spaces import Space, Structure
 from exactsp.render import summary, tex

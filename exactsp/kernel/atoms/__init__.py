@@ -7,7 +7,8 @@ from .log_sum_exp import LogSumExp
 from .maximum import Maximum
 from .square import Square, SquaredHinge
 
-__all__ = ["ATOMS", "LOG_SUM_EXP", "MAXIMUM", "NON_POSITIVE", "ZERO", "Atom"]
+__all__ = ["ATOMS", "LOG_SUM_EXP", "MAXIMUM", "NON_POSITIVE", "SQUARE", "ZERO", "Atom"]
 
 LOG_SUM_EXP, MAXIMUM, NON_POSITIVE, ZERO = LogSumExp(), Maximum(), NonPositive(), Zero()
-ATOMS = {atom.name: atom for atom in (LOG_SUM_EXP, MAXIMUM, Exp(), Square(), SquaredHinge())}
+SQUARE = Square()
+ATOMS = {atom.name: atom for atom in (LOG_SUM_EXP, MAXIMUM, Exp(), SQUARE, SquaredHinge())}

@@ -5,13 +5,44 @@ Fenchel and Young's inequality, F(t) ≥ ⟨r, t⟩ − F*(r), holds for every r
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
-from ..base import Meter, Rational, require
+from ..base import InputError, Meter, Rational, require
 from ..base.bounds import Interval
-from ..forms import Form
+from ..facts import EQUAL, Fact, minus
+from ..forms import ONE, Form, linear
 
 Slopes = Sequence[Rational]
+
+
+class Site(NamedTuple):
+    """A term at a point that is not known. Its slopes, and perhaps its top, are more unknowns."""
+
+    options: Sequence[Form]
+    slopes: Sequence[Form]
+    top: Form | None  # if the atom is a function of its greatest option: that option
+
+    def total(self, meter: Meter) -> Form:
+        return linear([(1, slope) for slope in self.slopes], meter)
+
+    def peak(self) -> Form:
+        if self.top is None:
+            raise InputError("the term has no top")
+        return self.top
+
+    def gaps(self, other: "Site", factor: Rational, meter: Meter) -> list[Form]:
+        """How far its top is above a multiple of each option of the other."""
+        return [linear([(1, self.peak()), (-factor, t)], meter) for t in other.options]
+
+
+class Choice(NamedTuple):
+    site: Site
+    option: int
+
+
+class Lemma(NamedTuple):
+    premises: Sequence[Fact]  # inequalities
+    conclusion: Fact
 
 
 class Atom:
@@ -24,6 +55,8 @@ class Atom:
     latex: str  # with %s for its options, or for their maximum
     shifts = False  # F(t + c) = F(t) + c, so its slopes sum to 1
     signed = False  # it has one option, and its slope may be negative
+    piecewise_linear = False  # on its domain, F is its top
+    unit: Site | None = None  # a term of constant options, whose slopes sum to 1
 
     def admit(self, r: Slopes) -> None:
         require(self.signed or min(r) >= 0, f"a slope of {self.name} is negative")
@@ -48,6 +81,46 @@ class Atom:
         """Whether it is strictly convex in the options, up to a shift if it `shifts`."""
         return False
 
+    def top(self, options: Sequence[Form], unknown: Form) -> Form | None:
+        """The `top` of a site. An option that is below it must have the slope 0."""
+        return None
+
+    def facts(self, site: Site, meter: Meter) -> dict[str, Fact]:
+        """What is true of a site at every point of the domain."""
+        return {}
+
+    def compare(self, a: Choice, b: Choice, factor: Fraction, meter: Meter) -> Lemma:
+        """When one slope is at least a multiple of another."""
+        raise InputError(f"the slopes of {self.name} cannot be compared")
+
+    def curvature(self, rates: Sequence[Rational]) -> Rational | None:
+        """A bound on the second derivative of F(t − s · rates) for s ≥ 0, if one is known."""
+        return None
+
     def outer(self, x: Any, exp: Callable[[Any], Any]) -> tuple[Any, Any, Any] | None:
         """If F(t) = φ(max t) for a curved φ: φ(x), φ′(x) and φ″(x). No rule uses them."""
         return None
+
+
+def rising(site: Site, meter: Meter) -> dict[str, Fact]:
+    """No slope is negative, and no option is above the top."""
+    facts = {f"slope {j}": Fact(slope) for j, slope in enumerate(site.slopes)}
+    gaps = [] if site.top is None else site.gaps(site, 1, meter)
+    return facts | {f"top {j}": Fact(gap) for j, gap in enumerate(gaps)}
+
+
+def shares(site: Site, meter: Meter) -> dict[str, Fact]:
+    """The facts of an atom that shifts."""
+    return rising(site, meter) | {"sum": Fact(minus(site.total(meter), {ONE: 1}, meter), EQUAL)}
+
+
+def by_margin(a: Choice, b: Choice, factor: Fraction, relation: str, meter: Meter) -> Lemma:
+    """Of two options, the slope of one rises with its margin over the other."""
+    require(factor == 1, "margins are compared without a factor")
+    margins = []
+    for site, j in (a, b):
+        require(len(site.options) == 2, "only terms of two options have margins")
+        margins.append(minus(site.options[j], site.options[1 - j], meter))
+    premise = Fact(minus(margins[0], margins[1], meter), relation)
+    conclusion = minus(a.site.slopes[a.option], b.site.slopes[b.option], meter)
+    return Lemma([premise], Fact(conclusion))

@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from ..base import Meter, require
+from ..base import Meter, Rational, require
 from ..base.bounds import Interval
+from ..facts import EQUAL, Fact
 from ..forms import Form
-from .atom import Atom, Slopes
+from .atom import Atom, Site, Slopes, rising
 
 
 class Constraint(Atom):
+    piecewise_linear = True
+
     def conjugate(self, r: Slopes, meter: Meter) -> Form:
         return {}
 
@@ -21,9 +24,18 @@ class Constraint(Atom):
         require(holds, "the point breaks a constraint")
         return Fraction(0)
 
+    def top(self, options: Sequence[Form], unknown: Form) -> Form:
+        return {}
+
+    def curvature(self, rates: Sequence[Rational]) -> Rational | None:
+        return None if any(rates) else 0
+
 
 class NonPositive(Constraint):
     name, latex = "<=", r"%s \leq 0"
+
+    def facts(self, site: Site, meter: Meter) -> dict[str, Fact]:
+        return rising(site, meter)
 
 
 class Zero(Constraint):
@@ -32,3 +44,6 @@ class Zero(Constraint):
 
     def rigid(self, options: int) -> bool:
         return True
+
+    def facts(self, site: Site, meter: Meter) -> dict[str, Fact]:
+        return {"level": Fact(site.options[0], EQUAL)}

@@ -4,14 +4,16 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any
 
-from ..base import Meter
+from ..base import Meter, Rational
 from ..base.bounds import Interval, exp_bounds
+from ..facts import Fact, minus
 from ..forms import ONE, Form, linear, log_of
-from .atom import Atom, Slopes
+from .atom import Atom, Choice, Lemma, Site, Slopes, rising
 
 
 class Exp(Atom):
     name, latex = "exp", r"\exp\bigl(%s\bigr)"
+    unit = Site([{}], [{ONE: 1}], {})
 
     def conjugate(self, r: Slopes, meter: Meter) -> Form:
         """s log s − s, for s = Σ r."""
@@ -27,6 +29,21 @@ class Exp(Atom):
 
     def rigid(self, options: int) -> bool:
         return options == 1
+
+    def top(self, options: Sequence[Form], unknown: Form) -> Form:
+        return options[0] if len(options) == 1 else unknown
+
+    def facts(self, site: Site, meter: Meter) -> dict[str, Fact]:
+        return rising(site, meter)
+
+    def compare(self, a: Choice, b: Choice, factor: Fraction, meter: Meter) -> Lemma:
+        """The slopes of a term sum to the exp of its top."""
+        gaps = a.site.gaps(b.site, 1, meter)
+        conclusion = linear([(1, a.site.total(meter)), (-factor, b.site.total(meter))], meter)
+        return Lemma([Fact(minus(gap, log_of(factor), meter)) for gap in gaps], Fact(conclusion))
+
+    def curvature(self, rates: Sequence[Rational]) -> Rational | None:
+        return None if any(rates) else 0
 
     def outer(self, x: Any, exp: Callable[[Any], Any]) -> tuple[Any, Any, Any]:
         value = exp(x)

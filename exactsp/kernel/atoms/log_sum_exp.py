@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from ..base import Meter
+from ..base import Meter, Rational
 from ..base.bounds import Interval, exp_bounds
+from ..facts import AT_LEAST, Fact
 from ..forms import Form, enclose, linear, log_of
-from .atom import Atom, Slopes
+from .atom import Atom, Choice, Lemma, Site, Slopes, by_margin, shares
 
 
 class LogSumExp(Atom):
@@ -28,3 +29,19 @@ class LogSumExp(Atom):
 
     def rigid(self, options: int) -> bool:
         return True
+
+    def facts(self, site: Site, meter: Meter) -> dict[str, Fact]:
+        return shares(site, meter)
+
+    def compare(self, a: Choice, b: Choice, factor: Fraction, meter: Meter) -> Lemma:
+        """Within a term, the ratio of two slopes is the exp of their options' difference."""
+        if a.site is not b.site:
+            return by_margin(a, b, factor, AT_LEAST, meter)
+        t, g = a.site.options, a.site.slopes
+        premise = linear([(1, t[a.option]), (-1, t[b.option]), (-1, log_of(factor))], meter)
+        conclusion = linear([(1, g[a.option]), (-factor, g[b.option])], meter)
+        return Lemma([Fact(premise)], Fact(conclusion))
+
+    def curvature(self, rates: Sequence[Rational]) -> Rational:
+        """The second derivative is a variance of the rates."""
+        return Fraction((max(rates) - min(rates)) ** 2, 4)

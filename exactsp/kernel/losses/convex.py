@@ -1,44 +1,23 @@
-"""Any convex loss that the claim carries, with the scores of its outputs and its constraints.
-
-    R(w) = Σ_k α_k F_k(options of term k) + rest,   α_k > 0.
-
-An unknown is just a name. Only the default scores give a meaning to those that name parts.
-"""
+"""Any convex loss that the claim carries, with the scores of its outputs and its constraints."""
 
 import json
-from collections.abc import Mapping, Sequence
-from fractions import Fraction
-from functools import cache
-from typing import NamedTuple
+from collections.abc import Mapping
 
 from ..atoms import ATOMS, NON_POSITIVE, ZERO, Atom
 from ..base import InputError, Meter, Rational, at_most, fields, limits, require
 from ..distribution import Distribution
-from ..forms import ONE, Form, Key, linear, read_form, read_unknowns
+from ..forms import ONE, Form, Key, read_form, read_unknowns
 from ..spaces import Space, Structure
 from ..targets import Target
+from .expansion import Expansion, Gold, Program, Term, default_scores
 from .loss import CarriedLoss, read_weights
 
 FORM = "convex"
 RELATIONS = {atom.name: atom for atom in (NON_POSITIVE, ZERO)}
 
 
-class Term(NamedTuple):
-    weight: Rational
-    atom: Atom
-    options: Sequence[Form]
-
-
-class Program(NamedTuple):
-    """A risk to minimise. Its last terms are the constraints."""
-
-    terms: Sequence[Term]
-    rest: Form
-    scores: Mapping[Structure, Form]  # of each output
-
-
 class ConvexLoss(CarriedLoss):
-    scores_outputs = True
+    scores_outputs = expands = True
 
     def __init__(self, target: Target, value: object, meter: Meter) -> None:
         keys = ("name", "form", "terms", "gold")
@@ -58,8 +37,8 @@ class ConvexLoss(CarriedLoss):
             self.scores = {z: read_form(score, "a score") for z, score in scores.items()}
         else:
             require(target.outputs is target.space, "the outputs of the target need scores")
-            names = cache(target.space.part_name)  # so that the scores share their strings
-            self.scores = {y: {names(part): 1 for part in enumerate(y)} for y in gold}
+            self.scores = default_scores(target.space)
+        self._whole = Expansion(self.terms, self.constraints, self.gold, self.scores)
 
     def _read_term(self, value: object, atoms: Mapping[str, Atom]) -> Term:
         given = fields.record(value, "a term", ("atom", "options"))
@@ -75,7 +54,7 @@ class ConvexLoss(CarriedLoss):
                 self._options[text] = read_form(x, "an option")
         return Term(1, atom, [self._options[text] for text in texts])
 
-    def _read_gold(self, value: object) -> tuple[Mapping[int, Fraction], Form]:
+    def _read_gold(self, value: object) -> Gold:
         """The weights of its terms, and the rest: constant − ⟨w, linear⟩."""
         entry = fields.record(value, "the loss for a structure", ("terms", "linear", "constant"))
         rest: dict[Key, Rational] = {ONE: fields.rational(entry["constant"], "a constant")}
@@ -83,12 +62,10 @@ class ConvexLoss(CarriedLoss):
         return read_weights(entry["terms"], len(self.terms)), rest
 
     def program(self, p: Distribution, meter: Meter) -> Program:
-        weights, denominator = p.mean([self.gold[y][0] for y in p.counts], meter)
-        used = sorted(weights)
-        alphas = meter.quotients([weights[k] for k in used], denominator)
-        terms = [self.terms[k]._replace(weight=x) for k, x in zip(used, alphas, strict=True)]
-        rest = linear([(p[y], self.gold[y][1]) for y in p.counts], meter)
-        return Program([*terms, *self.constraints], rest, self.scores)
+        return self._whole.program(p, meter)
+
+    def expansion(self, target: Target, meter: Meter) -> Expansion:
+        return self._whole
 
 
 def _by_structure(space: Space, value: object, what: str, meter: Meter) -> dict[Structure, object]:

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from fractions import Fraction
 
 from ..atoms import MAXIMUM, Atom
-from ..base import Json, Meter, fields, require
+from ..base import InputError, Json, Meter, fields, require
 from ..distribution import Distribution
 from ..risk import Block, Risk
 from ..spaces import Structure
 from ..targets import Target
+from .expansion import Expansion, from_risks
 
 
 class Loss:
@@ -18,6 +19,7 @@ class Loss:
     atom: Atom | None = None
     scores_outputs = False  # it gives a score to each output of its target, whatever they are
     by_loss = False  # with `map`, the model predicts the structure of least loss
+    expands = False  # `expansion` is the loss itself, and not just one with its minimisers
 
     fits_marginals = False  # the model has marginals, and they are μ at every optimum
     softmaxes_rank = False  # the softmaxes of an optimum determine which structures score highest
@@ -45,6 +47,15 @@ class Loss:
             else:
                 require(not any(offsets), "a log-sum-exp takes no offsets")
         return risk
+
+    def expansion(self, target: Target, meter: Meter) -> Expansion:
+        """For a loss that `expands`. By default, its risk at each point mass."""
+        if self.atom is None:
+            raise InputError("the loss has no atom")
+        space = target.space
+        blocks = {y: Block.whole(space, Distribution({y: 1})) for y in space.structures}
+        risks = {y: self.normal_form(block, target, meter) for y, block in blocks.items()}
+        return from_risks(space, self.atom, risks)
 
     def readouts(self, block: Block) -> Mapping[Structure, tuple[int, int] | Fraction]:
         """For `readout`: each structure's (term, option), or its softmax if that is a constant."""

@@ -2,11 +2,14 @@
 
 from fractions import Fraction
 
-from ..atoms import MAXIMUM
+from ..atoms import MAXIMUM, SQUARE
 from ..base import Meter, at_most, limits
 from ..distribution import Distribution
+from ..facts import minus
+from ..forms import ONE, Form, Key, linear
 from ..risk import Block, Risk, Term
 from ..targets import Target
+from . import expansion
 from .loss import Loss
 
 
@@ -14,7 +17,7 @@ class Hinge(Loss):
     """max_z cost(y, z) + ⟨w, z⟩ − ⟨w, y⟩."""
 
     name, atom = "hinge", MAXIMUM
-    learns_two_classes = symmetric = True
+    learns_two_classes = symmetric = expands = True
 
     def risk(self, block: Block, target: Target, meter: Meter) -> Risk:
         p, options = block.p, list(block.vectors.values())
@@ -27,7 +30,7 @@ class WestonWatkins(Loss):
     """Σ_{z ≠ y} max(0, 1 + ⟨w, z − y⟩)."""
 
     name, atom = "weston-watkins", MAXIMUM
-    learns_two_classes = symmetric = True
+    learns_two_classes = symmetric = expands = True
 
     def risk(self, block: Block, target: Target, meter: Meter) -> Risk:
         p, vectors = block.p, block.vectors
@@ -47,13 +50,26 @@ class Sparsemap(Loss):
     """max_{m ∈ conv Y} (⟨w, m⟩ − ‖m‖²/2) + ‖y‖²/2 − ⟨w, y⟩."""
 
     name, atom = "sparsemap", MAXIMUM
-    fits_marginals = learns_classes = symmetric = True
+    fits_marginals = learns_classes = symmetric = expands = True
 
     def risk(self, block: Block, target: Target, meter: Meter) -> Risk:
         """w projects onto μ just if it minimises max_z ⟨w − μ, z⟩ − ⟨w, μ⟩."""
         agreements = block.p.agreements(block.structures, meter)
         offsets = meter.quotients(agreements.values(), -block.p.total)
         return Risk([Term(Fraction(1), list(block.vectors.values()), offsets)], block.marginals)
+
+    def expansion(self, target: Target, meter: Meter) -> expansion.Expansion:
+        """The first maximum is the least, over more unknowns v, of max_z ⟨w − v, z⟩ + ‖v‖²/2."""
+        scores = expansion.default_scores(target.space)
+        parts = dict.fromkeys(part for score in scores.values() for part in score)
+        v: dict[Key, Form] = {part: {f"v{i}": 1} for i, part in enumerate(parts)}  # no part's name
+        options = [linear([(1, z), *((-1, v[part]) for part in z)], meter) for z in scores.values()]
+        terms = [expansion.Term(1, MAXIMUM, options)]
+        terms += [expansion.Term(1, SQUARE, [unknown]) for unknown in v.values()]
+        weights = {k: Fraction(1, 2) if k else 1 for k in range(len(terms))}
+        half_norm: Form = {ONE: Fraction(target.space.slots, 2)}
+        gold = {y: (weights, minus(half_norm, score, meter)) for y, score in scores.items()}
+        return expansion.Expansion(terms, [], gold, scores)
 
     def least_risk(self, p: Distribution) -> Fraction:
         """(E‖y‖² − ‖μ‖²) / 2, as for any Fenchel-Young loss."""

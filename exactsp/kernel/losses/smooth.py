@@ -16,7 +16,7 @@ class Separable(Loss):
 
     name, atom = "separable", LOG_SUM_EXP
     fits_marginals = softmaxes_rank = ranks_by_product = splits = True
-    learns_classes = symmetric = True
+    learns_classes = symmetric = expands = True
 
     def risk(self, block: Block, target: Target, meter: Meter) -> Risk:
         # A value that occurs in no structure has marginal 0 and is dropped by every optimum.
@@ -30,7 +30,7 @@ class Nll(Loss):
 
     name, atom, readout = "nll", LOG_SUM_EXP, "probability"
     fits_marginals = softmaxes_rank = splits = True
-    learns_independent = learns_classes = symmetric = True
+    learns_independent = learns_classes = symmetric = expands = True
 
     def risk(self, block: Block, target: Target, meter: Meter) -> Risk:
         return Risk([Term(Fraction(1), list(block.vectors.values()))], block.marginals)
@@ -43,7 +43,8 @@ class OneVsAll(Loss):
     """Σ_z log(1 + exp⟨w, z⟩) − ⟨w, y⟩."""
 
     name, atom, readout = "one-vs-all", LOG_SUM_EXP, "probability"
-    fits_marginals = softmaxes_rank = learns_independent = learns_classes = symmetric = True
+    fits_marginals = softmaxes_rank = True
+    learns_independent = learns_classes = symmetric = expands = True
 
     def risk(self, block: Block, target: Target, meter: Meter) -> Risk:
         return Risk([Term(Fraction(1), [(), z]) for z in block.vectors.values()], block.marginals)
@@ -56,7 +57,7 @@ class OneVsEach(Loss):
     """Σ_{z ≠ y} log(exp⟨w, y⟩ + exp⟨w, z⟩) − ⟨w, y⟩."""
 
     name, atom, readout = "one-vs-each", LOG_SUM_EXP, "duel"
-    softmaxes_rank = learns_independent = learns_classes = symmetric = True
+    softmaxes_rank = learns_independent = learns_classes = symmetric = expands = True
 
     def risk(self, block: Block, target: Target, meter: Meter) -> Risk:
         counts, vectors = block.p.counts, block.vectors

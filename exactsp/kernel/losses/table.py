@@ -1,6 +1,6 @@
 """A user's loss, as the claim carries it: a table of terms, and the loss for each gold.
 
-It declares nothing but its atom, so only the general rules apply to it.
+It declares only what it is made of, so only the general rules apply to it.
 """
 
 from collections.abc import Mapping, Sequence
@@ -28,6 +28,8 @@ class Gold(NamedTuple):
 
 
 class TableLoss(CarriedLoss):
+    expands = True
+
     def __init__(self, space: Space, value: object, meter: Meter) -> None:
         keys = ("name", "form", "predicts", "terms", "gold")
         self.source = source = fields.record(value, "the loss", keys)

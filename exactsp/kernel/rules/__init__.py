@@ -2,6 +2,8 @@
 
 from . import every
 from .convex.rule import Convex
+from .descent.bounds import LinearBound, QuadraticBound
+from .descent.rule import Descent
 from .enclosure import Enclosure
 from .exact import Exact
 from .long.blocks import Blocks
@@ -15,4 +17,6 @@ from .twins import Twins
 __all__ = ["RULES", "Rule"]
 
 _INSTANCE = (Exact, Enclosure, SmoothTable, Smooth, Marginals, Piecewise, Blocks, Inference, Convex)
-RULES: dict[str, Rule] = {kind.name: kind() for kind in (*_INSTANCE, *every.ALL, Twins)}
+_EVERY = (*every.ALL, QuadraticBound, LinearBound, Twins)
+RULES: dict[str, Rule] = {kind.name: kind() for kind in (*_INSTANCE, *_EVERY)}
+RULES[Descent.name] = Descent(RULES)

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 
 from ..base import Meter, fields, require
 from ..claim import Claim, Setting
-from ..distribution import read_distribution
 from ..spaces import Part
 from .long.links import all_well_formed
 from .marginals import Marginals
@@ -66,6 +65,23 @@ class FreeSlots(Rule):
         return "consistent"
 
 
+class MajorityWins(Rule):
+    """A structure above 1/2 has the likeliest value of each slot, so every measure prefers it."""
+
+    name, kind = "majority", "all"
+
+    def admit(self, setting: Setting) -> None:
+        loss, target = setting.loss, setting.target
+        require(setting.given.has_majority, "it needs a majority")
+        require(target.exact_match or target.counts_slots, "it needs exact match or wrong slots")
+        by_score = setting.decoder.by_score and loss.ranks_by_product
+        require(by_score or _decodes_marginals(setting), "it needs a loss that ranks by marginals")
+
+    def check(self, claim: Claim, evidence: fields.Json, meter: Meter) -> str:
+        fields.record(evidence, "the evidence", ("rule",))
+        return "consistent"
+
+
 class DisjointParts(Rule):
     """If each part lies in one structure or in all, the space is multiclass in disguise."""
 
@@ -88,7 +104,7 @@ class DisjointParts(Rule):
             require("witness" not in evidence, "a consistent loss has no witness")
             return "consistent"
         # Each mode is always offered, but two of them may be mixed into something ill formed.
-        witness = read_distribution(setting.space, evidence.get("witness"), meter)
+        witness = setting.read_distribution(evidence.get("witness"), meter)
         rule = Marginals()
         rule.admit(setting)
         outcome = rule.check(Claim(rule.kind, setting, (witness,)), {"rule": rule.name}, meter)
@@ -122,4 +138,4 @@ class AffineIndependence(Rule):
         return "consistent"
 
 
-ALL = (HammingMarginal, FreeSlots, SingleStructure, DisjointParts, AffineIndependence)
+ALL = (HammingMarginal, FreeSlots, MajorityWins, SingleStructure, DisjointParts, AffineIndependence)

@@ -1,6 +1,8 @@
 """A rule says which facts it needs, and what some evidence then proves."""
 
-from ..base import InputError, Json, Meter
+from collections.abc import Iterable
+
+from ..base import InputError, Json, Meter, TooLarge, fields
 from ..claim import Claim, Setting
 from ..outcome import Outcome, Prediction, judge
 from ..risk import Block
@@ -25,6 +27,23 @@ class Rule:
     def check(self, claim: Claim, evidence: Json, meter: Meter) -> Outcome | str:
         """For an admitted claim: the outcome on its one distribution, or else the verdict."""
         raise NotImplementedError
+
+
+def apply(
+    rules: Iterable[Rule], claim: Claim, value: object, meter: Meter
+) -> tuple[str, Outcome | None]:
+    """What the evidence proves, by the one of these rules that it names."""
+    evidence = fields.table(value, "the evidence")
+    known = {rule.name: rule for rule in rules if rule.kind == claim.kind}
+    rule = known[fields.choice(evidence.get("rule"), "rule", known)]
+    try:
+        rule.admit(claim.setting)
+        proved = rule.check(claim, evidence, meter)
+    except TooLarge:
+        raise
+    except InputError as error:
+        raise InputError(f"rule {rule.name}: {error}") from None
+    return (proved.verdict, proved) if isinstance(proved, Outcome) else (proved, None)
 
 
 class BlockRule(Rule):

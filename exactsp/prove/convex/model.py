@@ -13,7 +13,7 @@ from exactsp.kernel import risk
 from exactsp.kernel.atoms import LOG_SUM_EXP, NON_POSITIVE, ZERO, Atom
 from exactsp.kernel.base import InputError, Rational
 from exactsp.kernel.forms import Form, unknowns
-from exactsp.kernel.losses import convex
+from exactsp.kernel.losses import expansion
 from exactsp.prove import Undecided
 from exactsp.prove.convex.forms import Logarithms, Point
 from exactsp.prove.solvers.face import MAX_CELLS, Face, independent_rows, unbounded
@@ -34,7 +34,7 @@ def is_curved(atom: Atom) -> bool:
 class Model:
     """The options of all terms are numbered in one sequence."""
 
-    def __init__(self, program: convex.Program) -> None:
+    def __init__(self, program: expansion.Program) -> None:
         self.terms, self.rest, self.scores = program
         self.options = [option for term in self.terms for option in term.options]
         ends = list(accumulate(len(term.options) for term in self.terms))

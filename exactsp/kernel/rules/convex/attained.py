@@ -2,7 +2,7 @@
 
 from ...base import Json, Meter, Rational
 from ...forms import Form, linear, sign
-from ...losses.convex import Program
+from ...losses.expansion import Program
 from ...outcome import Prediction
 from ...spaces import Space, Structure
 from ..dominance import Losers

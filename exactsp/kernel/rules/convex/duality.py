@@ -4,9 +4,20 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 from ...atoms.atom import Slopes
-from ...base import InputError, Json, Meter, Rational, fields, quote, require
-from ...forms import ONE, Form, enclose, linear, log_of, read_unknowns, sign, substitute, unknowns
-from ...losses.convex import Program, Term
+from ...base import InputError, Json, Meter, Rational, fields, require
+from ...forms import (
+    ONE,
+    Form,
+    enclose,
+    linear,
+    log_of,
+    read_unknowns,
+    require_number,
+    sign,
+    substitute,
+    unknowns,
+)
+from ...losses.expansion import Program, Term
 
 
 def read_slopes(program: Program, value: object, meter: Meter) -> list[Slopes]:
@@ -22,11 +33,6 @@ def read_slopes(program: Program, value: object, meter: Meter) -> list[Slopes]:
 def admit(term: Term, r: Slopes, meter: Meter) -> None:
     meter.additions(r)  # atoms add their slopes
     term.atom.admit(r)
-
-
-def require_number(form: Form, failure: str) -> None:
-    if left := unknowns(form):
-        raise InputError(f"{failure}: {quote(left[0])} is left with {quote(form[left[0]])}")
 
 
 def floor(program: Program, slopes: Sequence[Slopes], meter: Meter) -> Form:

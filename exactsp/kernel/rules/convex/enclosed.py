@@ -7,7 +7,7 @@ If that is above the ceiling, no optimum predicts z.
 
 from ...base import Json, Meter, Rational, at_most, fields, limits
 from ...forms import Form, enclose, linear
-from ...losses.convex import Program
+from ...losses.expansion import Program
 from ...outcome import Prediction
 from ...spaces import Space, Structure
 from ..dominance import Losers

@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 from ...atoms.atom import Slopes
 from ...base import Json, Meter, Rational, fields, quote, require
-from ...forms import Form, enclose, linear
-from ...losses.convex import Program
+from ...forms import Form, enclose, linear, require_number
+from ...losses.expansion import Program
 from ...outcome import Ranking
 from ...spaces import Space, Structure
-from .duality import Path, admit, floor, read_slopes, require_number
+from .duality import Path, admit, floor, read_slopes
 
 SHOWN_BITS = 64
 

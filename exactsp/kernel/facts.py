@@ -1,0 +1,55 @@
+"""Linear facts: a form is at least 0, above 0, or 0."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import NamedTuple
+
+from .base import InputError, Meter, Rational, fields, quote, require
+from .forms import Form, linear, require_number, sign
+
+AT_LEAST, ABOVE, EQUAL = RELATIONS = (">=", ">", "==")
+
+
+class Fact(NamedTuple):
+    form: Form
+    relation: str = AT_LEAST  # to 0
+
+    def allows(self, value: Rational) -> bool:
+        """Whether the fact holds where its form has this value."""
+        return self.relation != ABOVE if value == 0 else value > 0 and self.relation != EQUAL
+
+
+Facts = Mapping[str, Fact]  # by name
+
+
+def minus(a: Form, b: Form, meter: Meter) -> Form:
+    return linear([(1, a), (-1, b)], meter)
+
+
+def named(facts: Facts, name: object) -> Fact:
+    if (fact := facts.get(fields.text(name, "the name of a fact"))) is None:
+        raise InputError(f"{quote(name)} is not a fact of this case")
+    return fact
+
+
+def read_multiplier(value: object, *facts: Fact) -> Fraction:
+    """Of a product of facts, which is 0 if one of them is an equation."""
+    x = fields.rational(value, "a multiplier")
+    is_zero = any(fact.relation == EQUAL for fact in facts)
+    require(x > 0 or is_zero, "the multiplier of an inequality must be positive")
+    return x
+
+
+def require_implied(facts: Facts, goal: Fact, value: object, meter: Meter) -> None:
+    """Farkas: an inequality is a combination of the facts, plus a number that is not negative."""
+    summands: list[tuple[Rational, Form]] = [(1, goal.form)]
+    strict = False
+    for name, multiplier in fields.table(value, "a reason").items():
+        fact = named(facts, name)
+        summands.append((-read_multiplier(multiplier, fact), fact.form))
+        strict = strict or fact.relation == ABOVE
+    slack = linear(summands, meter)
+    require_number(slack, "a premise does not follow")
+    side = sign(slack, meter)
+    require(side >= 0, "a premise does not follow: a negative number is left")
+    require(side > 0 or strict or goal.relation == AT_LEAST, "a premise needs a strict comparison")

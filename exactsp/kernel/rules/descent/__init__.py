@@ -1,0 +1,1 @@
+"""Every distribution at once: cases, facts, and one identity in each case."""

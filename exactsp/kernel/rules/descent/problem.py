@@ -1,0 +1,127 @@
+"""A setting, stated as linear facts about p, and about w with its slopes."""
+
+from collections import ChainMap
+from collections.abc import Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from ...atoms.atom import Site
+from ...base import Meter, Rational, at_most, limits, quote, require
+from ...claim import Setting
+from ...distribution import Distribution
+from ...facts import ABOVE, Fact, Facts, minus
+from ...forms import ONE, Form, linear, unknowns
+from ...spaces import Structure
+
+Pair = tuple[Structure, Structure]  # a predicted output, and a better one in the Bayes set
+Polynomial = Mapping[Structure, Form]  # it is affine in p, and this is its value at each point mass
+UNIT, REGRET = "1", "regret"
+POSITIVE = Fact({ONE: 1}, ABOVE)
+
+
+class Case(NamedTuple):
+    """What is assumed, to be refuted or bounded."""
+
+    pair: Pair
+    tie: bool  # whether it assumes that no predicted output is in the Bayes set
+    about_p: ChainMap[str, Fact]
+    about_w: ChainMap[str, Fact]
+
+    def extended(self, about_p: dict[str, Fact], about_w: dict[str, Fact]) -> "Case":
+        for name in (*about_p, *about_w):
+            fresh = name not in self.about_p and name not in self.about_w
+            require(fresh, f"two facts are named {quote(name)}")
+        return self._replace(
+            about_p=self.about_p.new_child(about_p), about_w=self.about_w.new_child(about_w)
+        )
+
+
+class Problem:
+    def __init__(self, setting: Setting, meter: Meter) -> None:
+        self.setting, self.meter = setting, meter
+        self.space, self.outputs = space, outputs = setting.space, setting.target.outputs
+        at_most(len(space.structures), limits.MAX_DESCENT, "structures for a proof by descent")
+        at_most(len(outputs.structures), limits.MAX_DESCENT, "outputs for a proof by descent")
+        self.expansion = loss = setting.loss.expansion(setting.target, meter)
+        self.terms, self.scores = [*loss.terms, *loss.constraints], loss.scores
+        everywhere = dict.fromkeys(range(len(loss.terms), len(self.terms)), 1)
+        self.weights = {y: {**weights, **everywhere} for y, (weights, _) in loss.gold.items()}
+        self.rests = {y: rest for y, (_, rest) in loss.gold.items()}
+        self.programs = {y: loss.program(Distribution({y: 1}), meter) for y in space.structures}
+        self.spelled = {y: space.spell(y) for y in space.structures}
+        costs = setting.target.costs(space.structures, meter)
+        rows = list(zip(self.spelled.values(), costs, strict=True))
+        self.costs: dict[Structure, Form] = {
+            z: {y: row[i] for y, row in rows} for i, z in enumerate(outputs.structures)
+        }
+        options = [option for term in self.terms for option in term.options]
+        forms = [*options, *self.rests.values(), *self.scores.values()]
+        self.unknowns = {name for form in forms for name in unknowns(form)}
+        self.sites = [self._site(k) for k in range(len(self.terms))]
+        self.tops = {top_name(k) for k in range(len(self.terms))}
+        self.always = {UNIT: POSITIVE}
+        for k, (term, site) in enumerate(zip(self.terms, self.sites, strict=True)):
+            for name, fact in term.atom.facts(site, meter).items():
+                self.always[f"term {k} {name}"] = fact
+
+    def _site(self, k: int) -> Site:
+        _, atom, options = self.terms[k]
+        slopes = [slope_name(k, j) for j in range(len(options))]
+        fresh = self.unknowns.isdisjoint([*slopes, top_name(k)])
+        require(fresh, "an unknown of the loss has the name of a slope or of a top")
+        return Site(options, [{name: 1} for name in slopes], atom.top(options, {top_name(k): 1}))
+
+    def excess_cost(self, z: Structure, y: Structure) -> Form:
+        return minus(self.costs[z], self.costs[y], self.meter)
+
+    def lead(self, z: Structure, y: Structure) -> Form:
+        return minus(self.scores[z], self.scores[y], self.meter)
+
+    def case(self, pair: Pair, given: Facts, tie: bool) -> Case:
+        """z is predicted, and y is in the Bayes set and better."""
+        z, y = pair
+        about_p = {UNIT: POSITIVE, REGRET: Fact(self.excess_cost(z, y), ABOVE), **given}
+        about_p |= {f"p {spelled}": Fact({spelled: 1}) for spelled in self.spelled.values()}
+        about_w = {}
+        for x in self.outputs.structures:
+            about_p[f"bayes {self.outputs.spell(x)}"] = Fact(self.excess_cost(x, y))
+            about_w[f"first {self.outputs.spell(x)}"] = Fact(self.lead(z, x))
+        if tie:
+            about_w["ahead"] = Fact(self.lead(z, y), ABOVE)
+        return Case(pair, tie, ChainMap(about_p), ChainMap(about_w, self.always))
+
+    def at(self, form: Form, y: Structure) -> Rational:
+        """A form in p, at a point mass."""
+        return form.get(self.spelled[y], 0) + form.get(ONE, 0)
+
+    @cached_property
+    def gradients(self) -> dict[Structure, dict[str, Form]]:
+        """The derivative of each structure's loss in each unknown, as a form in the slopes."""
+        gradients = {}
+        for y, weights in self.weights.items():
+            summands: dict[str, list[tuple[Rational, Form]]] = {name: [] for name in self.unknowns}
+            for name in unknowns(self.rests[y]):
+                summands[name].append((self.rests[y][name], {ONE: 1}))
+            for k, alpha in weights.items():
+                for option, slope in zip(self.sites[k].options, self.sites[k].slopes, strict=True):
+                    weighted = linear([(alpha, option)], self.meter)
+                    for name in unknowns(weighted):
+                        summands[name].append((weighted[name], slope))
+            gradients[y] = {name: linear(some, self.meter) for name, some in summands.items()}
+        return gradients
+
+    def derivative(self, direction: Mapping[str, Rational]) -> Polynomial:
+        """⟨λ, ∇R⟩."""
+        require(direction.keys() <= self.unknowns, "a direction moves what is no unknown")
+        return {
+            y: linear([(x, gradient[name]) for name, x in direction.items()], self.meter)
+            for y, gradient in self.gradients.items()
+        }
+
+
+def slope_name(term: int, option: int) -> str:
+    return f"g{term}.{option}"
+
+
+def top_name(term: int) -> str:
+    return f"top{term}"

@@ -1,0 +1,1 @@
+"""The search for proofs by descent, and for regret bounds."""
