@@ -50,12 +50,17 @@ def expression(where: str, function: Callable[..., object], *arguments: Any) -> 
         raise InputError(f"{where} returns no usable value: {error}") from None
 
 
+def items(where: str, function: Callable[..., object], *arguments: Any) -> list[object]:
+    """What a function returns: one thing, or any iterable of them."""
+    result = call(where, function, *arguments)
+    if isinstance(result, Iterable) and not isinstance(result, str):
+        result = call(where, list, result)  # a generator runs only now
+    return result if isinstance(result, list) else [result]
+
+
 def conditions(function: Callable[..., object], *arguments: Any) -> list[Condition]:
-    result = call("subject_to", function, *arguments)
-    if isinstance(result, Iterable):
-        result = call("subject_to", list, result)  # a generator runs only now
     found = []
-    for item in result if isinstance(result, list) else [result]:
+    for item in items("subject_to", function, *arguments):
         require(item is not False, "the domain is empty: subject_to lists a false condition")
         if isinstance(item, Condition):
             found.append(item)

@@ -6,15 +6,16 @@ from contextlib import suppress
 from exactsp import families, notation
 from exactsp.api.floats import diagnosing_floats
 from exactsp.api.hunt import Hunt, Search
-from exactsp.api.setting import AnyLoss, Costs, make_setting
+from exactsp.api.setting import AnyGiven, AnyLoss, Costs, make_setting
 from exactsp.api.space import Space
 from exactsp.api.target import AnyTarget, on_seed
 from exactsp.api.theorem import Theorem, posed_on
 from exactsp.kernel import spaces
 from exactsp.kernel import verify as checker
-from exactsp.kernel.base import InputError, Meter, require
+from exactsp.kernel.base import InputError, Meter, TooLarge, require
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.distribution import Distribution, read_distribution
+from exactsp.kernel.given import Conditions, FullSupport, Given
 from exactsp.kernel.losses import LOSSES
 from exactsp.kernel.losses.loss import AnyMarginal
 from exactsp.kernel.losses.smooth import Nll
@@ -88,12 +89,16 @@ def decide(
     target: AnyTarget | None = None,
     decoder: str = "map",
     cost: Costs | None = None,
+    given: AnyGiven | None = None,
     smallest: bool = False,
     unique_mode: bool = False,
     budget: int | None = None,
     progress: Progress | None = None,
 ) -> Decision:
     """Answer for every distribution on `space`, or raise `Inconclusive`, a kind of `Undecided`.
+
+    `given` keeps only some distributions: `"majority"`, `"full-support"`, or those that meet the
+    linear conditions that a function of p returns.
 
     `smallest` asks for the corpus of least total count that fails strictly, and `unique_mode`
     for one with a single mode. `budget` caps the candidates. The loss `any-marginal` asks for
@@ -102,7 +107,7 @@ def decide(
     require(isinstance(space, Space), "decide takes a space, as made by exactsp.space")
     own = space.kernel
     costs = None if cost is None else make_costs(own, cost)
-    return answer(own, loss, target, decoder, costs, smallest, unique_mode, budget, progress)
+    return answer(own, loss, target, decoder, costs, smallest, unique_mode, budget, progress, given)
 
 
 def answer(
@@ -115,25 +120,27 @@ def answer(
     unique_mode: bool,
     budget: int | None,
     progress: Progress | None,
+    given: AnyGiven | None = None,
 ) -> Decision:
     counted = budget is None or (type(budget) is int and budget > 0)
     require(counted, "the budget must be a positive count of candidates")
     names = (*LOSSES, AnyMarginal.name)
     if not callable(loss) and name_of(loss, "loss", names) == AnyMarginal.name:
         require(not callable(target), _FOR_TWINS)
+        require(given is None, f"{AnyMarginal.name} takes no given; name a loss, such as separable")
         loss = Nll.name  # without twins, this loss of that form is consistent
         if found := _twins(make_setting(space, loss, target, decoder, costs)):
             return posed_on(space, Decision(found))
-    setting = make_setting(space, loss, target, decoder, costs)
+    setting = make_setting(space, loss, target, decoder, costs, given)
     if evidence := every.find(setting):
         return posed_on(space, Decision(every.accept(setting, "all", evidence)))
     if isinstance(setting.target, F1) and not long.applies(setting):
         families.structures(space)  # an example on fewer words could not be proved here
 
     def smaller() -> Iterator[Setting]:
-        for seed in padding.seeds(space) if costs is None else ():
+        for seed, condition in _seeds(setting.given) if costs is None else ():
             with suppress(InputError):  # a user's functions need not make sense on fewer words
-                yield make_setting(seed, loss, on_seed(target, space), decoder, None)
+                yield make_setting(seed, loss, on_seed(target, space), decoder, None, condition)
 
     hunt = Hunt(setting, loss, budget, smallest, unique_mode, progress)
     with diagnosing_floats(loss, space):
@@ -141,6 +148,21 @@ def answer(
     if hunt.failure:
         return posed_on(space, Decision(hunt.failure, search))
     raise Inconclusive(search, posed_on(space, Decision(hunt.tie)) if hunt.tie else None, setting)
+
+
+def _seeds(given: Given) -> Iterator[tuple[spaces.Space, Given]]:
+    """Shorter spaces, each with what a corpus there must meet to be given once it is padded."""
+    if isinstance(given, FullSupport):
+        return  # padding leaves structures out
+    for seed in padding.seeds(given.space):
+        if isinstance(given, Conditions):
+            from exactsp.prove.search.region import restricted
+
+            with suppress(Undecided, TooLarge):
+                if condition := restricted(given, seed):
+                    yield seed, condition
+        else:
+            yield seed, type(given)(seed)
 
 
 def _twins(setting: Setting) -> checker.Theorem | None:
@@ -154,15 +176,18 @@ def _twins(setting: Setting) -> checker.Theorem | None:
 
 
 def simplex(setting: Setting) -> tuple[int, dict[tuple[int, int, int], str]]:
-    """The kernel's verdict on a grid over the distributions on three structures."""
+    """The kernel's verdict on a grid over the distributions on three structures.
+
+    A point that is not given is left undecided, since a blank cell would read as consistent.
+    """
     steps = 48 if setting.loss.ranks_by_product or setting.decoder.decode else 24
     verdicts = {}
     for a in range(steps + 1):
         for b in range(steps + 1 - a):
             point = (a, b, steps - a - b)
             p = Distribution(dict(zip(setting.space.structures, point, strict=True)))
-            try:
-                verdicts[point] = instance.verdict(setting, p)
-            except Undecided:
-                verdicts[point] = "undecided"
+            verdicts[point] = "undecided"
+            if setting.given.holds(p, Meter()):
+                with suppress(Undecided):
+                    verdicts[point] = instance.verdict(setting, p)
     return steps, verdicts

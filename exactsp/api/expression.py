@@ -37,8 +37,9 @@ SOFTMAX = (
 ABOVE = "; put a w.free(...) in place of each maximum, and keep it above the options by subject_to"
 
 # A symbol is a part (slot, value), a free unknown (FREE, name), or the constant (LOG, n).
+# In `given` it is (PROBABILITY, a spelled structure).
 Symbol = tuple[int, Any]
-FREE, LOG = -1, -2
+FREE, LOG, PROBABILITY = -1, -2, -3
 
 
 class Affine(NamedTuple):

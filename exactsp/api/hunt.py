@@ -11,6 +11,7 @@ from exactsp.kernel import verify as checker
 from exactsp.kernel.base import InputError, TooLarge
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.distribution import Distribution
+from exactsp.kernel.given import Conditions, FullSupport, Given
 from exactsp.kernel.rules import RULES
 from exactsp.progress import report
 from exactsp.prove import Unbounded, Undecided, every, instance
@@ -25,7 +26,7 @@ class Search:
 
     candidates: int
     exhausted: int
-    """On the space itself, every corpus up to this total count was tried."""
+    """On the space itself, every corpus up to this total count was tried, if it is given."""
     minimal: bool
     """Every corpus of a smaller total count was decided, and none fails strictly."""
     interrupted: bool
@@ -36,7 +37,20 @@ LARGE_SPACE, LARGE_BUDGET = 2000, 12  # past so many structures, linear programs
 
 
 def default_budget(setting: Setting, smallest: bool) -> int:
-    return 500_000 if in_integers(setting) else 30_000 if smallest else 3_000
+    budget = 500_000 if in_integers(setting) else 30_000 if smallest else 3_000
+    if setting.given.source is None:
+        return budget
+    # A candidate takes longer to draw, and longer still to judge if it must hold many structures.
+    return max(100, min(budget, 100_000) // max(1, _support(setting.given) // 8))
+
+
+def _support(given: Given) -> int:
+    """About how many structures a corpus needs, to be given."""
+    if isinstance(given, Conditions):
+        return len(given.example.counts)
+    with suppress(TooLarge):
+        return families.count(given.space) if isinstance(given, FullSupport) else 1
+    return 1  # a space too large to count is not searched
 
 
 def _quick(setting: Setting) -> bool:
@@ -162,6 +176,8 @@ class Hunt:
         own = next((found for found in self.log if found.setting is self.setting), None)
         minimal = own is not None and own is self.source and own.minimal
         kind = "corpus with a single mode" if self.unique_mode else "corpus"
+        if self.setting.given.source is not None:
+            kind = f"given {kind}"
         sentences = [f"The search tried {plural(self.spent, 'candidate')}."]
         if self.source and self.source is not own:
             sentences.append(
@@ -174,7 +190,9 @@ class Hunt:
                     f"On {space_words(found.setting.space)} it exhausted, up to symmetry, "
                     f"every {kind} of total count up to {found.exhausted}{open_}."
                 )
-        if own is not None and not own.candidates and self.spent < self.budget and not interrupted:
+        if own is not None and own.ran_out:
+            sentences.append(f"It could find no other {kind} to try.")
+        elif own and not own.candidates and self.spent < self.budget and not interrupted:
             sentences.append("The space itself is too large to enumerate.")
         if interrupted:
             sentences.append("It was interrupted.")

@@ -1,6 +1,6 @@
 """From names and functions to the kernel's setting."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from exactsp.api.loss import Loss, LossFunction
@@ -11,12 +11,14 @@ from exactsp.kernel import losses
 from exactsp.kernel.base import InputError, Meter, require
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.decoders import DECODERS
+from exactsp.kernel.given import GIVENS, Given
 from exactsp.kernel.spaces import Space
 from exactsp.kernel.targets import F1, TARGETS, CostTable, ZeroOne
 from exactsp.read.names import name_of
 from exactsp.read.numbers import Numeric
 
 AnyLoss = str | Loss | LossFunction
+AnyGiven = str | Callable[[Any], object]
 Table = Mapping[Any, Numeric]
 Costs = Mapping[Any, Table]
 
@@ -49,13 +51,26 @@ def resolve_target(space: Space, target: AnyTarget | None, costs: CostTable | No
     return Outputs(kind(space), None)
 
 
+def resolve_given(space: Space, given: AnyGiven | Given | None) -> Given | None:
+    if given is None or isinstance(given, Given):
+        return given
+    if callable(given):
+        from exactsp.api.given import conditions
+
+        return conditions(given, space)
+    require(isinstance(given, str), f"given must be {', '.join(GIVENS)} or a function of p")
+    return GIVENS[name_of(given, "given", GIVENS)](space)
+
+
 def make_setting(
     space: Space,
     loss: AnyLoss,
     target: AnyTarget | None,
     decoder: str,
     costs: CostTable | None = None,
+    given: AnyGiven | Given | None = None,
 ) -> Setting:
     chosen = DECODERS[name_of(decoder, "decoder", DECODERS)]
     goal = resolve_target(space, target, costs)
-    return Setting(space, resolve_loss(space, loss, goal), goal.target, chosen)
+    condition = resolve_given(space, given)
+    return Setting(space, resolve_loss(space, loss, goal), goal.target, chosen, condition)

@@ -21,7 +21,7 @@ from exactsp.notation import write
 from exactsp.render.words import visible
 
 if TYPE_CHECKING:
-    from exactsp.api.setting import AnyLoss
+    from exactsp.api.setting import AnyGiven, AnyLoss
     from exactsp.api.target import AnyTarget
     from exactsp.api.theorem import Theorem
     from exactsp.read.problem import Problem
@@ -32,6 +32,11 @@ PATH = click.Path(path_type=Path)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 out_option = click.option("--out", type=PATH, metavar="DIR", help="Write the certificates here.")
+given_option = click.option(
+    "--given",
+    metavar="NAME",
+    help="Only some distributions: majority, full-support, or FILE.py:NAME.",
+)
 
 
 def setting_options(command: F) -> F:
@@ -64,6 +69,24 @@ def read_loss(name: str) -> "AnyLoss":
     from exactsp.read.python import load_function
 
     return load_function(name) if ".py" in name.lower() else name
+
+
+def read_given(name: str | None) -> "AnyGiven | None":
+    from exactsp.read.python import load_function
+
+    return load_function(name, "given") if name and ".py" in name.lower() else name
+
+
+def given_in_file_names(name: str | None) -> list[str]:
+    """The words that tell the files of one --given from those of another."""
+    from exactsp.kernel.given import GIVENS
+    from exactsp.read.names import name_of
+
+    if name is None:
+        return []
+    if ".py" in name.lower():
+        return ["given", "own", name.rpartition(":")[2]]
+    return ["given", name_of(name, "given", GIVENS)]
 
 
 def choose(

@@ -11,10 +11,13 @@ from exactsp.cli.common import (
     UNDECIDED,
     answer,
     choose,
+    given_in_file_names,
+    given_option,
     json_option,
     note,
     out_option,
     print_json,
+    read_given,
     save,
     setting_options,
     working,
@@ -44,7 +47,11 @@ def _problem(file: Path | None, **keys: str | None) -> "Problem":
 
 
 def _files(
-    space: "Space", setting: "Setting", theorems: "Mapping[str, Theorem]", draw: bool
+    space: "Space",
+    setting: "Setting",
+    theorems: "Mapping[str, Theorem]",
+    given: str | None,
+    draw: bool,
 ) -> dict[str, bytes]:
     from exactsp.api.decide import simplex
     from exactsp.api.export import export
@@ -57,6 +64,7 @@ def _files(
     extras = [
         x for x in (setting.target.name, setting.decoder.name) if x not in ("zero-one", "map")
     ]
+    extras += given_in_file_names(given)
     name = "-".join([setting.space.name, str(setting.space.size), loss, *extras])
     written = {}
     for suffix, theorem in theorems.items():
@@ -85,6 +93,7 @@ def _files(
     "--problem", "file", type=PATH, metavar="FILE", help="Take these from a problem file."
 )
 @setting_options
+@given_option
 @click.option("--smallest", is_flag=True, help="Find the failing corpus of least total count.")
 @click.option("--unique-mode", is_flag=True, help="Try only corpora with a single mode.")
 @click.option("--budget", type=click.IntRange(1), metavar="N", help="Try at most N candidates.")
@@ -92,6 +101,7 @@ def _files(
 @json_option
 def decide(
     file: Path | None,
+    given: str | None,
     smallest: bool,
     unique_mode: bool,
     budget: int | None,
@@ -110,6 +120,7 @@ def decide(
 
     problem = _problem(file, **{key: flags.pop(key) for key in ("space", "size", "labels")})
     chosen = choose(problem, **flags)
+    condition = read_given(given)
     theorem = None
     try:
         with working("deciding") as show:
@@ -120,6 +131,7 @@ def decide(
                 unique_mode,
                 budget,
                 lambda what, candidates: show(f"{what}: {candidates:,} candidates tried"),
+                condition,
             )
         search, example, setting = theorem.search, theorem.example, theorem.kernel.claim.setting
         keys = answer(theorem)
@@ -140,7 +152,7 @@ def decide(
     if out:
         with working("writing the certificates"):
             files = _files(
-                problem.space, setting, theorems, draw=not (search and search.interrupted)
+                problem.space, setting, theorems, given, draw=not (search and search.interrupted)
             )
         save(out, files, [file] if file else [])
     if as_json:

@@ -6,24 +6,35 @@ from exactsp import families, notation
 from exactsp.kernel.base import InputError, Meter, Rejected, fields
 from exactsp.kernel.claim import Claim, Setting
 from exactsp.kernel.distribution import Distribution
+from exactsp.kernel.given import Conditions, FullSupport, Given
 from exactsp.kernel.rules import RULES, every
-from exactsp.kernel.spaces import Space
 from exactsp.kernel.verify import Theorem, conclude
 from exactsp.prove import Undecided
 from exactsp.prove.twins import MAX_INDEPENDENT, incidence
 
 
-def _nothing(space: Space) -> Iterator[fields.Json]:
+def _nothing(setting: Setting) -> Iterator[fields.Json]:
     yield {}
 
 
-def _witness(space: Space) -> Iterator[fields.Json]:
+def _witness(setting: Setting) -> Iterator[fields.Json]:
     yield {}
-    even = Distribution(dict.fromkeys(space.structures[:2], 1))
-    yield {"witness": notation.write_distribution(space, even)}
+    if setting.decoder.by_slot and (p := _two_modes(setting.given)):
+        yield {"witness": notation.write_distribution(setting.space, p)}
 
 
-def _separators(space: Space) -> Iterator[fields.Json]:
+def _two_modes(given: Given) -> Distribution | None:
+    structures = given.space.structures
+    if isinstance(given, Conditions):
+        from exactsp.prove.search.region import with_two_modes
+
+        return with_two_modes(given)
+    others = dict.fromkeys(structures, int(isinstance(given, FullSupport)))
+    return Distribution(others | dict.fromkeys(structures[:2], 2))
+
+
+def _separators(setting: Setting) -> Iterator[fields.Json]:
+    space = setting.space
     if len(space.structures) > MAX_INDEPENDENT:
         return
     from exactsp.prove.solvers.algebra import pivot_columns, primitive, solve
@@ -40,10 +51,11 @@ def _separators(space: Space) -> Iterator[fields.Json]:
         yield {"separators": separators}
 
 
-Finder = Callable[[Space], Iterator[fields.Json]]
+Finder = Callable[[Setting], Iterator[fields.Json]]
 _ANY_SIZE: dict[str, Finder] = {
     every.HammingMarginal.name: _nothing,
     every.FreeSlots.name: _nothing,
+    every.MajorityWins.name: _nothing,
 }
 _ENUMERATING: dict[str, Finder] = {
     every.SingleStructure.name: _nothing,
@@ -58,7 +70,7 @@ def find(setting: Setting) -> fields.Json | None:
     # More structures than parts are neither disjoint nor independent.
     large = families.larger_than(space, min(space.slots * len(space.names), 2 * MAX_INDEPENDENT))
     for name, finder in (_ANY_SIZE if large else _ANY_SIZE | _ENUMERATING).items():
-        for keys in finder(space) if RULES[name].applies(setting) else ():
+        for keys in finder(setting) if RULES[name].applies(setting) else ():
             evidence = {"rule": name, **keys}
             try:
                 conclude(claim, evidence, Meter())

@@ -64,6 +64,7 @@ def problem_text(claim: Claim, remark: str = "", which: int = 0, space: Space | 
     setting = claim.setting
     keys = write_setting(setting)
     cost = keys.pop("cost", {})
+    keys.pop("given", None)  # the verdict on one distribution does not depend on it
     require(
         not any(x.startswith("-") for row in cost.values() for x in row.values()),
         "a problem file holds no negative cost; add a constant to the costs, or export to .json",

@@ -1,6 +1,6 @@
 """Small corpora on a space, by rising total count and up to symmetry."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from math import gcd
 
@@ -57,10 +57,21 @@ def _choices(
                 yield from _choices(size, counts, (*chosen, i), [g for g in group if g[i] == i])
 
 
-def by_total(size: int, group: Sequence[Permutation], unique_mode: bool) -> Iterator[Corpus]:
-    """Endless, if `size` > 1. A multiple of an earlier corpus is the same distribution: skipped."""
+def with_counts(
+    size: int, group: Sequence[Permutation], keep: Callable[[tuple[int, ...]], bool]
+) -> Iterator[Corpus]:
+    """The corpora whose counts are kept, by rising total. Endless, if `size` > 1."""
     for total in count(1) if size > 1 else [1]:
         for parts in range(1, min(total, size) + 1):
             for counts in _partitions(total, parts, total):
-                if gcd(*counts) == 1 and not (unique_mode and counts[1:2] == counts[:1]):
+                if keep(counts):
                     yield from ((chosen, counts) for chosen in _choices(size, counts, (), group))
+
+
+def by_total(size: int, group: Sequence[Permutation], unique_mode: bool) -> Iterator[Corpus]:
+    """A multiple of an earlier corpus is the same distribution, and is skipped."""
+
+    def keep(counts: tuple[int, ...]) -> bool:
+        return gcd(*counts) == 1 and not (unique_mode and counts[1:2] == counts[:1])
+
+    return with_counts(size, group, keep)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from exactsp.families import family, larger_than
 from exactsp.kernel.distribution import Distribution
-from exactsp.kernel.spaces import Space, read_space
+from exactsp.kernel.spaces import Space, Structure, read_space
 
 MAX_SEED = 2000  # structures
 
@@ -24,10 +24,11 @@ def pad(p: Distribution, seed: Space, space: Space) -> Distribution:
     """The new words are the same in every structure, so they change no comparison."""
     if seed is space:
         return p
-    counts = {}
-    for y, count in p.counts.items():
-        spelled = seed.spell(y)
-        for word in range(seed.size + 1, space.size + 1):
-            spelled = family(space).pad(space, spelled, word)
-        counts[space.parse(spelled)] = count
-    return Distribution(counts)
+    return Distribution({pad_structure(y, seed, space): n for y, n in p.counts.items()})
+
+
+def pad_structure(y: Structure, seed: Space, space: Space) -> Structure:
+    spelled = seed.spell(y)
+    for word in range(seed.size + 1, space.size + 1):
+        spelled = family(space).pad(space, spelled, word)
+    return space.read(spelled)

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import groupby, islice, product
+from itertools import groupby, islice, product, takewhile
 from math import prod
 
 from exactsp import families
@@ -30,6 +30,7 @@ class Findings:
     undecided: list[int] = field(default_factory=list)  # the totals of those without a verdict
     failure: Distribution | None = None
     tie: Distribution | None = None
+    ran_out: bool = False  # of corpora that meet what is given, before the budget did
 
     @property
     def minimal(self) -> bool:
@@ -171,15 +172,37 @@ def search(
     def first_failure(stream: Iterable[Corpus], limit: int) -> Corpus | None:
         return next(filter(fails, islice(stream, min(limit, budget - found.candidates))), None)
 
-    def rising() -> Iterator[Corpus]:
-        stream = candidates.by_total(size, group, unique_mode)
+    def rising(stream: Iterator[Corpus]) -> Iterator[Corpus]:
         for corpus in (
             _suspects_first(stream, setting) if _learns_if_independent(setting) else stream
         ):
             found.exhausted = sum(corpus[1]) - 1
             yield corpus
 
-    in_order = rising()
+    def search_given() -> None:
+        from exactsp.prove.search.within import within
+
+        region = within(setting.given, unique_mode)
+        in_order, at_random = rising(region.in_order(group, smallest)), region.at_random()
+        if first_failure(in_order, min(250, budget // 4)):
+            return
+        # Small corpora may be rare or all alike here, so even `smallest` wants an answer in hand.
+        failure = first_failure(at_random, budget // (10 if smallest else 2))
+        if not failure:
+            if first_failure(in_order, budget):
+                return
+            failure = first_failure(at_random, budget)
+        while failure:
+            failure = first_failure(region.smaller(failure, _shrunk(failure, unique_mode)), budget)
+        if smallest and found.failure:
+            total = found.failure.total
+            first_failure(takewhile(lambda corpus: sum(corpus[1]) < total, in_order), budget)
+        found.ran_out = not found.failure and found.candidates < budget
+
+    if setting.given.source is not None:
+        search_given()
+        return
+    in_order = rising(candidates.by_total(size, group, unique_mode))
     if not smallest and size > 4:
         if first_failure(in_order, max(250, budget // 10)):
             return

@@ -1,0 +1,194 @@
+"""Candidates that meet what is given. Each stream ends, rather than run on and offer nothing."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain, count
+from math import gcd
+
+from exactsp.kernel.given import Conditions, FullSupport, Given
+from exactsp.prove import Undecided
+from exactsp.prove.search import candidates
+from exactsp.prove.search.candidates import Corpus, Permutation
+from exactsp.prove.search.region import Column, Region, roundings
+
+Counts = Mapping[int, int]  # by position in Y
+PATIENCE, PATIENCE_FOR_SMALLEST = 20_000, 400_000  # corpora passed over, beyond those earned
+EARNED = 4  # by each corpus that is offered
+MAX_REPEATS = 300  # random draws in a row that give nothing new
+CORNERS = 100
+MAX_LOWERED = 12  # structures in a corpus whose counts are lowered in pairs
+
+
+def _corpus(counts: Counts) -> Corpus:
+    chosen = sorted((i for i in counts if counts[i]), key=lambda i: (-counts[i], i))
+    divisor = gcd(*counts.values())
+    return tuple(chosen), tuple(counts[i] // divisor for i in chosen)
+
+
+class Within:
+    """A subclass says which corpora are given, and how to draw one."""
+
+    def __init__(self, given: Given, unique_mode: bool) -> None:
+        self.size, self.unique_mode = len(given.space.structures), unique_mode
+        self.generator = random.Random(0)  # so that every run tries the same
+
+    def meets(self, corpus: Corpus) -> bool:
+        raise NotImplementedError
+
+    def draw(self) -> Counts:
+        raise NotImplementedError
+
+    def by_total(self, group: Sequence[Permutation]) -> Iterator[Corpus]:
+        """At least those that are given. `group` need not keep what is given."""
+        raise NotImplementedError
+
+    def admits(self, corpus: Corpus) -> bool:
+        counts = corpus[1]
+        return not (self.unique_mode and counts[1:2] == counts[:1]) and self.meets(corpus)
+
+    def in_order(self, group: Sequence[Permutation], smallest: bool) -> Iterator[Corpus]:
+        """By rising total and with no gaps, until too few are admitted."""
+        patience = PATIENCE_FOR_SMALLEST if smallest else PATIENCE
+        for corpus in self.by_total(group):
+            if self.admits(corpus):
+                patience += EARNED
+                yield corpus
+            elif (patience := patience - 1) < 0:
+                return
+
+    def at_random(self) -> Iterator[Corpus]:
+        seen: set[int] = set()
+        repeats = 0
+        while repeats < MAX_REPEATS:
+            corpus = _corpus(self.draw())
+            repeats += 1
+            if hash(corpus) not in seen and self.admits(corpus):
+                seen.add(hash(corpus))
+                repeats = 0
+                yield corpus
+
+    def smaller(self, corpus: Corpus, lowered: Iterable[Corpus]) -> Iterator[Corpus]:
+        """Near a failing corpus, and of a smaller total."""
+        counts, total = dict(zip(*corpus, strict=True)), sum(corpus[1])
+        halved = {i: (n + 1) // 2 for i, n in counts.items()}  # it keeps every structure
+        near = map(_corpus, chain(roundings(counts), [halved]))
+        for other in chain(near, lowered if len(counts) <= MAX_LOWERED else ()):
+            if sum(other[1]) < total and self.admits(other):
+                yield other
+
+    def _few(self) -> dict[int, int]:
+        """Some structures with small counts, and now and then larger ones."""
+        pick = self.generator
+        chosen = pick.sample(range(self.size), min(self.size, pick.randint(2, 7)))
+        most = pick.choice((9, 9, 40))
+        return {i: pick.randint(1, most) for i in chosen}
+
+
+class WithMajority(Within):
+    def meets(self, corpus: Corpus) -> bool:
+        return 2 * corpus[1][0] > sum(corpus[1])
+
+    def by_total(self, group: Sequence[Permutation]) -> Iterator[Corpus]:
+        def keep(counts: tuple[int, ...]) -> bool:
+            return gcd(*counts) == 1 and self.meets(((), counts))
+
+        return candidates.with_counts(self.size, group, keep)
+
+    def draw(self) -> Counts:
+        counts = self._few()
+        first, *others = counts
+        counts[first] = sum(counts[i] for i in others) + self.generator.choice((1, counts[first]))
+        return counts
+
+
+class WithFullSupport(Within):
+    def meets(self, corpus: Corpus) -> bool:
+        return len(corpus[0]) == self.size
+
+    def _filled(self, extra: Counts) -> Counts:
+        return {i: 1 + extra.get(i, 0) for i in range(self.size)}
+
+    def by_total(self, group: Sequence[Permutation]) -> Iterator[Corpus]:
+        yield _corpus(self._filled({}))
+        for extra in candidates.with_counts(self.size, group, lambda counts: True):
+            counts = self._filled(dict(zip(*extra, strict=True)))
+            if gcd(*counts.values()) == 1:
+                yield _corpus(counts)
+
+    def draw(self) -> Counts:
+        # The more weight a few structures have, the less the others hide how they fail.
+        weight = self.generator.choice((1, self.size, 10 * self.size))
+        return self._filled({i: weight * n - 1 for i, n in self._few().items()})
+
+
+class WithConditions(Within):
+    def __init__(self, given: Conditions, unique_mode: bool) -> None:
+        super().__init__(given, unique_mode)
+        structures = given.space.structures
+        self.region = Region(given.space, given.facts)
+        self.columns = [self.region.column(y) for y in structures]
+        self.members: dict[Column, list[int]] = defaultdict(list)
+        for i, column in enumerate(self.columns):
+            self.members[column].append(i)
+        known = given.example.counts
+        self.example = {i: known[y] for i, y in enumerate(structures) if y in known}
+        self.corners: list[dict[Column, int]] = []
+        self.draws = count()
+
+    def meets(self, corpus: Corpus) -> bool:
+        return self.region.meets([(self.columns[i], n) for i, n in zip(*corpus, strict=True)])
+
+    def by_total(self, group: Sequence[Permutation]) -> Iterator[Corpus]:
+        rows: list[dict[int, int]] = [{} for _ in self.region.facts]
+        for i, column in enumerate(self.columns):
+            for row, x in column:
+                rows[row][i] = x
+        sides = zip(self.region.facts, self.region.constants, rows, strict=True)
+        conditions = {(fact.relation, x, frozenset(row.items())) for fact, x, row in sides}
+
+        def keeps(g: Permutation) -> bool:
+            return all(
+                (relation, constant, frozenset((g[i], x) for i, x in row)) in conditions
+                for relation, constant, row in conditions
+            )
+
+        return candidates.by_total(self.size, list(filter(keeps, group)), self.unique_mode)
+
+    def _add_corner(self) -> None:
+        prices = [self.generator.randint(1, 1000) for _ in self.region.columns]
+        with suppress(Undecided):  # past the limits of linear programs, those in hand must do
+            if (corner := self.region.corner(prices)) and corner not in self.corners:
+                self.corners.append(corner)
+
+    def draw(self) -> Counts:
+        """A mixture of corners, which stays in the region even if that is thin or flat."""
+        pick = self.generator
+        if next(self.draws) < CORNERS:
+            self._add_corner()
+        counts = Counter(self._mixture() if self.corners else self._few())
+        if not self.meets(_corpus(counts)):
+            # On a strict boundary, any share of the example brings it inside.
+            share = pick.choice((1, 10, 100)) * sum(self.example.values())
+            times = max(1, share // counts.total())
+            counts = Counter({i: times * n for i, n in counts.items()}) + Counter(self.example)
+        return counts
+
+    def _mixture(self) -> Counts:
+        pick = self.generator
+        corners = pick.choices(self.corners, k=pick.randint(1, 7))
+        largest = max(sum(corner.values()) for corner in corners)
+        counts: Counter[int] = Counter()
+        for corner in corners:
+            weight = pick.randint(1, 9) * (largest // sum(corner.values()))
+            for column, n in corner.items():
+                counts[pick.choice(self.members[column])] += weight * n
+        return counts
+
+
+def within(given: Given, unique_mode: bool) -> Within:
+    if isinstance(given, Conditions):
+        return WithConditions(given, unique_mode)
+    kind = WithFullSupport if isinstance(given, FullSupport) else WithMajority
+    return kind(given, unique_mode)
