@@ -6,28 +6,26 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
-from fractions import Fraction
 from heapq import nlargest
 from pathlib import Path
 from typing import Any
 
 from exactsp import families
-from exactsp.kernel.atoms import LOG_SUM_EXP
-from exactsp.kernel.base import InputError, Meter
+from exactsp.kernel.base import InputError
 from exactsp.kernel.base.fields import rational
 from exactsp.kernel.base.limits import MAX_STRUCTURES
 from exactsp.kernel.claim import Claim, Setting
-from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.losses import CarriedLoss, ConvexLoss
-from exactsp.kernel.risk import Block
 from exactsp.kernel.spaces import Space, Structure
 from exactsp.kernel.targets import CostTable
 from exactsp.kernel.verify import Theorem
 from exactsp.records import Derivation, Result
 from exactsp.render import convex, figures, summary, tex, words
+from exactsp.render.formulas import Formulas, written_out
 from exactsp.render.templating import render
 
 SHOWN = 12  # pictures, equations or weights in one display
+GOLDS = 6  # so many, and a theorem about every distribution shows the loss for each
 MAX_COSTS = 8  # rows in a table of costs
 MAX_FORMULA = 2500  # characters; a longer risk would not be read
 MAX_SURD = 110  # characters; a longer one would not fit a column
@@ -81,10 +79,12 @@ def certificate(theorem: Theorem, derivation: Derivation | None) -> str:
     def output(z: Structure) -> str:
         return tex.code(words.shorten(outputs.spell(z), 60))
 
-    formulas = convex.Formulas(space, loss) if isinstance(loss, ConvexLoss) else None
-    solution = None
-    if formulas and theorem.rule == "convex":
-        solution = convex.solution(formulas, claim.distributions[0], evidence)
+    formulas = Formulas(claim.setting, tex.LATEX)
+    link = solution = None
+    if isinstance(loss, ConvexLoss):
+        link = convex.problem(formulas, loss)
+        if theorem.rule == "convex":
+            solution = convex.solution(formulas, loss, claim.distributions[0], evidence)
     galleries = [
         (
             [
@@ -105,7 +105,7 @@ def certificate(theorem: Theorem, derivation: Derivation | None) -> str:
         rule=words.rule_words(theorem),
         spell=spell,
         output=output,
-        link=convex.problem(formulas) if formulas else None,
+        link=link,
         convex=solution,
         galleries=galleries,
         formula=formula,
@@ -129,29 +129,18 @@ def _tied_by_symmetry(shown: summary.Summary) -> bool:
     return shown.scores.measure == "trial-product" or any(low != high for low, high in bounds)
 
 
-def _examples(claim: Claim, own: convex.Formulas | None) -> list[tuple[Structure, str]]:
-    """The loss for the likeliest gold structures: its risk on a point mass."""
+def _examples(claim: Claim, formulas: Formulas) -> list[tuple[Structure, str]]:
+    """The loss for the likeliest gold structures, or else for the first."""
     space, loss = claim.setting.space, claim.setting.loss
-    if (loss.atom is None and own is None) or families.larger_than(space, MAX_STRUCTURES):
+    if not (loss.atom or loss.expands) or families.larger_than(space, MAX_STRUCTURES):
         return []
-    given = claim.distributions
-    counts = given[0].counts if given else dict.fromkeys(space.structures, 1)
-    likeliest = nlargest(3, counts, key=counts.__getitem__)
-    if own:
-        return [(y, own.gold(y)) for y in likeliest]
-    formulas = []
-    for y in likeliest:
-        risk = loss.risk(Block.whole(space, Distribution({y: 1})), claim.setting.target, Meter())
-        smooth = loss.atom is LOG_SUM_EXP
-        summands = [(t.weight, tex.term(space, t, smooth)) for t in risk.terms[:SHOWN]]
-        if len(risk.terms) > SHOWN:
-            summands.append((Fraction(1), r"\cdots"))
-        linear = [(-x, tex.linear(space, [(part, 1)])) for part, x in risk.linear.items()]
-        summands += linear[: 2 * SHOWN]
-        if len(linear) > 2 * SHOWN:
-            summands.append((Fraction(-1), r"\cdots"))
-        formulas.append((y, tex.signed_sum([*summands, (risk.constant, "")])))
-    return formulas
+    if claim.distributions:
+        counts = claim.distributions[0].counts
+        golds = nlargest(3, counts, key=counts.__getitem__)
+    else:
+        golds = list(space.structures[: 3 if families.larger_than(space, GOLDS) else GOLDS])
+    expansion = written_out(claim.setting, golds)
+    return [(y, formulas.gold(expansion, y)) for y in golds]
 
 
 def _costs(claim: Claim) -> list[tuple[Structure, list[str]]]:

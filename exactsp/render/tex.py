@@ -3,16 +3,18 @@
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import accumulate
-from typing import Any
+from typing import Any, ClassVar
 
 from exactsp.families import family
-from exactsp.kernel.risk import Term
+from exactsp.kernel.atoms import Atom
+from exactsp.kernel.base import Rational
 from exactsp.kernel.spaces import Part, Space
 from exactsp.notation import write
 from exactsp.render import summary
+from exactsp.render.plain import Notation, Summand
 
 _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0308\u030a\u030c\u0327", "`'^~=u\"rvc", strict=True)
@@ -131,37 +133,76 @@ def subscript(space: Space, part: Part) -> str:
     return family(space).subscript(space, part, narrow)
 
 
-def linear(space: Space, coefficients: Iterable[tuple[Part, Any]], constant: Any = 0) -> str:
-    summands = [(x, f"w_{{{subscript(space, part)}}}") for part, x in coefficients]
-    return signed_sum([*summands, (constant, "")])
+_SIGNS = str.maketrans(
+    {
+        "Δ": r"\Delta ",
+        "λ": r"\lambda ",
+        "μ": r"\mu ",
+        "ℓ": r"\ell ",
+        "∇": r"\nabla ",
+        "⟨": r"\langle ",
+        "⟩": r"\rangle ",
+        "·": r"\cdot ",
+    }
+)
 
 
-def signed_sum(summands: Iterable[tuple[Fraction | int, str]]) -> str:
-    text = ""
-    for x, factor in summands:
-        if x:
-            size = "" if abs(x) == 1 and factor else number(abs(Fraction(x))) + r"\,"
-            size = re.sub(r"^(\d+)/(\d+)", r"\\tfrac{\1}{\2}", size)
-            text += f" {'-' if x < 0 else '+'} {size}{factor}"
-    return text.removeprefix(" + ").strip() or "0"
+class Latex(Notation):
+    """A line may break after any sum, product or comma of a formula."""
+
+    relations: ClassVar = {">=": r"\geq", "<=": r"\leq", ">": ">", "<": "<", "==": "="}
+    comma = r",\allowbreak\ "
+
+    def code(self, text: str) -> str:
+        return code(text)
+
+    def math(self, formula: str) -> str:
+        return f"${formula.translate(_SIGNS)}$"  # users' text is ASCII by now
+
+    def name(self, text: str, index: int) -> str:
+        return narrow(text, index)
+
+    def part(self, letter: str, space: Space, part: Part) -> str:
+        return f"{letter}_{{{subscript(space, part)}}}"
+
+    def free(self, letter: str, name: str, index: int) -> str:
+        return f"{letter}_{{{narrow(name, index)}}}"
+
+    def numbered(self, letter: str, *numbers: int | str) -> str:
+        return f"{letter}_{{{','.join(map(str, numbers))}}}" if numbers else letter
+
+    def number(self, x: Rational) -> str:
+        return digits(x)
+
+    def more(self, count: int) -> str:
+        return rf"\cdots\text{{({count:,} more)}}"
+
+    def sum(self, summands: Iterable[Summand]) -> str:
+        text = ""
+        for x, factor in summands:
+            if x:
+                size = "" if abs(x) == 1 and factor else number(abs(Fraction(x)))
+                size = re.sub(r"^(\d+)/(\d+)", r"\\tfrac{\1}{\2}", size)
+                gap = r"\," if size and factor else ""
+                text += f" {'-' if x < 0 else '+'} {size}{gap}{factor}"
+        return text.removeprefix(" + ").strip() or "0"
+
+    def group(self, formula: str) -> str:
+        return rf"\bigl({formula}\bigr)"
+
+    def apply(self, function: str, arguments: Sequence[str]) -> str:
+        name = rf"\{function}" if function in ("max", "log") else rf"\operatorname{{{function}}}"
+        return super().apply(name, arguments)
+
+    def power(self, exponent: str) -> str:
+        long = " + " in exponent or " - " in exponent or "log" in exponent
+        return rf"\exp({exponent})" if long else f"e^{{{exponent}}}"
+
+    def atom(self, atom: Atom, argument: str) -> str:
+        return atom.latex % argument
 
 
-def term(space: Space, pooled: Term, smooth: bool, limit: int = 12) -> str:
-    offsets = pooled.offsets or [Fraction(0)] * len(pooled.options)
-    options = [linear(space, a, c) for a, c in zip(pooled.options[:limit], offsets, strict=False)]
-    return (log_sum_exp if smooth else maximum)(options, len(pooled.options) > limit)
-
-
-def log_sum_exp(options: list[str], more: bool) -> str:
-    powers = [
-        "1" if a == "0" else rf"\exp({a})" if " + " in a or " - " in a else f"e^{{{a}}}"
-        for a in options
-    ]
-    return r"\log\bigl(" + " + ".join(powers + [r"\cdots"] * more) + r"\bigr)"
-
-
-def maximum(options: list[str], more: bool) -> str:
-    return r"\max\bigl(" + r",\allowbreak\ ".join(options + [r"\cdots"] * more) + r"\bigr)"
+LATEX = Latex()
 
 
 def formula(space: Space, expression: Any) -> str:

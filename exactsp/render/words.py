@@ -1,11 +1,10 @@
 """Claims in plain words. This module is light: `verify` uses it."""
 
-import unicodedata
 from collections.abc import Callable, Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR
 
 from exactsp.families import family
-from exactsp.kernel.claim import Setting
+from exactsp.kernel.claim import Bound, Setting
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.losses import CarriedLoss
 from exactsp.kernel.outcome import Listing, Outcome
@@ -13,6 +12,11 @@ from exactsp.kernel.spaces import Space
 from exactsp.kernel.targets import CostTable
 from exactsp.kernel.verify import Theorem
 from exactsp.notation import brief, decimal
+from exactsp.render.claim import Contents, given_clause, given_name
+from exactsp.render.plain import PLAIN, Notation
+from exactsp.render.plain import plural as plural
+from exactsp.render.plain import shorten as shorten
+from exactsp.render.plain import visible as visible
 
 Quote = Callable[[str], str]  # how a format sets off a name or a structure
 NAMES = 12  # of slots or outputs, in a sentence
@@ -46,6 +50,14 @@ RULES = {
     "rank structures as their probabilities do",
     "affine-independence": "affine independence: each structure has a free score, so the optimum "
     "reproduces the distribution",
+    "majority": "majority: a structure above 1/2 has the likeliest value of each slot, so it alone "
+    "is predicted, and it alone has the least expected cost",
+    "descent": "descent: the loss is bounded below, and wherever the prediction is wrong the risk "
+    "falls along some direction",
+    "quadratic-bound": "quadratic bound: wherever the prediction is wrong, the risk falls along a "
+    "direction of bounded curvature",
+    "linear-bound": "linear bound: wherever the prediction is wrong, a trial point has less risk, "
+    "by a multiple of the regret",
 }
 
 MEANINGS = {
@@ -54,21 +66,6 @@ MEANINGS = {
     "tie": "every optimum predicts a structure of least expected cost, but some optimum ties it "
     "with a worse one",
 }
-
-
-def visible(text: str) -> str:
-    """Text that cannot move a cursor, recolour a terminal or reorder its neighbours."""
-    if text.isprintable():
-        return text
-    hidden = ("Cc", "Cf", "Cs", "Zl", "Zp")
-    return "".join(
-        ascii(c)[1:-1] if unicodedata.category(c) in hidden and c not in "\u200c\u200d" else c
-        for c in text
-    )
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
 
 
 def space_words(space: Space, quote: Quote = visible) -> str:
@@ -112,28 +109,49 @@ def loss_words(setting: Setting, quote: Quote = visible) -> str:
 
 
 def headline(theorem: Theorem) -> str:
-    kind, setting = theorem.claim.kind, theorem.claim.setting
+    kind, setting, bound = theorem.claim.kind, theorem.claim.setting, theorem.claim.bound
     verdict = f"is {theorem.verdict}"
-    if theorem.verdict == "tie":
+    if bound:
+        regret = "regret" if bound.power == 1 else f"regret^{bound.power}"
+        verdict = f"has excess risk >= {PLAIN.sum([(bound.constant, regret)])}"
+        verdict += " (sharp)" if bound.sharp else ""
+    elif theorem.verdict == "tie":
         verdict = "at worst ties" if kind == "all" else "ties"
-    scope = {"instance": "a distribution on", "all": "all of", "twins": "twins on"}[kind]
+    scope = {"instance": "on a distribution on", "twins": "on twins on"}.get(kind)
+    if given := given_name(setting):
+        scope = f"given {given}, {scope or 'on'}"
     loss = loss_words(setting).removeprefix("the ").removeprefix("loss ")
     return (
-        f"{loss} {verdict} on {scope} {space_words(setting.space)} "
+        f"{loss} {verdict} {scope or 'on all of'} {space_words(setting.space)} "
         f"({visible(target_name(setting))}, {setting.decoder.name})"
     )
 
 
-def statement(theorem: Theorem, quote: Quote = visible) -> str:
-    kind, setting = theorem.claim.kind, theorem.claim.setting
+def _bound_words(bound: Bound, notation: Notation) -> str:
+    size = "the regret" if bound.power == 1 else "the square of the regret"
+    if bound.constant != 1:
+        size = f"{notation.math(notation.number(bound.constant))} times {size}"
+    best = "no larger constant holds" if bound.sharp else "a larger constant may hold too"
+    return f"whatever the scores, the excess risk is at least {size} of each prediction; {best}"
+
+
+def statement(theorem: Theorem, notation: Notation = PLAIN) -> str:
+    kind, setting, quote = theorem.claim.kind, theorem.claim.setting, notation.code
     space, target = space_words(setting.space, quote), target_words(setting, quote)
+    given = given_clause(setting, notation)
     if kind == "twins":
+        both = f", in each of which {given}," if given else ""
         return (
             f"On {space}, no loss of the form f(scores) - gold score that has an optimum on these "
-            f"two distributions is consistent for {target}: it has the same optima on "
+            f"two distributions{both} is consistent for {target}: it has the same optima on "
             "both, so under any tie-break it is wrong on one."
         )
-    scope = "this distribution" if kind == "instance" else "every distribution"
+    if kind == "instance":
+        scope = f"this distribution over {space}" + (f", in which {given}" if given else "")
+    elif given:
+        scope = f"those distributions over {space} in which {given}"
+    else:
+        scope = f"every distribution over {space}"
     decoder = f"the decoder {quote(setting.decoder.name)}"
     if setting.decoder.by_loss:
         decoder = "decoding by least loss"
@@ -143,10 +161,10 @@ def statement(theorem: Theorem, quote: Quote = visible) -> str:
         meaning = meaning.replace("a structure", "an output").replace("structure", "output")
     if kind == "all" and theorem.verdict == "tie":
         verdict, meaning = "gives at worst a tie", meaning.replace("but some", "but on some, an")
-    return (
-        f"On {scope} over {space}, {loss_words(setting, quote)} {verdict} for {target} "
-        f"with {decoder}: {meaning}."
-    )
+    if theorem.claim.bound:
+        meaning = _bound_words(theorem.claim.bound, notation)
+    loss = loss_words(setting, quote)
+    return f"On {scope}, {loss} {verdict} for {target} with {decoder}: {meaning}."
 
 
 def listing_words(space: Space, listing: Listing | None, quote: Quote = visible) -> str:
@@ -157,10 +175,6 @@ def listing_words(space: Space, listing: Listing | None, quote: Quote = visible)
     if listing.complete:
         return ", ".join(shown) + (f", and {more:,} more" if more else "")
     return ", ".join(shown) + (f", and at least {more:,} more" if more else ", and perhaps others")
-
-
-def shorten(spelled: str, limit: int = 120) -> str:
-    return spelled if len(spelled) <= limit else f"{spelled[: limit - 24]} ... {spelled[-19:]}"
 
 
 def outcome_words(setting: Setting, outcome: Outcome, quote: Quote = visible) -> dict[str, str]:
@@ -196,7 +210,7 @@ def proved(theorem: Theorem) -> list[str]:
     """The claim as the kernel parsed it, and the rule that proved it."""
     claim, outcome = theorem.claim, theorem.outcome
     space = claim.setting.space
-    lines = [statement(theorem)]
+    lines = [statement(theorem), *Contents(claim.setting).lines()]
     lines += [f"distribution: {distribution_words(space, p)}" for p in claim.distributions]
     if outcome:
         found = outcome_words(claim.setting, outcome)

@@ -1,0 +1,126 @@
+"""Losses, scores and linear facts as formulas, in any notation."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate
+
+from exactsp.kernel.atoms import LOG_SUM_EXP, MAXIMUM
+from exactsp.kernel.base import InputError, Meter
+from exactsp.kernel.claim import Setting
+from exactsp.kernel.distribution import Distribution
+from exactsp.kernel.facts import ABOVE, AT_LEAST, Fact
+from exactsp.kernel.forms import ONE, Form
+from exactsp.kernel.losses import CarriedLoss, ConvexLoss
+from exactsp.kernel.losses.expansion import Expansion, Term, from_risks
+from exactsp.kernel.risk import Block
+from exactsp.kernel.spaces import Structure
+from exactsp.render.plain import Notation, Summand
+
+SHOWN = 12  # terms in a loss, options in a term, or lines in a list
+SYMBOLS = 24  # in an affine form; a term may have twice as many, and a loss four times
+MIRRORED = {AT_LEAST: "<=", ABOVE: "<"}
+
+Symbol = Callable[[str], str]  # how the unknowns of a form are written
+
+
+def written_out(setting: Setting, golds: Iterable[Structure]) -> Expansion:
+    """The loss in atoms, for these structures at least. All of them may be too many."""
+    space, loss, target = setting.space, setting.loss, setting.target
+    if isinstance(loss, ConvexLoss) or loss.atom is None:
+        return loss.expansion(target, Meter())
+    blocks = {y: Block.whole(space, Distribution({y: 1})) for y in golds}
+    risks = {y: loss.risk(block, target, Meter()) for y, block in blocks.items()}
+    return from_risks(space, loss.atom, risks)
+
+
+def fitting(sizes: Iterable[int], room: int) -> int:
+    """How many items of a list to show. The first always is."""
+    totals = accumulate(size for size, _ in zip(sizes, range(SHOWN), strict=False))
+    return max(1, sum(total <= room for total in totals))
+
+
+class Formulas:
+    def __init__(self, setting: Setting, notation: Notation) -> None:
+        self.setting, self.space, self.notation = setting, setting.space, notation
+        self.abridged = False
+        """Whether something has been left out of a formula so far."""
+        self._numbers: dict[str, int] = {}
+
+    def _number(self, name: str) -> int:
+        return self._numbers.setdefault(name, len(self._numbers))
+
+    def more(self, count: int) -> list[str]:
+        """The end of a list of which so many items are left out."""
+        if count <= 0:
+            return []
+        self.abridged = True
+        return [self.notation.more(count)]
+
+    def is_auxiliary(self, name: str) -> bool:
+        """Whether a built-in loss brought this unknown in, to be written in atoms."""
+        return not isinstance(self.setting.loss, CarriedLoss) and "=" not in name
+
+    def unknown(self, name: str, letter: str = "w") -> str:
+        if self.is_auxiliary(name):
+            own = self.notation.numbered(name[0], name[1:])
+            return own if letter == "w" else f"{letter}({own})"
+        try:
+            return self.notation.part(letter, self.space, self.space.part(name))
+        except InputError:
+            return self.notation.free(letter, name, self._number(name))
+
+    def label(self, spelled: str) -> str:
+        """A structure or an output, inside a formula."""
+        return self.notation.name(spelled, self._number(spelled))
+
+    def probability(self, spelled: str) -> str:
+        return f"p({self.label(spelled)})"
+
+    def summands(self, form: Form, symbol: Symbol | None = None) -> list[Summand]:
+        """What is added comes before what is taken away."""
+        symbol = symbol or self.unknown
+        unknowns = [(x, key) for key, x in form.items() if isinstance(key, str) and x]
+        summands = [(x, symbol(key)) for x, key in unknowns[:SYMBOLS]]
+        logs = [(x, n) for n, x in form.items() if isinstance(n, int) and n != ONE]
+        for x, n in sorted(logs, reverse=True):
+            summands.append((x, self.notation.apply("log", [self.notation.number(n)])))
+        summands.append((form.get(ONE, 0), ""))
+        summands.sort(key=lambda summand: summand[0] < 0)
+        return summands + [(1, rest) for rest in self.more(len(unknowns) - SYMBOLS)]
+
+    def affine(self, form: Form, symbol: Symbol | None = None) -> str:
+        return self.notation.sum(self.summands(form, symbol))
+
+    def fact(self, fact: Fact, symbol: Symbol | None = None) -> str:
+        """With each summand on the side where it is positive, and some unknown on the left."""
+        left = {key: x for key, x in fact.form.items() if x > 0}
+        right = {key: -x for key, x in fact.form.items() if x < 0}
+        relation = fact.relation
+        if not any(isinstance(key, str) for key in left):
+            left, right, relation = right, left, MIRRORED.get(relation, relation)
+        sign = self.notation.relations[relation]
+        return f"{self.affine(left, symbol)} {sign} {self.affine(right, symbol)}"
+
+    def options(self, options: Sequence[Form], write: Callable[[str], str] = str) -> list[str]:
+        count = fitting(map(len, options), 2 * SYMBOLS)
+        shown = [write(self.affine(option)) for option in options[:count]]
+        return shown + self.more(len(options) - count)
+
+    def _power(self, exponent: str) -> str:
+        return "1" if exponent == "0" else self.notation.power(exponent)
+
+    def term(self, term: Term) -> str:
+        if term.atom is LOG_SUM_EXP:
+            argument = " + ".join(self.options(term.options, self._power))
+        elif len(term.options) == 1 and term.atom is not MAXIMUM:
+            argument = self.affine(term.options[0])
+        else:
+            argument = self.notation.apply("max", self.options(term.options))
+        return self.notation.atom(term.atom, argument)
+
+    def gold(self, loss: Expansion, y: Structure) -> str:
+        weights, rest = loss.gold[y]
+        terms = [loss.terms[k]._replace(weight=x) for k, x in weights.items()]
+        count = fitting((sum(map(len, term.options)) for term in terms), 4 * SYMBOLS)
+        summands = [(term.weight, self.term(term)) for term in terms[:count]]
+        summands += [(1, more) for more in self.more(len(terms) - count)]
+        return self.notation.sum([*summands, *self.summands(rest)])
