@@ -49,7 +49,10 @@ def scope(theorem):
         for i in range(len(claim.distributions))
     ]
     if not corpora:
-        return f"Every distribution on `{space.name}` of size {space.size}"
+        where = f"Every distribution on `{space.name}` of size {space.size}"
+        if (given := claim.setting.given.source) is None:
+            return where
+        return f"{where}, given " + (f"`{given}`" if isinstance(given, str) else "its conditions")
     return corpora[0] if len(corpora) == 1 else "The twins ({}) and ({})".format(*corpora)
 
 
