@@ -39,6 +39,9 @@ class Expansion(NamedTuple):
     constraints: Sequence[Term]
     gold: Mapping[Structure, Gold]  # the loss for each structure
     scores: Mapping[Structure, Form]
+    # The loss is the least value over these unknowns. No score holds them, and it has one
+    # derivative in them for all structures.
+    inner: Sequence[str] = ()
 
     def program(self, p: Distribution, meter: Meter) -> Program:
         weights, denominator = p.mean([self.gold[y][0] for y in p.counts], meter)

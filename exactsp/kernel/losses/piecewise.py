@@ -62,14 +62,15 @@ class Sparsemap(Loss):
         """The first maximum is the least, over more unknowns v, of max_z ⟨w − v, z⟩ + ‖v‖²/2."""
         scores = expansion.default_scores(target.space)
         parts = dict.fromkeys(part for score in scores.values() for part in score)
-        v: dict[Key, Form] = {part: {f"v{i}": 1} for i, part in enumerate(parts)}  # no part's name
+        inner = [f"v{i}" for i in range(len(parts))]  # no part has such a name
+        v: dict[Key, Form] = {part: {name: 1} for part, name in zip(parts, inner, strict=True)}
         options = [linear([(1, z), *((-1, v[part]) for part in z)], meter) for z in scores.values()]
         terms = [expansion.Term(1, MAXIMUM, options)]
         terms += [expansion.Term(1, SQUARE, [unknown]) for unknown in v.values()]
         weights = {k: Fraction(1, 2) if k else 1 for k in range(len(terms))}
         half_norm: Form = {ONE: Fraction(target.space.slots, 2)}
         gold = {y: (weights, minus(half_norm, score, meter)) for y, score in scores.items()}
-        return expansion.Expansion(terms, [], gold, scores)
+        return expansion.Expansion(terms, [], gold, scores, inner)
 
     def least_risk(self, p: Distribution) -> Fraction:
         """(E‖y‖² − ‖μ‖²) / 2, as for any Fenchel-Young loss."""

@@ -29,14 +29,14 @@ class Work:
     A unit is about one operation on small numbers in Python, or some hundreds in compiled code.
     """
 
-    def __init__(self) -> None:
-        self.spent = 0
+    def __init__(self, limit: int | None = None) -> None:
+        self.spent, self.limit = 0, limit or MAX_WORK
 
     def charge(self, units: int, bits: int = 0) -> None:
         self.spent += units * (1 + bits // 512 + (bits // 2048) ** 2)
-        if self.spent > MAX_WORK:
+        if self.spent > self.limit:
             raise Undecided(
-                f"the search for evidence is past its limit of {MAX_WORK:,} units of work"
+                f"the search for evidence is past its limit of {self.limit:,} units of work"
             )
 
 

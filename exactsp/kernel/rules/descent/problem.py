@@ -9,7 +9,7 @@ from ...atoms.atom import Site
 from ...base import Meter, Rational, at_most, limits, quote, require
 from ...claim import Setting
 from ...distribution import Distribution
-from ...facts import ABOVE, Fact, Facts, minus
+from ...facts import ABOVE, EQUAL, Fact, Facts, minus
 from ...forms import ONE, Form, linear, unknowns
 from ...spaces import Structure
 
@@ -63,6 +63,8 @@ class Problem:
         for k, (term, site) in enumerate(zip(self.terms, self.sites, strict=True)):
             for name, fact in term.atom.facts(site, meter).items():
                 self.always[f"term {k} {name}"] = fact
+        for name in loss.inner:
+            self.always[f"least in {name}"] = Fact(self.gradients[space.structures[0]][name], EQUAL)
 
     def _site(self, k: int) -> Site:
         _, atom, options = self.terms[k]

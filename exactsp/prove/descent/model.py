@@ -1,0 +1,150 @@
+"""A problem's facts as rows of floats, and the parts of a proof that all goals share."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from exactsp.kernel.base import InputError, Json, Meter, Rational
+from exactsp.kernel.claim import Setting
+from exactsp.kernel.facts import EQUAL, Fact, Facts
+from exactsp.kernel.forms import ONE, Form, Key, as_rational, enclose, unknowns
+from exactsp.kernel.losses.expansion import Program
+from exactsp.kernel.rules import RULES
+from exactsp.kernel.rules.descent.problem import Pair, Problem
+from exactsp.kernel.rules.descent.rule import Descent
+from exactsp.notation import write
+from exactsp.prove import Undecided
+from exactsp.prove.descent.symmetry import representatives
+from exactsp.prove.solvers.combination import Column, Cone, Polyhedron
+from exactsp.prove.solvers.lp import Work
+
+MAX_VARIABLES = 1500  # unknowns, tops and slopes
+MAX_WORK = 10_000_000
+LOG_BITS = 40
+
+
+class Unmetered(Meter):
+    """The search has a budget of its own."""
+
+    def charge(self, products: int = 0, bits: int = 0, sums: int = 0) -> None:
+        pass
+
+
+@contextmanager
+def giving_up() -> Iterator[None]:
+    """What is beyond this method is not bad input."""
+    try:
+        yield
+    except InputError as error:
+        raise Undecided(str(error)) from None
+    except OverflowError:
+        raise Undecided("its numbers are too large for floating point") from None
+
+
+def has_logs(form: Form) -> bool:
+    return any(isinstance(key, int) and key != ONE for key in form)
+
+
+def without_logs(form: Form, above: bool) -> Form:
+    """The form with a rational constant, which errs upwards or downwards if it must."""
+    if not has_logs(form):
+        return form
+    number, meter = {key: x for key, x in form.items() if isinstance(key, int)}, Unmetered()
+    constant = as_rational(number, meter)
+    rational: dict[Key, Rational] = {name: form[name] for name in unknowns(form)}
+    rational[ONE] = enclose(number, LOG_BITS, meter)[above] if constant is None else constant
+    return rational
+
+
+def written(numbers: Mapping[str, Rational]) -> dict[str, str]:
+    return {name: write(x) for name, x in sorted(numbers.items()) if x}
+
+
+class Model:
+    """Column 0 is the constant. Then come the unknowns, the tops and the slopes."""
+
+    def __init__(self, setting: Setting) -> None:
+        RULES[Descent.name].admit(setting)
+        self.problem = problem = Problem(setting, Meter())
+        problem.meter, self.work = Unmetered(), Work(MAX_WORK)
+        self.names = sorted(problem.unknowns)
+        tops = [name for site in problem.sites for name in site.top or () if name in problem.tops]
+        self.slopes = dict.fromkeys(
+            name for site in problem.sites for g in site.slopes for name in g
+        )
+        self.keys: list[Key] = [ONE, *self.names, *tops, *self.slopes]
+        if len(self.keys) > MAX_VARIABLES:
+            raise Undecided(f"it has more than {MAX_VARIABLES:,} unknowns and slopes")
+        self.column = {key: i for i, key in enumerate(self.keys)}
+        self.affine = len(self.keys) - len(self.slopes)  # the number of columns before the slopes
+        self._rows: dict[int, tuple[Form, Any]] = {}
+
+    def row(self, form: Form) -> Any:
+        if id(form) not in self._rows:  # keeping the form keeps its id from being used again
+            row = np.zeros(len(self.keys))
+            for key, x in without_logs(form, above=True).items():
+                row[self.column[key]] = x
+            self._rows[id(form)] = form, row
+        return self._rows[id(form)][1]
+
+    def rows(self, forms: Iterable[Form]) -> Any:
+        return np.array([self.row(form) for form in forms]).reshape(-1, len(self.keys))
+
+    def values(self, form: Form) -> list[Rational]:
+        """A form in p, at each point mass."""
+        return [self.problem.at(form, y) for y in self.problem.spelled]
+
+    def without_slopes(self, facts: Facts) -> dict[str, Fact]:
+        return {name: x for name, x in facts.items() if self.slopes.keys().isdisjoint(x.form)}
+
+    @cached_property
+    def domain(self) -> dict[str, Fact]:
+        return self.without_slopes(self.problem.always)
+
+    @cached_property
+    def orbits(self) -> tuple[list[Pair], list[Json]]:
+        return representatives(self.problem)
+
+    def point(self, values: Mapping[str, Rational]) -> dict[str, str]:
+        return written({name: x for name, x in values.items() if name in self.problem.unknowns})
+
+    def stationary(self, program: Program) -> list[list[str]]:
+        """Slopes that bound a risk from below; the best, if it is piecewise linear."""
+        columns: dict[object, Column] = {}
+        goal: dict[object, Rational] = {
+            name: -program.rest[name] for name in unknowns(program.rest)
+        }
+        exact = all(term.atom.piecewise_linear for term in program.terms)
+        for k, (weight, atom, options) in enumerate(program.terms):
+            goal[k] = int(atom.shifts)
+            for j, t in enumerate(options):
+                entries: dict[object, Rational] = {name: weight * t[name] for name in unknowns(t)}
+                entries[k] = int(atom.shifts)
+                cost = -weight * t.get(ONE, 0) if exact else 0
+                columns[k, j] = Column(entries, atom.signed, size=int(not exact), cost=cost)
+        found = Cone(columns, self.work).cheapest(goal)
+        if found is None:
+            raise Undecided("the loss of some structure is not bounded below")
+        return [
+            [write(found.multipliers.get((k, j), 0)) for j in range(len(term.options))]
+            for k, term in enumerate(program.terms)
+        ]
+
+    @cached_property
+    def premises(self) -> Json:
+        """The evidence that optima exist, and the symmetries."""
+        constraints = self.problem.expansion.constraints
+        facts = {
+            f"{k} {j}": Fact({key: -x for key, x in t.items()}, EQUAL if atom.signed else ">=")
+            for k, (_, atom, options) in enumerate(constraints)
+            for j, t in enumerate(without_logs(t, above=True) for t in options)
+        }
+        lowest = Polyhedron(facts, self.work).lowest({}) if facts else None
+        return {
+            "point": self.point(lowest[1] if lowest else {}),
+            "floors": [self.stationary(program) for program in self.problem.programs.values()],
+            "symmetries": self.orbits[1],
+        }

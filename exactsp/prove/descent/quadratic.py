@@ -1,0 +1,170 @@
+"""Quadratic regret bounds: in each case, the direction of least curvature.
+
+The square root of the curvature is a seminorm of the direction, so cutting planes minimise it.
+"""
+
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from exactsp.kernel.base import Json, Rational
+from exactsp.kernel.facts import minus
+from exactsp.kernel.forms import Form, unknowns
+from exactsp.kernel.losses.expansion import Term
+from exactsp.kernel.rules.descent.bounds import curvature
+from exactsp.kernel.rules.descent.cases import leaves
+from exactsp.kernel.rules.descent.identity import check_descent
+from exactsp.kernel.rules.descent.problem import Case
+from exactsp.prove import Undecided
+from exactsp.prove.convex.forms import rate
+from exactsp.prove.descent.model import Model
+from exactsp.prove.descent.products import GAIN, SCALE, Products, coefficients
+from exactsp.prove.descent.region import Region
+from exactsp.prove.descent.search import SHORTFALL, Descent, Move, closing, leaf, shortfall
+from exactsp.prove.solvers.combination import Column
+
+ROOT, ALONG = "root of the curvature", "length along a direction"
+MAX_CUTS, CLOSE = 120, 1e-8
+DENOMINATORS = (1, 2, 6, 30, 200, 5000)
+
+
+class Bend(NamedTuple):
+    """A term's curvature is shift · (its first rate)² + spread · (the range of its rates)².
+
+    Where a factor is None, there is no bound unless that quantity is 0.
+    """
+
+    shift: Rational | None
+    spread: Rational | None
+
+    @classmethod
+    def of(cls, term: Term) -> "Bend":
+        others = len(term.options) - 1
+        spread = term.atom.curvature([0] + [1] * others)
+        return cls(term.atom.curvature([1] * (1 + others)), spread)
+
+
+class Quadratic(Descent):
+    def __init__(self, model: Model) -> None:
+        super().__init__(model)
+        self.bends = [Bend.of(term) for term in model.problem.terms]
+        self.rates = [
+            model.rows(t.options)[:, 1 : 1 + len(model.names)] for t in model.problem.terms
+        ]
+        self.alphas = np.array(
+            [[x.get(k, 0) for k in range(len(self.bends))] for x in model.problem.weights.values()],
+            dtype=float,
+        )
+
+    def require_room(self) -> None:
+        """Some direction of bounded curvature must change the ranking."""
+        model, (first, *others) = self.model, self.model.problem.scores
+        held = model.rows(self._held())[:, 1:]
+        both = np.vstack([held, model.rows(model.problem.lead(z, first) for z in others)[:, 1:]])
+        if held.any() and np.linalg.matrix_rank(held) == np.linalg.matrix_rank(both):
+            raise Undecided(
+                "it is not piecewise linear, and an exp or a kink leaves its curvature unbounded"
+            )
+
+    def _held(self) -> Iterator[Form]:
+        """The forms that a direction must leave unchanged."""
+        for (_, _, (first, *others)), bend in zip(
+            self.model.problem.terms, self.bends, strict=True
+        ):
+            if bend.shift is None:
+                yield first
+            if bend.spread is None:
+                yield from (minus(t, first, self.model.problem.meter) for t in others)
+
+    @cached_property
+    def bounded_moves(self) -> dict[Any, Column]:
+        moves = {key: dict(column.entries) for key, column in self.moves.items()}
+        for row, form in enumerate(self._held()):
+            for name in unknowns(form):
+                moves[Move(name)][row] = form[name]
+        return {key: Column(entries, True, size=1) for key, entries in moves.items()}
+
+    def attempt(self, case: Case, region: Region) -> tuple[Json | None, Products]:
+        extras = {SHORTFALL: shortfall(self.model), ROOT: Column({}), **self.bounded_moves}
+        products = Products(self.model, case.about_p, case.about_w, extras, {SCALE: 1}, gain=True)
+        if (multipliers := closing(products)) is None:
+            return None, products
+        found = [multipliers, *self._flatter(products)]
+        return leaf(min(found, key=self._per_gain), region), products
+
+    def _per_gain(self, multipliers: Mapping[Any, Fraction]) -> Fraction:
+        direction = {key.unknown: x for key, x in multipliers.items() if type(key) is Move}
+        return curvature(self.model.problem, direction) / multipliers[GAIN] ** 2
+
+    def _root(self, direction: Any) -> tuple[float, Any]:
+        """The square root of the curvature, and its gradient."""
+        values, gradients = [], []
+        for rates, (shift, spread) in zip(self.rates, self.bends, strict=True):
+            moved = rates @ direction
+            widest = rates[moved.argmax()] - rates[moved.argmin()]
+            gradient = (
+                float(shift or 0) * moved[0] * rates[0]
+                + float(spread or 0) * np.ptp(moved) * widest
+            )
+            values.append(gradient @ direction)
+            gradients.append(gradient)
+        alpha = self.alphas[(self.alphas @ np.array(values)).argmax()]
+        root = float(np.sqrt(max(0, alpha @ np.array(values))))
+        return root, alpha @ np.array(gradients) / (root or 1)
+
+    def _flatter(self, products: Products) -> Iterator[dict[Any, Fraction]]:
+        """Exact identities near the direction of least curvature."""
+        moves = list(self.bounded_moves)
+        best, least = None, np.inf
+        for _ in range(MAX_CUTS if self.bends else 0):
+            if (found := products.minimise(ROOT)) is None:
+                break
+            direction = np.array([found[move] for move in moves])
+            root, gradient = self._root(direction)
+            if root < least:
+                best, least = direction, root
+            if least <= found[ROOT] * (1 + CLOSE) + CLOSE:
+                break
+            products.require_non_negative({ROOT: 1, **dict(zip(moves, -gradient, strict=True))})
+        if best is None:
+            return
+        # The scale is free, so the entries are rounded as fractions of the largest.
+        unit = np.abs(best).max(initial=0) or 1
+        rounded = ([Fraction(x / unit).limit_denominator(n) for x in best] for n in DENOMINATORS)
+        for entries in dict.fromkeys(map(tuple, rounded)):
+            if exact := self._along(dict(zip(self.model.names, entries, strict=True)), products):
+                yield exact
+                if self._per_gain(exact) <= least**2 * (1 + 10 * CLOSE):
+                    return
+
+    def _along(
+        self, direction: Mapping[str, Fraction], wider: Products
+    ) -> dict[Any, Fraction] | None:
+        """The identity of greatest gain for one direction."""
+        problem = self.model.problem
+        if any(rate(form, direction) for form in self._held()):
+            return None
+        along = Column(coefficients(problem.derivative(direction), -1), cost=1)
+        products = Products(
+            self.model, wider.about_p, wider.about_w, {ALONG: along}, {SCALE: 1}, gain=True
+        )
+        if (found := products.minimise(ALONG)) is None:
+            return None
+        products.sparsest(ALONG, 0, found[ALONG] * (1 + CLOSE))
+        if (multipliers := products.exactly(products.extras, products.goal, sparse=False)) is None:
+            return None
+        length = multipliers.pop(ALONG, 0)
+        return multipliers | {Move(name): length * x for name, x in direction.items()}
+
+
+def constant(model: Model, evidence: Json) -> Fraction:
+    """The best that a proof allows. If no case can occur, any does."""
+    problem, constants = model.problem, []
+    for each in leaves(problem, evidence, tie=False):
+        direction, gain = check_descent(problem, each)
+        if bend := curvature(problem, direction):
+            constants.append(gain**2 / (2 * bend))
+    return min(constants, default=Fraction(1))

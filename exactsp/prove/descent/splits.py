@@ -1,0 +1,72 @@
+"""Where to split a case that no identity closes.
+
+The moments of the failed program stand for a p and some slopes. They meet every fact, and so they
+are a counterexample unless they break a lemma that holds on part of the case.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from exactsp.kernel.facts import ABOVE, EQUAL, minus
+from exactsp.kernel.forms import Form
+from exactsp.kernel.rules.descent.problem import Case
+from exactsp.prove.descent.model import Model
+from exactsp.prove.descent.region import BOX, TOLERANCE, Region
+from exactsp.prove.solvers.approximate import Approximate, Entries
+
+
+def _weighted_slopes(model: Model, moments: Any) -> dict[tuple[int, int], float]:
+    """Each slope, times the weight of its term in the risk."""
+    slopes = {}
+    for k, site in enumerate(model.problem.sites):
+        alphas = np.array([float(x.get(k, 0)) for x in model.problem.weights.values()])
+        for j, (name,) in enumerate(site.slopes):
+            slopes[k, j] = alphas @ moments[:, model.column[name]]
+    return slopes
+
+
+def _fitting_point(model: Model, case: Case, mean: Any, cost: Any) -> Any:
+    """A point of the case with the mean's slopes, and of least cost."""
+    rows = model.rows(fact.form for fact in case.about_w.values())
+    relations = np.array([fact.relation for fact in case.about_w.values()])
+    margin = min(1, *(rows @ mean)[relations == ABOVE]) / 2
+    low, high = np.full(len(mean), -BOX), np.full(len(mean), BOX)
+    for bound in (low, high):
+        bound[0], bound[model.affine :] = 1, mean[model.affine :]
+    sides = margin * (relations == ABOVE), np.where(relations == EQUAL, 0, np.inf)
+    cost = np.concatenate([cost, np.zeros(len(mean) - model.affine)])
+    point = Approximate(Entries.of(rows), (low, high), sides, model.work).minimise(cost)
+    return (mean if point is None else point)[: model.affine]
+
+
+def split(model: Model, case: Case, region: Region, moments: Any) -> Form | None:
+    """A form on whose sign the most violated lemma depends."""
+    lemmas, slopes = region.lemmas, _weighted_slopes(model, moments)
+    breaks = np.zeros(len(lemmas.written))  # how much each conclusion is violated
+    cost = np.zeros(model.affine)
+    known = set(region.known.values())
+    for n, (written, lemma) in enumerate(zip(lemmas.written, lemmas.lemmas, strict=True)):
+        if n in known:
+            continue
+        if "behind" in written:
+            breaks[n] = slopes[tuple(written["behind"])]
+            cost += max(0, breaks[n]) * lemmas.rows[lemmas.needs[n][0]]
+        elif "tied" in written:
+            excess = moments[:, 0] @ np.array(model.values(lemma.conclusion.form), dtype=float)
+            breaks[n] = 2 * TOLERANCE * (excess < TOLERANCE)  # the last resort
+        elif lemma.premises[0].relation != ABOVE:  # at a kink, `behind` says as much
+            breaks[n] = -np.minimum(0, moments @ model.row(lemma.conclusion.form)).sum()
+    point = _fitting_point(model, case, moments.sum(axis=0), cost)
+    holding, values = lemmas.holding(point[None]), lemmas.rows @ point
+    broken = [n for n in np.flatnonzero(breaks > TOLERANCE) if holding[lemmas.needs[n]].all()]
+    if not broken:
+        return None
+
+    def urgency(n: int) -> float:
+        gap = values[lemmas.needs[n][0]] if "behind" in lemmas.written[n] else 1
+        return round(float(breaks[n] * gap), 9)
+
+    undecided = [i for i in lemmas.needs[max(broken, key=urgency)] if i not in region.implied]
+    form, relation = lemmas.premises[undecided[0]]
+    return form if relation == ABOVE else minus({}, form, model.problem.meter)
