@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from exactsp.api.atoms import maximum as maximum
     from exactsp.api.atoms import softplus as softplus
     from exactsp.api.atoms import square as square
+    from exactsp.api.bound import bound as bound
     from exactsp.api.check import check as check
     from exactsp.api.check import derive as derive
     from exactsp.api.decide import Decision as Decision
@@ -48,6 +49,7 @@ if TYPE_CHECKING:
     from exactsp.records import Derivation as Derivation
 
 _MODULES = {
+    "api.bound": ("bound",),
     "api.check": ("check", "derive"),
     "corpus.running": ("audit", "audit_files"),
     "corpus.audit": ("Audit",),

@@ -121,7 +121,13 @@ def test_only_the_general_rules_admit_a_newcomer(new):
         == {
             Nameless.name: {"single-structure"},
             Backwards.name: {"single-structure", "smooth"},
-            F1.name: {"single-structure", *by_enumeration},
+            F1.name: {
+                "single-structure",
+                *by_enumeration,
+                "descent",
+                "linear-bound",
+                "quadratic-bound",
+            },
             "new-decoder": set(),
         }[next(iter(new.values()))]
     )

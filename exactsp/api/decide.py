@@ -36,7 +36,7 @@ class Decision(Theorem):
     """The theorem that `decide` proved, with how it was found."""
 
     search: Search | None
-    """None if a rule answered without a search."""
+    """None if the answer is a proof for every distribution, or twins."""
 
     def __init__(self, certificate: object, search: Search | None = None) -> None:
         super().__init__(certificate)
@@ -132,6 +132,12 @@ def answer(
         if found := _twins(make_setting(space, loss, target, decoder, costs)):
             return posed_on(space, Decision(found))
     setting = make_setting(space, loss, target, decoder, costs, given)
+    return settle(Hunt(setting, loss, budget, smallest, unique_mode, progress), target, costs)
+
+
+def settle(hunt: Hunt, target: AnyTarget | None, costs: CostTable | None) -> Decision:
+    """By a rule that needs no search, or else by the hunt."""
+    setting, space, loss = hunt.setting, hunt.setting.space, hunt.loss
     if evidence := every.find(setting):
         return posed_on(space, Decision(every.accept(setting, "all", evidence)))
     if isinstance(setting.target, F1) and not long.applies(setting):
@@ -140,11 +146,14 @@ def answer(
     def smaller() -> Iterator[Setting]:
         for seed, condition in _seeds(setting.given) if costs is None else ():
             with suppress(InputError):  # a user's functions need not make sense on fewer words
-                yield make_setting(seed, loss, on_seed(target, space), decoder, None, condition)
+                yield make_setting(
+                    seed, loss, on_seed(target, space), setting.decoder.name, None, condition
+                )
 
-    hunt = Hunt(setting, loss, budget, smallest, unique_mode, progress)
     with diagnosing_floats(loss, space):
         search = hunt.run(smaller)
+    if hunt.proof:
+        return posed_on(space, Decision(hunt.proof))
     if hunt.failure:
         return posed_on(space, Decision(hunt.failure, search))
     raise Inconclusive(search, posed_on(space, Decision(hunt.tie)) if hunt.tie else None, setting)

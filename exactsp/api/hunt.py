@@ -1,4 +1,4 @@
-"""The hunt for a counterexample, on a space and on its seeds, and the account that it gives."""
+"""The hunt for a counterexample, with a proof beside it, and the account that it gives."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -16,6 +16,7 @@ from exactsp.kernel.rules import RULES
 from exactsp.progress import report
 from exactsp.prove import Unbounded, Undecided, every, instance
 from exactsp.prove.search import padding
+from exactsp.prove.search.beside import Beside
 from exactsp.prove.search.trials import Findings, Progress, in_integers, search
 from exactsp.render.words import plural, space_words
 
@@ -60,8 +61,15 @@ def _quick(setting: Setting) -> bool:
     return not families.larger_than(setting.space, 2000 if in_integers(setting) else 30)
 
 
+class Settled(Exception):
+    """There is an answer, so the search may stop."""
+
+
 class Hunt:
-    """Searches on a space and on its seeds, under one budget."""
+    """Searches on a space and on its seeds, under one budget.
+
+    With `ties_suffice`, it stops at the first tie on the space.
+    """
 
     def __init__(
         self,
@@ -71,6 +79,7 @@ class Hunt:
         smallest: bool,
         unique_mode: bool,
         progress: Progress | None,
+        ties_suffice: bool = False,
     ):
         self.setting, self.loss = setting, loss
         self.smallest, self.unique_mode = smallest, unique_mode
@@ -80,6 +89,8 @@ class Hunt:
         self.failure: checker.Theorem | None = None
         self.source: Findings | None = None
         self.tie: checker.Theorem | None = None
+        self.proof: checker.Theorem | None = None  # for every distribution
+        self.beside, self.ties_suffice = Beside(setting, unique_mode), ties_suffice
         self.thrifty = budget is None and not smallest and RULES["piecewise"].applies(setting)
 
     @property
@@ -97,6 +108,26 @@ class Hunt:
                 return theorem if theorem.verdict == verdict else None
         return None
 
+    def _own_ties(self) -> list[Distribution]:
+        own = [
+            found for found in (*self.log, self.beside.suspected) if found.setting is self.setting
+        ]
+        return [found.tie for found in own if found.tie]
+
+    def _prove(self) -> None:
+        """Let the proof catch up with the search. Raises `Settled`."""
+        beside = self.beside
+        failed = self.failure or any(x.failure for x in self.log)
+        while not failed:
+            ties, attempt = self._own_ties(), beside.attempt
+            refuted = beside.suspected.failure and not self.smallest
+            if refuted or (attempt and attempt.theorem):
+                raise Settled
+            if ties and (self.ties_suffice or (attempt and attempt.no_worse)):
+                raise Settled
+            if not beside.step(bool(ties)):
+                return
+
     def _search(self, setting: Setting, budget: int, smallest: bool) -> None:
         found, before = Findings(setting), self.spent
         self.log.append(found)
@@ -106,9 +137,13 @@ class Hunt:
         def progress(what: str, candidates: int) -> None:
             self.progress(what, before + candidates)
 
+        def between() -> None:
+            if self.beside.earn(setting) or self.ties_suffice:
+                self._prove()
+
         with diagnosing_floats(self.loss, setting.space):  # on a seed, the floats are others
             try:
-                search(found, budget, self.unique_mode, smallest, progress)
+                search(found, budget, self.unique_mode, smallest, progress, between)
             except InputError as error:
                 # On fewer words, a user's constraints may leave no scores at all.
                 if setting is self.setting or isinstance(error, Unbounded):
@@ -132,11 +167,20 @@ class Hunt:
         if self.log and self.log[-1] is not self.source:  # it may have been shrinking a failure
             self._keep(self.log[-1])
         if not self.failure:
+            self._keep(self.beside.suspected)
+        attempt = self.beside.attempt
+        self.proof = attempt.theorem if attempt else None
+        if not self.failure and not self.proof:
             self._keep_tie()
+            if attempt and self.tie:
+                with suppress(Undecided):
+                    self.proof = attempt.with_witness(self.tie)
 
     def _keep_tie(self) -> None:
-        ties = (self._lift(found.tie, found, "tie") for found in reversed(self.log))
-        self.tie = next(filter(None, ties), None)
+        """The smallest, and of those the one from the longest sentence."""
+        seen = [found for found in (*reversed(self.log), self.beside.suspected) if found.tie]
+        seen.sort(key=lambda found: found.tie.total if found.tie else 0)
+        self.tie = next(filter(None, (self._lift(x.tie, x, "tie") for x in seen)), None)
 
     def _unproved(self) -> list[str]:
         """What an interrupted search saw, but had no time to prove on the whole space."""
@@ -149,28 +193,34 @@ class Hunt:
                 return [f"It saw {what} on {space_words(space)}, with no certificate: {corpus}."]
         return []
 
+    def _search_all(self, smaller: Callable[[], Iterator[Setting]]) -> None:
+        # Even for the smallest, look at short sentences first: it leaves an answer in hand.
+        for seed in smaller():
+            if not self.failure and not every.find(seed):
+                # No rule clears other losses or targets, so do not linger on a tiny space.
+                plain = seed.target.exact_match or seed.target.counts_slots
+                ruled = plain and not callable(self.loss)
+                most = 20_000 if ruled else 4 * families.count(seed.space) ** 3
+                self._search_seed(seed, min((self.budget - self.spent) // 3, 20_000, most))
+        if self.smallest or not self.failure:
+            with suppress(TooLarge):
+                self._search(self.setting, self.budget - self.spent, self.smallest)
+        self.beside.earn_all()
+        self._prove()
+
     def run(self, smaller: Callable[[], Iterator[Setting]]) -> Search:
-        """Afterwards `failure`, or else `tie`, holds what was proved."""
-        smallest, interrupted = self.smallest, False
+        """Afterwards `proof`, or else `failure`, or else `tie`, holds what was proved."""
+        interrupted = False
         try:
-            # Even for the smallest, look at short sentences first: it leaves an answer in hand.
-            for seed in smaller():
-                if not self.failure and not every.find(seed):
-                    # No rule clears other losses or targets, so do not linger on a tiny space.
-                    plain = seed.target.exact_match or seed.target.counts_slots
-                    ruled = plain and not callable(self.loss)
-                    most = 20_000 if ruled else 4 * families.count(seed.space) ** 3
-                    self._search_seed(seed, min((self.budget - self.spent) // 3, 20_000, most))
-            if smallest or not self.failure:
-                with suppress(TooLarge):
-                    self._search(self.setting, self.budget - self.spent, smallest)
+            with suppress(Settled):
+                self._search_all(smaller)
             if not self.failure:
-                self._keep_tie()
+                self._conclude()
         except KeyboardInterrupt:
             interrupted = True
             if _quick(self.setting):
                 self._conclude()
-        return self._report(smallest, interrupted)
+        return self._report(self.smallest, interrupted)
 
     def _report(self, smallest: bool, interrupted: bool) -> Search:
         own = next((found for found in self.log if found.setting is self.setting), None)
@@ -179,7 +229,10 @@ class Hunt:
         if self.setting.given.source is not None:
             kind = f"given {kind}"
         sentences = [f"The search tried {plural(self.spent, 'candidate')}."]
-        if self.source and self.source is not own:
+        suspected = self.source is self.beside.suspected
+        if suspected:
+            sentences.append("The example comes from a case that the proof could not close.")
+        elif self.source and self.source is not own:
             sentences.append(
                 f"The example is padded from {space_words(self.source.setting.space)}."
             )
@@ -192,7 +245,12 @@ class Hunt:
                 )
         if own is not None and own.ran_out:
             sentences.append(f"It could find no other {kind} to try.")
-        elif own and not own.candidates and self.spent < self.budget and not interrupted:
+        elif (
+            own
+            and not own.candidates
+            and self.spent < self.budget
+            and not (interrupted or suspected)
+        ):
             sentences.append("The space itself is too large to enumerate.")
         if interrupted:
             sentences.append("It was interrupted.")
@@ -204,5 +262,7 @@ class Hunt:
             sentences.append("So the example is minimal; that rests on the search, not the kernel.")
         elif smallest and self.failure:
             sentences.append("The example is not known to be minimal.")
+        if not self.failure:
+            sentences += self.beside.account()
         exhausted = own.exhausted if own else 0
         return Search(self.spent, exhausted, minimal, interrupted, " ".join(sentences))

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeVar
 from exactsp.kernel import verify as checker
 from exactsp.kernel.base import InputError, Rejected, TooLarge, fields
 from exactsp.kernel.base.limits import MAX_BYTES
+from exactsp.kernel.claim import Bound
 from exactsp.kernel.outcome import Listing
 from exactsp.kernel.product import LISTED
 from exactsp.kernel.spaces import Space as KernelSpace
@@ -92,6 +93,26 @@ class Theorem:
         return self.kernel.outcome.risk if self.kernel.outcome else None
 
     @property
+    def _bound(self) -> Bound | None:
+        """If some optimum predicts a wrong output, the best constant is 0, whatever the power."""
+        refuted = self.verdict in ("tie", "inconsistent")
+        return Bound(Fraction(0), 1, sharp=True) if refuted else self.kernel.claim.bound
+
+    @property
+    def constant(self) -> Fraction | None:
+        """The excess risk is at least constant · regret ^ power. None if no bound is claimed."""
+        return self._bound.constant if self._bound else None
+
+    @property
+    def power(self) -> int | None:
+        return self._bound.power if self._bound else None
+
+    @property
+    def sharp(self) -> bool | None:
+        """Whether it is proved that no larger constant holds."""
+        return self._bound.sharp if self._bound else None
+
+    @property
     def inequality(self) -> tuple[Fraction, str, Fraction] | None:
         """(the Bayes set's best value, `<`, `=` or `>`, the best other value), if proved."""
         from exactsp.render.summary import summarise
@@ -109,6 +130,9 @@ class Theorem:
         regret: Numeric | None = None,
         risk: Numeric | None = None,
         inequality: tuple[Numeric, str, Numeric] | None = None,
+        constant: Numeric | None = None,
+        power: int | None = None,
+        sharp: bool | None = None,
     ) -> Self:
         """Raise `FalseClaim` unless all that is given holds. Returns the theorem."""
         from exactsp.read.structures import spelling
@@ -126,9 +150,12 @@ class Theorem:
                 found = self._spelled(listing)
                 stated_set = sorted(spelling(outputs.name, y) for y in listed)
                 pairs.append((what, found and sorted(found), stated_set))
-        for what, number in (("regret", regret), ("risk", risk)):
+        for what, number in (("regret", regret), ("risk", risk), ("constant", constant)):
             if number is not None:
                 pairs.append((what, getattr(self, what), exact(number, what)))
+        for what, flag in (("power", power), ("sharp", sharp)):
+            if flag is not None:
+                pairs.append((what, getattr(self, what), flag))
         if inequality is not None:
             left, relation, right = inequality
             stated = (exact(left, "a side"), relation, exact(right, "a side"))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from exactsp import families, notation
 from exactsp.kernel.base import InputError, Meter, Rejected, fields
-from exactsp.kernel.claim import Claim, Setting
+from exactsp.kernel.claim import Bound, Claim, Setting
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.given import Conditions, FullSupport, Given
 from exactsp.kernel.rules import RULES, every
@@ -80,8 +80,10 @@ def find(setting: Setting) -> fields.Json | None:
     return None
 
 
-def accept(setting: Setting, distribution: object, evidence: fields.Json) -> Theorem:
+def accept(
+    setting: Setting, distribution: object, evidence: fields.Json, bound: Bound | None = None
+) -> Theorem:
     try:
-        return Theorem(notation.certificate(setting, distribution, evidence), fill=True)
+        return Theorem(notation.certificate(setting, distribution, evidence, bound), fill=True)
     except Rejected as error:
         raise Undecided(f"the kernel did not accept the evidence found: {error}") from error

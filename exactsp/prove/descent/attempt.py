@@ -4,7 +4,7 @@ import json
 from collections.abc import Generator, Iterator, Sequence
 from fractions import Fraction
 
-from exactsp.kernel.base import Json
+from exactsp.kernel.base import Json, Rational
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.rules.descent import rule
@@ -20,10 +20,10 @@ TOTALS = (3, 4, 5, 6, 8, 12, 20, 40, 100, 1000)
 
 def rounded(p: Sequence[float]) -> list[tuple[int, ...]]:
     """Counts near a distribution, the smallest first. One is exact, if its denominator is small."""
-    near = [[max(0, round(x * total)) for x in p] for total in TOTALS]
-    exact = [max(0, Fraction(x).limit_denominator(10_000)) for x in p]
+    near: list[Sequence[Rational]] = [[max(0, round(x * total)) for x in p] for total in TOTALS]
+    near.append([Fraction(max(0, x)).limit_denominator(10_000) for x in p])
     return sorted(
-        {tuple(primitive(counts)) for counts in (*near, exact) if any(counts)},
+        {tuple(primitive(counts)) for counts in near if any(counts)},
         key=lambda x: (sum(x), x),
     )
 

@@ -177,7 +177,9 @@ class LinearSearch:
         if multipliers is None or GAIN not in multipliers:
             raise Undecided("a case is too close for floating point")
         self.gains.append(multipliers[GAIN])
-        point = {key.key: x for key, x in multipliers.items() if type(key) is Trial}
+        point: dict[Any, Fraction] = {
+            key.key: x for key, x in multipliers.items() if type(key) is Trial
+        }
         # The program's tops may be above the true ones, which the kernel takes.
         for y, true in zip(self.losses, self._losses_at(point), strict=True):
             loose = sum(x * point.get(key, int(key == ONE)) for key, x in self.losses[y].items())

@@ -52,7 +52,8 @@ def without_logs(form: Form, above: bool) -> Form:
     """The form with a rational constant, which errs upwards or downwards if it must."""
     if not has_logs(form):
         return form
-    number, meter = {key: x for key, x in form.items() if isinstance(key, int)}, Unmetered()
+    number: Form = {key: x for key, x in form.items() if isinstance(key, int)}
+    meter = Unmetered()
     constant = as_rational(number, meter)
     rational: dict[Key, Rational] = {name: form[name] for name in unknowns(form)}
     rational[ONE] = enclose(number, LOG_BITS, meter)[above] if constant is None else constant

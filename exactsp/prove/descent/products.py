@@ -1,4 +1,6 @@
-"""The linear program for an identity:  Σ multiplier · (fact about p) · (fact about w) + extras = goal.
+"""The linear program for an identity:
+
+    Σ multiplier · (fact about p) · (fact about w) + extras = goal.
 
 A row is the coefficient of one variable at one point mass. The extras are the left side, negated.
 """
@@ -187,7 +189,7 @@ class Products:
     def exactly(
         self, extras: Mapping[Any, Column], goal: Vector, sparse: bool = True
     ) -> dict[Any, Fraction] | None:
-        """The multipliers of an identity with these extras, and the products of the last solution."""
+        """An identity with these extras, and with the products of the last solution."""
         sizes = self.last[: self.count].copy()
         sizes[self.free] += self.last[self.count :]
         columns = dict(extras)

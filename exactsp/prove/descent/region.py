@@ -35,9 +35,10 @@ class Lemmas:
         model.work.charge(100 * len(written))
         lemmas = [read_lemma(model.problem, case, {**x, "because": []}) for x in written]
         numbers: dict[object, int] = {}
-        premises, needs = [], []
+        premises: list[Fact] = []
+        needs: list[list[int]] = []
         for lemma in lemmas:
-            needs.append(list[int]())
+            needs.append([])
             for form, relation in lemma.premises:
                 premise = Fact(without_logs(form, above=False), relation)
                 key = frozenset(premise.form.items()), relation

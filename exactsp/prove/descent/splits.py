@@ -59,7 +59,8 @@ def split(model: Model, case: Case, region: Region, moments: Any) -> Form | None
             breaks[n] = -np.minimum(0, moments @ model.row(lemma.conclusion.form)).sum()
     point = _fitting_point(model, case, moments.sum(axis=0), cost)
     holding, values = lemmas.holding(point[None]), lemmas.rows @ point
-    broken = [n for n in np.flatnonzero(breaks > TOLERANCE) if holding[lemmas.needs[n]].all()]
+    violated = map(int, np.flatnonzero(breaks > TOLERANCE))
+    broken = [n for n in violated if holding[lemmas.needs[n]].all()]
     if not broken:
         return None
 

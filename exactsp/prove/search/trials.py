@@ -147,15 +147,24 @@ def _shrunk(corpus: Corpus, unique_mode: bool) -> Iterator[Corpus]:
 
 
 def search(
-    found: Findings, budget: int, unique_mode: bool, smallest: bool, progress: Progress
+    found: Findings,
+    budget: int,
+    unique_mode: bool,
+    smallest: bool,
+    progress: Progress,
+    between: Callable[[], None],
 ) -> None:
-    """Try up to `budget` corpora, and stop at the first that fails strictly."""
+    """Try up to `budget` corpora, and stop at the first that fails strictly.
+
+    `between` is called before each, and may raise to end the search.
+    """
     setting, judge = found.setting, Judge(found.setting)
     size = len(judge.structures)
     invariant = setting.loss.symmetric and setting.target.symmetric and setting.decoder.symmetric
     group = candidates.symmetries(setting.space) if invariant else []
 
     def fails(corpus: Corpus) -> bool:
+        between()
         total = sum(corpus[1])
         if found.candidates % 32 == 0:
             progress(f"size {setting.space.size}, corpora of {total}", found.candidates)

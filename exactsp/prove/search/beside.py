@@ -1,0 +1,81 @@
+"""The proof that runs beside a search. Their shares of effort are counted, not timed."""
+
+from contextlib import suppress
+from math import inf
+from typing import TYPE_CHECKING
+
+from exactsp import families
+from exactsp.kernel.base import Meter, TooLarge, limits
+from exactsp.kernel.claim import Setting
+from exactsp.kernel.rules import RULES
+from exactsp.progress import report
+from exactsp.prove import Undecided, instance
+from exactsp.prove.search.trials import Findings, in_integers
+
+if TYPE_CHECKING:
+    from exactsp.prove.descent.attempt import Attempt
+
+# In the prover's units of work: about what a candidate takes, and what the prover takes to start.
+QUICK_CANDIDATE, SLOW_CANDIDATE = 10, 8_000
+START, START_PER_PAIR = 40_000, 200
+
+
+class Beside:
+    """`suspected` holds the verdicts on the distributions that open cases suggest."""
+
+    def __init__(self, setting: Setting, unique_mode: bool) -> None:
+        self.setting, self.unique_mode = setting, unique_mode
+        self.attempt: Attempt | None = None
+        self.suspected = Findings(setting)
+        self.applies = RULES["descent"].applies(setting)
+        self.fits = self.applies and not families.larger_than(setting.space, limits.MAX_DESCENT)
+        pairs = len(setting.space.structures) ** 2 if self.fits else 0
+        self._credit: float = -START - START_PER_PAIR * pairs
+
+    def earn(self, searched: Setting) -> bool:
+        """Count one candidate, and say whether it is the proof's turn."""
+        self._credit += QUICK_CANDIDATE if in_integers(searched) else SLOW_CANDIDATE
+        return self.fits and self._credit >= 0
+
+    def earn_all(self) -> None:
+        self._credit = inf
+
+    def step(self, tie_seen: bool) -> bool:
+        """Take a step, if one is earned and left to take."""
+        if not self.fits or self._credit < 0 or self.suspected.failure:
+            return False
+        if self.attempt is None:
+            from exactsp.prove.descent.attempt import Attempt
+
+            self.attempt = Attempt(self.setting)
+        attempt = self.attempt
+        if attempt.finished:
+            return False
+        report("looking for a proof")
+        attempt.tie_seen, before = tie_seen, attempt.spent
+        attempt.step()
+        self._credit -= attempt.spent - before
+        self._judge(attempt)
+        return True
+
+    def _judge(self, attempt: "Attempt") -> None:
+        found = self.suspected
+        while attempt.suspects and not found.failure:
+            p = attempt.suspects.pop(0)
+            if self.setting.given.holds(p, Meter()) and not (self.unique_mode and p.modes[1:]):
+                with suppress(Undecided, TooLarge):
+                    verdict = instance.verdict(self.setting, p)
+                    if verdict == "inconsistent":
+                        found.failure = p
+                    elif verdict == "tie":
+                        found.tie = found.tie or p
+
+    def account(self) -> list[str]:
+        """Why there is no proof, in a sentence if there is something to say."""
+        if self.applies and not self.fits:
+            return [f"A proof by descent takes at most {limits.MAX_DESCENT} structures."]
+        if self.attempt and self.attempt.no_worse:
+            return ["A proof by descent excludes worse than a tie, but needs a tie to go with it."]
+        if self.attempt and self.attempt.finished:
+            return [f"No proof by descent was found: {self.attempt.failure}."]
+        return []
