@@ -19,8 +19,9 @@ What `exactsp paper --all` checks besides [the paper](paper.md). `python docs/pu
 this page by running the scripts, and CI fails if it is out of date.
 
 - Each claim links to its script, which states the problem and gives the full reference.
-- A script checks the instances shown, not the general statement of its source. The instances are
-  this project's, unless the script says otherwise.
+- A script checks what is shown: single distributions, or every distribution on a space of one size.
+  It does not check the general statement of its source. The instances and the constants are this
+  project's, unless the script says otherwise.
 - † marks a source whose statement we have not read. It is named for its loss or its question, and
   the result is only what the script checks.
 - A claim named `erratum-…` gives an instance on which a printed statement does not hold. It
@@ -29,6 +30,8 @@ this page by running the scripts, and CI fails if it is out of date.
   loss, its target unless that is `zero-one`, and its decoder unless that is `map`.
 - The kernel proved each [verdict](trust.md#what-a-verdict-means) and value. `risk` is the least
   risk, where it is proved rational. That a corpus is the smallest rests on the search.
+- A bound on the excess risk holds for every distribution, all scores, and each output that they
+  predict. `sharp` means that no larger constant holds; without it, a larger one may.
 
 | claim | source | result | proved |
 |---|---|---|---|"""
@@ -56,6 +59,13 @@ def scope(theorem):
     return corpora[0] if len(corpora) == 1 else "The twins ({}) and ({})".format(*corpora)
 
 
+def bound(theorem):
+    size = {1: "regret", 2: "regret²"}[theorem.power]
+    if theorem.constant != 1:
+        size = f"{theorem.constant} · {size}"
+    return f"excess risk ≥ {size}" + (" (sharp)" if theorem.sharp else "")
+
+
 def finding(theorem):
     setting = theorem.kernel.claim.setting
     question = f"`{setting.loss.name}`"
@@ -69,7 +79,11 @@ def finding(theorem):
     if theorem.verdict == "inconsistent":
         values["regret"] = theorem.regret
     shown = [f"{name} {x}" for name, x in values.items() if x is not None]
-    verb = "gives a" if theorem.verdict == "tie" else "is"
+    if theorem.kernel.claim.bound:
+        shown.append(bound(theorem))
+    verb = "is"
+    if theorem.verdict == "tie":
+        verb = "gives at worst a" if theorem.kernel.claim.kind == "all" else "gives a"
     return ", ".join([f"{question} {verb} **{theorem.verdict}**", *shown])
 
 

@@ -12,7 +12,8 @@ def test_crammer_singer() -> exactsp.Steps:
     Published: a class above 1/2 is predicted; if all are below 1/2, the scores are equal.
 
     Checked: our instances (3/5, 3/10, 1/10), (2/5, 7/20, 1/4), and the boundary (1/2, 3/10, 1/5),
-    which the lemma leaves out.
+    which the lemma leaves out. On every distribution it is never worse than a tie, and on every one
+    with a majority it is consistent.
 
     Source: Liu (2007), Lemma 4. Fisher consistency of multicategory support vector machines.
     AISTATS. See also Tewari and Bartlett (2007), Section 5.1.
@@ -24,6 +25,8 @@ def test_crammer_singer() -> exactsp.Steps:
     ):
         p = CLASSES.distribution(dict(zip(CLASSES.structures, probabilities, strict=True)))
         yield exactsp.check(p, "hinge").expect(verdict, risk=risk)
+    yield exactsp.decide(CLASSES, "hinge").expect("tie")
+    yield exactsp.decide(CLASSES, "hinge", given="majority").expect("consistent")
 
 
 @exactsp.proof
@@ -35,7 +38,8 @@ def test_weston_watkins() -> exactsp.Steps:
     Published: with no majority, it is consistent only if the second probability is below 1/3. At
     1/3 it has many minimisers.
 
-    Checked: our instances (9/20, 2/5, 3/20), (9/20, 3/10, 1/4) and (5/12, 1/3, 1/4).
+    Checked: our instances (9/20, 2/5, 3/20), (9/20, 3/10, 1/4) and (5/12, 1/3, 1/4). On every
+    distribution it is never worse than a tie.
 
     Source: Liu (2007), Lemma 3. Fisher consistency of multicategory support vector machines.
     AISTATS. See also Zhang (2004), Proposition 29, and Tewari and Bartlett (2007), Section 5.2.
@@ -47,6 +51,7 @@ def test_weston_watkins() -> exactsp.Steps:
     ):
         p = CLASSES.distribution(dict(zip(CLASSES.structures, probabilities, strict=True)))
         yield exactsp.check(p, "weston-watkins").expect(verdict, risk=risk)
+    yield exactsp.decide(CLASSES, "weston-watkins").expect("tie")
 
 
 @exactsp.loss(subject_to=lambda w: [sum(map(w.score, w.structures)) == 0])
@@ -62,7 +67,8 @@ def test_lee_lin_wahba() -> exactsp.Steps:
 
     Published: the minimiser gives k - 1 to the likeliest class, and -1 to the others.
 
-    Checked: our instance, the counts (8, 7, 5), on which Crammer-Singer ties.
+    Checked: our instance, the counts (8, 7, 5), on which Crammer-Singer ties. On every distribution
+    on three classes, the excess risk is at least the regret, and no larger constant holds.
 
     Source: Liu (2007), Lemma 2. Fisher consistency of multicategory support vector machines.
     AISTATS.
@@ -71,6 +77,8 @@ def test_lee_lin_wahba() -> exactsp.Steps:
     theorem = exactsp.check(p, lee_lin_wahba)
     yield theorem.expect("consistent", bayes=["1"], risk="9/5")
     yield exactsp.same("the scores (2, -1, -1) have that risk", theorem.risk, 3 * (1 - p["1"]))
+    bound = exactsp.bound(CLASSES, lee_lin_wahba)
+    yield bound.expect("consistent", constant=1, power=1, sharp=True)
 
 
 if __name__ == "__main__":

@@ -2,9 +2,14 @@ from fractions import Fraction
 
 import exactsp
 
+CLASSES = exactsp.space("multiclass", 3)
+
 
 def cost(y: dict[int, str], z: dict[int, str]) -> Fraction:
     return Fraction(abs(int(y[1]) - int(z[1])), 2)
+
+
+target = exactsp.target(cost, name="half_absolute_error")
 
 
 def structured_logistic(w: exactsp.Scores, y: dict[int, str]) -> exactsp.Expression | int:
@@ -18,14 +23,14 @@ def test_structured_logistic() -> exactsp.Steps:
 
     Problem: three ordered classes. The cost is half the absolute error, so that it is at most 1.
 
-    Checked: our instance, the counts (9, 3, 8).
+    Checked: our instance, the counts (9, 3, 8). The loss is consistent on every distribution.
 
     Source: Mao, Mohri and Zhong (2023). Structured prediction with stronger consistency guarantees.
     NeurIPS.
     """
-    p = exactsp.space("multiclass", 3).counts({"1": 9, "2": 3, "3": 8})
-    target = exactsp.target(cost, name="half_absolute_error")
+    p = CLASSES.counts({"1": 9, "2": 3, "3": 8})
     yield exactsp.check(p, structured_logistic, target=target).expect("consistent", bayes=["2"])
+    yield exactsp.decide(CLASSES, structured_logistic, target=target).expect("consistent")
 
 
 if __name__ == "__main__":

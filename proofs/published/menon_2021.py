@@ -2,6 +2,7 @@ from fractions import Fraction
 
 import exactsp
 
+CLASSES = exactsp.space("multiclass", 3)
 PRIOR = {"1": Fraction(7, 10), "2": Fraction(2, 10), "3": Fraction(1, 10)}
 balanced_error = exactsp.target(lambda y, z: (z != y) / PRIOR[y[1]], name="balanced_error")
 
@@ -18,13 +19,15 @@ def test_logit_adjustment() -> exactsp.Steps:
     Problem: a mistake costs 1 over the prior of the gold class. The model predicts from the scores
     without the prior.
 
-    Checked: our instance, the prior (7/10, 1/5, 1/10) and the counts (5, 3, 2).
+    Checked: our instance, the prior (7/10, 1/5, 1/10) and the counts (5, 3, 2). With that prior,
+    the loss is consistent on every distribution.
 
     Source: Menon et al. (2021). Long-tail learning via logit adjustment. ICLR.
     """
-    p = exactsp.space("multiclass", 3).counts({"1": 5, "2": 3, "3": 2})
+    p = CLASSES.counts({"1": 5, "2": 3, "3": 2})
     theorem = exactsp.check(p, logit_adjusted, target=balanced_error)
     yield theorem.expect("consistent", bayes=["3"], predicted=["3"])
+    yield exactsp.decide(CLASSES, logit_adjusted, target=balanced_error).expect("consistent")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@ from fractions import Fraction
 
 import exactsp
 
+CLASSES = exactsp.space("multiclass", 3)
 absolute_error = exactsp.target(lambda y, z: abs(int(y[1]) - int(z[1])), name="absolute_error")
 
 
@@ -23,14 +24,18 @@ def test_least_absolute_deviation() -> exactsp.Steps:
 
     Published: it is consistent, for any number of classes.
 
-    Checked: our instance, the counts (9, 3, 8), whose median is the rarest class.
+    Checked: our instance, the counts (9, 3, 8), whose median is the rarest class. On every
+    distribution on three classes, the excess risk is at least half the regret, and no larger
+    constant holds.
 
     Source: Pedregosa, Bach and Gramfort (2017), Theorem 9. On the consistency of ordinal regression
     methods. Journal of Machine Learning Research 18.
     """
-    p = exactsp.space("multiclass", 3).counts({"1": 9, "2": 3, "3": 8})
+    p = CLASSES.counts({"1": 9, "2": 3, "3": 8})
     theorem = exactsp.check(p, absolute_deviation, target=absolute_error)
     yield theorem.expect("consistent", bayes=["2"], risk="17/20")
+    bound = exactsp.bound(CLASSES, absolute_deviation, target=absolute_error)
+    yield bound.expect("consistent", constant="1/2", power=1, sharp=True)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,8 @@ from itertools import combinations
 
 import exactsp
 
-P = exactsp.space("multiclass", 4).counts({"1": 12, "2": 11, "3": 9, "4": 8})
+CLASSES = exactsp.space("multiclass", 4)
+P = CLASSES.counts({"1": 12, "2": 11, "3": 9, "4": 8})
 top_2 = exactsp.target(
     lambda y, z: y[1] not in z, outputs=["12", "13", "14", "23", "24", "34"], name="top_2"
 )
@@ -43,11 +44,13 @@ def test_top_k_cross_entropy() -> exactsp.Steps:
 
     Problem: the model outputs the two classes of highest score, and errs if neither is the gold.
 
-    Checked: our instance, the counts (12, 11, 9, 8), on which the hinge ties.
+    Checked: our instance, the counts (12, 11, 9, 8), on which the hinge ties. The cross-entropy is
+    consistent on every distribution on four classes.
 
     Source: Yang and Koyejo (2020). On the consistency of top-k surrogate losses. ICML.
     """
     yield exactsp.check(P, cross_entropy, target=top_2).expect("consistent", bayes=["12"])
+    yield exactsp.decide(CLASSES, cross_entropy, target=top_2).expect("consistent")
 
 
 if __name__ == "__main__":

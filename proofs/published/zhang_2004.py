@@ -27,7 +27,8 @@ def test_pairwise_comparison() -> exactsp.Steps:
     Published: it is consistent if that function is differentiable, non-negative and non-increasing,
     with a negative slope at 0.
 
-    Checked: our instance, the counts (36, 9, 4), with the exponential and the squared hinge.
+    Checked: our instance, the counts (36, 9, 4), with the exponential and the squared hinge. Both
+    are consistent on every distribution on three classes.
 
     Source: Zhang (2004), Theorem 6. Statistical analysis of some multi-category large margin
     classification methods. Journal of Machine Learning Research 5.
@@ -35,6 +36,8 @@ def test_pairwise_comparison() -> exactsp.Steps:
     p = CLASSES.counts({"1": 36, "2": 9, "3": 4})
     yield exactsp.check(p, pairwise("exponential")).expect("consistent", risk="72/49")
     yield exactsp.check(p, pairwise("squared_hinge")).expect("consistent")
+    for phi in PHI:
+        yield exactsp.decide(CLASSES, pairwise(phi)).expect("consistent")
 
 
 def constrained(phi: str) -> exactsp.Loss:
@@ -54,7 +57,8 @@ def test_constrained_comparison() -> exactsp.Steps:
     Published: it is consistent if that function is convex, bounded below and differentiable up to
     and at 0, where its slope is negative.
 
-    Checked: our instance, the counts (8, 7, 5), with the exponential and the squared hinge.
+    Checked: our instance, the counts (8, 7, 5), with the exponential and the squared hinge. Both
+    are consistent on every distribution on three classes.
 
     Source: Zhang (2004), Theorem 8. Statistical analysis of some multi-category large margin
     classification methods. Journal of Machine Learning Research 5.
@@ -62,6 +66,8 @@ def test_constrained_comparison() -> exactsp.Steps:
     p = CLASSES.counts({"1": 8, "2": 7, "3": 5})
     yield exactsp.check(p, constrained("exponential")).expect("consistent")
     yield exactsp.check(p, constrained("squared_hinge")).expect("consistent", risk="117/59")
+    for phi in PHI:
+        yield exactsp.decide(CLASSES, constrained(phi)).expect("consistent")
 
 
 if __name__ == "__main__":
