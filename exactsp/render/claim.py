@@ -9,11 +9,10 @@ from exactsp.kernel.losses import CarriedLoss, ConvexLoss
 from exactsp.kernel.spaces.simple import Explicit
 from exactsp.kernel.targets import CostTable
 from exactsp.render.formulas import SHOWN, Formulas, written_out
-from exactsp.render.plain import PLAIN, Notation, plural, shorten, visible
+from exactsp.render.plain import PLAIN, Notation, plural, quoted, shorten, visible
 
 CONDITIONS = 3  # in a sentence
 NAMES = 32  # in a list
-LONG = 120  # characters in one of them
 # In a headline, and as a clause.
 GIVEN = {
     Majority: ("a majority", "some structure has a probability above 1/2"),
@@ -54,14 +53,13 @@ class Contents:
 
     def lines(self) -> list[str]:
         lines = [*self._space(), *self._given(), *self._costs(), *self._loss(), *self._link()]
-        if self.formulas.abridged:
-            lines.append('left out: what is marked "..."; the certificate\'s "claim" holds it all')
+        if any(".." in line for line in lines):  # every cut leaves dots, even in a name or a number
+            lines.append('left out: what the dots stand for is in the "claim" of the certificate')
         return lines
 
     def _names(self, names: Sequence[str]) -> str:
-        shown = names[:NAMES]
-        self.formulas.abridged |= any(len(name) > LONG for name in shown)
-        listed = [visible(shorten(name, LONG)) for name in shown]
+        shown = map(shorten, names[:NAMES])
+        listed = [quoted(name) if "," in name else visible(name) for name in shown]
         return ", ".join(listed + self.formulas.more(len(names) - NAMES))
 
     def _rest(self, what: str, count: int) -> list[str]:

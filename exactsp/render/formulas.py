@@ -1,10 +1,16 @@
 """Losses, scores and linear facts as formulas, in any notation."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
+from functools import cached_property
 from itertools import accumulate
+from math import prod
 
+from exactsp import families
 from exactsp.kernel.atoms import LOG_SUM_EXP, MAXIMUM
-from exactsp.kernel.base import InputError, Meter
+from exactsp.kernel.base import InputError, Meter, Rational
+from exactsp.kernel.base.limits import MAX_DESCENT
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.facts import ABOVE, AT_LEAST, Fact
@@ -13,7 +19,7 @@ from exactsp.kernel.losses import CarriedLoss, ConvexLoss
 from exactsp.kernel.losses.expansion import Expansion, Term, from_risks
 from exactsp.kernel.risk import Block
 from exactsp.kernel.spaces import Structure
-from exactsp.render.plain import Notation, Summand
+from exactsp.render.plain import Notation, Summand, magnitude
 
 SHOWN = 12  # terms in a loss, options in a term, or lines in a list
 SYMBOLS = 24  # in an affine form; a term may have twice as many, and a loss four times
@@ -32,10 +38,21 @@ def written_out(setting: Setting, golds: Iterable[Structure]) -> Expansion:
     return from_risks(space, loss.atom, risks)
 
 
-def fitting(sizes: Iterable[int], room: int) -> int:
+def common_factor(form: Form) -> tuple[Rational, Form]:
+    """A positive number that all the unknowns have, up to sign, and the form without it."""
+    sizes = {magnitude(x) for key, x in form.items() if isinstance(key, str) and x}
+    size = sizes.pop() if len(sizes) == 1 else 1
+    return size, {key: Fraction(x, size) for key, x in form.items()}
+
+
+def _fitting(sizes: Iterable[int], room: int) -> int:
     """How many items of a list to show. The first always is."""
     totals = accumulate(size for size, _ in zip(sizes, range(SHOWN), strict=False))
     return max(1, sum(total <= room for total in totals))
+
+
+def options_shown(options: Sequence[Form]) -> int:
+    return _fitting(map(len, options), 2 * SYMBOLS)
 
 
 class Formulas:
@@ -43,7 +60,14 @@ class Formulas:
         self.setting, self.space, self.notation = setting, setting.space, notation
         self.abridged = False
         """Whether something has been left out of a formula so far."""
-        self._numbers: dict[str, int] = {}
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        """For names that are cut. In a small space a structure has its place, in every formula."""
+        small = not families.larger_than(self.space, MAX_DESCENT)
+        return {
+            self.space.spell(y): i for i, y in enumerate(self.space.structures if small else ())
+        }
 
     def _number(self, name: str) -> int:
         return self._numbers.setdefault(name, len(self._numbers))
@@ -57,7 +81,8 @@ class Formulas:
 
     def is_auxiliary(self, name: str) -> bool:
         """Whether a built-in loss brought this unknown in, to be written in atoms."""
-        return not isinstance(self.setting.loss, CarriedLoss) and "=" not in name
+        built_in = not isinstance(self.setting.loss, CarriedLoss)
+        return built_in and re.fullmatch("v[0-9]+", name) is not None
 
     def unknown(self, name: str, letter: str = "w") -> str:
         if self.is_auxiliary(name):
@@ -72,6 +97,10 @@ class Formulas:
         """A structure or an output, inside a formula."""
         return self.notation.name(spelled, self._number(spelled))
 
+    def output(self, z: Structure) -> str:
+        """In a sentence, under the name that it has in formulas."""
+        return self.notation.math(self.label(self.setting.target.outputs.spell(z)))
+
     def probability(self, spelled: str) -> str:
         return f"p({self.label(spelled)})"
 
@@ -80,20 +109,31 @@ class Formulas:
         symbol = symbol or self.unknown
         unknowns = [(x, key) for key, x in form.items() if isinstance(key, str) and x]
         summands = [(x, symbol(key)) for x, key in unknowns[:SYMBOLS]]
-        logs = [(x, n) for n, x in form.items() if isinstance(n, int) and n != ONE]
-        for x, n in sorted(logs, reverse=True):
-            summands.append((x, self.notation.apply("log", [self.notation.number(n)])))
+        summands += self._logs(form)
         summands.append((form.get(ONE, 0), ""))
         summands.sort(key=lambda summand: summand[0] < 0)
         return summands + [(1, rest) for rest in self.more(len(unknowns) - SYMBOLS)]
+
+    def _logs(self, form: Form) -> list[Summand]:
+        """Those of one size are gathered: log 7 − log 10 is log(7/10)."""
+        logs = {n: x for n, x in form.items() if isinstance(n, int) and n != ONE and x}
+        summands: list[Summand] = []
+        for size in dict.fromkeys(map(magnitude, logs.values())):
+            above = prod(n for n, x in logs.items() if x == size)
+            below = prod(n for n, x in logs.items() if x == -size)
+            x, ratio = (-size, Fraction(below)) if above == 1 else (size, Fraction(above, below))
+            if ratio != 1:
+                summands.append((x, self.notation.apply("log", [self.notation.number(ratio)])))
+        return summands
 
     def affine(self, form: Form, symbol: Symbol | None = None) -> str:
         return self.notation.sum(self.summands(form, symbol))
 
     def fact(self, fact: Fact, symbol: Symbol | None = None) -> str:
         """With each summand on the side where it is positive, and some unknown on the left."""
-        left = {key: x for key, x in fact.form.items() if x > 0}
-        right = {key: -x for key, x in fact.form.items() if x < 0}
+        _, form = common_factor(fact.form)
+        left = {key: x for key, x in form.items() if x > 0}
+        right = {key: -x for key, x in form.items() if x < 0}
         relation = fact.relation
         if not any(isinstance(key, str) for key in left):
             left, right, relation = right, left, MIRRORED.get(relation, relation)
@@ -101,7 +141,7 @@ class Formulas:
         return f"{self.affine(left, symbol)} {sign} {self.affine(right, symbol)}"
 
     def options(self, options: Sequence[Form], write: Callable[[str], str] = str) -> list[str]:
-        count = fitting(map(len, options), 2 * SYMBOLS)
+        count = options_shown(options)
         shown = [write(self.affine(option)) for option in options[:count]]
         return shown + self.more(len(options) - count)
 
@@ -120,7 +160,7 @@ class Formulas:
     def gold(self, loss: Expansion, y: Structure) -> str:
         weights, rest = loss.gold[y]
         terms = [loss.terms[k]._replace(weight=x) for k, x in weights.items()]
-        count = fitting((sum(map(len, term.options)) for term in terms), 4 * SYMBOLS)
+        count = _fitting((sum(map(len, term.options)) for term in terms), 4 * SYMBOLS)
         summands = [(term.weight, self.term(term)) for term in terms[:count]]
         summands += [(1, more) for more in self.more(len(terms) - count)]
         return self.notation.sum([*summands, *self.summands(rest)])

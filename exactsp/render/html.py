@@ -6,6 +6,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from exactsp.kernel.verify import Theorem
 from exactsp.render import summary, words
+from exactsp.render.descent.steps import steps
+from exactsp.render.plain import PLAIN
 
 
 @cache
@@ -33,6 +35,7 @@ def theorem(proved: Theorem) -> str:
         .render(
             theorem=proved,
             shown=shown,
+            proof=steps(proved, PLAIN),
             lines=lines | {"kernel rule": words.rule_words(proved)},
             spell=lambda y: words.visible(words.shorten(setting.target.outputs.spell(y))),
             summary=summary,

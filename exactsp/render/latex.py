@@ -21,6 +21,7 @@ from exactsp.kernel.targets import CostTable
 from exactsp.kernel.verify import Theorem
 from exactsp.records import Derivation, Result
 from exactsp.render import convex, figures, summary, tex, words
+from exactsp.render.descent.steps import steps as proof_steps
 from exactsp.render.formulas import Formulas, written_out
 from exactsp.render.templating import render
 
@@ -85,6 +86,7 @@ def certificate(theorem: Theorem, derivation: Derivation | None) -> str:
         link = convex.problem(formulas, loss)
         if theorem.rule == "convex":
             solution = convex.solution(formulas, loss, claim.distributions[0], evidence)
+    examples = [] if formula else _examples(claim, formulas)
     galleries = [
         (
             [
@@ -107,9 +109,11 @@ def certificate(theorem: Theorem, derivation: Derivation | None) -> str:
         output=output,
         link=link,
         convex=solution,
+        proof=proof_steps(theorem, tex.LATEX),
         galleries=galleries,
         formula=formula,
-        examples=[] if formula else _examples(claim, formulas),
+        examples=examples,
+        every_gold=bool(examples) and not families.larger_than(space, len(examples)),
         costs=_costs(claim),
         steps=_steps(space, derivation) if derivation else None,
         point={key: [] if solution else _point(space, evidence, key) for key in ("u", "d", "w")},

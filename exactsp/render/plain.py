@@ -1,5 +1,7 @@
 """Plain text, and the notation that formulas are written through. `tex.Latex` is the other one."""
 
+import json
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import ClassVar
@@ -40,11 +42,28 @@ def shorten(spelled: str, limit: int = 120) -> str:
     return spelled if len(spelled) <= limit else f"{spelled[: limit - 24]} ... {spelled[-19:]}"
 
 
+def quoted(text: str) -> str:
+    return visible(json.dumps(text, ensure_ascii=False))
+
+
+def _is_nested(text: str) -> bool:
+    """If its brackets are not, a name such as `a] + w[b` could pass for part of a formula."""
+    brackets, count = re.sub(r"[^][(){}]", "", text), 1
+    while count:
+        brackets, count = re.subn(r"\(\)|\[]|\{}", "", brackets)
+    return not brackets
+
+
+def magnitude(x: Rational) -> Rational:
+    """`abs`, with a type that is known."""
+    return -x if x < 0 else x
+
+
 class Notation:
     """Users' text enters only through `code`, `name`, `part` and `free`, which escape it."""
 
     relations: ClassVar = {">=": ">=", "<=": "<=", ">": ">", "<": "<", "==": "="}
-    comma = ", "
+    comma, dots = ", ", "..."
 
     def code(self, text: str) -> str:
         """Users' text in a sentence."""
@@ -56,7 +75,8 @@ class Notation:
 
     def name(self, text: str, index: int) -> str:
         """Users' text in a formula. If it is cut, `index` keeps it distinct."""
-        return visible(text if len(text) <= NAME else f"{text[: NAME - 6]}..#{index + 1}")
+        short = text if len(text) <= NAME else f"{text[: NAME - 6]}..#{index + 1}"
+        return visible(short) if _is_nested(short) else quoted(short)
 
     def part(self, letter: str, space: Space, part: Part) -> str:
         slot, value = part
@@ -85,7 +105,7 @@ class Notation:
         text = ""
         for x, factor in summands:
             if x:
-                size = "" if abs(x) == 1 and factor else self.number(max(x, -x))
+                size = "" if abs(x) == 1 and factor else self.number(magnitude(x))
                 text += f" {'-' if x < 0 else '+'} {f'{size} {factor}'.strip()}"
         return text[3:] if text.startswith(" + ") else f"-{text[3:]}" if text else "0"
 

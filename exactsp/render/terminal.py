@@ -12,11 +12,21 @@ from exactsp.render import words
 from exactsp.render.streams import exit_on_failed_write
 
 WIDTH = 100  # when there is no terminal to ask
+SIGNS = {"Δ": "Delta", "λ": "lambda", "μ": "mu", "∇": "grad ", "⟨": "<", "⟩": ">", "·": "*"}
 
 
 class _Console(Console):
     def on_broken_pipe(self) -> None:
         raise BrokenPipeError  # rich would exit with 1, our status for "false"
+
+
+class _Buffer(TextIOWrapper):
+    def write(self, text: str) -> int:
+        """The signs of a proof are spelled out where the encoding lacks them."""
+        for sign, spelled in SIGNS.items():
+            if sign in text and not sign.encode(self.encoding, "ignore"):
+                text = text.replace(sign, spelled)
+        return super().write(text)
 
 
 def literal(text: str, style: str = "") -> Text:
@@ -25,7 +35,7 @@ def literal(text: str, style: str = "") -> Text:
 
 def to_string(renderable: RenderableType, encoding: str = "utf-8") -> str:
     """Text that `encoding` can hold. Outside Unicode, rich draws its rules in ASCII."""
-    buffer = TextIOWrapper(BytesIO(), encoding, errors="backslashreplace")
+    buffer = _Buffer(BytesIO(), encoding, errors="backslashreplace")
     plain = Console(file=buffer, width=WIDTH, force_jupyter=False, color_system=None, emoji=False)
     plain.print(renderable)
     buffer.seek(0)
@@ -49,8 +59,11 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> Tabl
     return grid
 
 
-def labelled(lines: dict[str, str]) -> Table:
+def labelled(lines: dict[str, str], before: Iterable[tuple[str, Sequence[str]]] = ()) -> Table:
+    """A label and its value on each row. Those `before` may have several lines to a label."""
     grid = Table.grid(Column(style="bold", no_wrap=True), Column(overflow="fold"), padding=(0, 2))
+    for key, values in before:
+        grid.add_row(literal(key), Text("\n").join(map(literal, values)))
     for key, value in lines.items():
         grid.add_row(literal(key), literal(value))
     return grid

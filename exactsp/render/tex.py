@@ -151,7 +151,7 @@ class Latex(Notation):
     """A line may break after any sum, product or comma of a formula."""
 
     relations: ClassVar = {">=": r"\geq", "<=": r"\leq", ">": ">", "<": "<", "==": "="}
-    comma = r",\allowbreak\ "
+    comma, dots = r",\allowbreak\ ", r"\ldots"
 
     def code(self, text: str) -> str:
         return code(text)

@@ -11,6 +11,8 @@ from exactsp.kernel.verify import Theorem
 from exactsp.notation import brief
 from exactsp.render import summary, words
 from exactsp.render.catalogue import catalogue
+from exactsp.render.descent.steps import steps
+from exactsp.render.plain import PLAIN
 from exactsp.render.terminal import labelled, literal, table
 
 COLOURS = {"consistent": "green", "tie": "yellow", "inconsistent": "red", "not-consistent": "red"}
@@ -52,7 +54,8 @@ def explain(theorem: Theorem) -> RenderableType:
     else:
         for i, p in enumerate(claim.distributions, 1):
             lines[f"distribution {i}"] = words.distribution_words(space, p)
-    return Group(*parts, labelled(lines | {"kernel rule": words.rule_words(theorem)}))
+    lines["kernel rule"] = words.rule_words(theorem)
+    return Group(*parts, labelled(lines, steps(theorem, PLAIN)))
 
 
 def decision(theorems: Sequence[Theorem], keys: Json) -> RenderableType:

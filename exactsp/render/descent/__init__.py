@@ -1,0 +1,1 @@
+"""Proofs by cases, as a paper would give them."""

@@ -1,0 +1,242 @@
+"""What to show of a proof by cases, in no format yet. The kernel's own code rebuilds the facts."""
+
+import json
+from collections.abc import Mapping, Sequence
+from enum import Enum, auto
+from fractions import Fraction
+from typing import NamedTuple
+
+from exactsp.kernel.base import Json, Meter, Rational, fields
+from exactsp.kernel.facts import ABOVE, EQUAL, Fact, minus
+from exactsp.kernel.forms import ONE, Form, as_rational, linear, substitute, unknowns
+from exactsp.kernel.rules import RULES
+from exactsp.kernel.rules.convex.duality import Path
+from exactsp.kernel.rules.descent.bounds import losses
+from exactsp.kernel.rules.descent.cases import BITS, Leaf, leaves
+from exactsp.kernel.rules.descent.identity import check_descent, check_identity
+from exactsp.kernel.rules.descent.lemmas import read_lemma
+from exactsp.kernel.rules.descent.problem import REGRET, UNIT, Pair, Polynomial, Problem, slope_name
+from exactsp.kernel.rules.descent.rule import ByCases
+from exactsp.kernel.verify import Theorem
+
+WHOLE = 3  # a proof of so few cases is shown whole, if they have ...
+PRODUCTS = 20  # ... so few products in all. No case shows more.
+
+
+class Source(Enum):
+    """Why a fact holds. A certificate names its splits and lemmas, so a name does not tell."""
+
+    UNIT = auto()
+    REGRET = auto()
+    PROBABILITY = auto()
+    BAYES = auto()
+    GIVEN = auto()
+    FIRST = auto()
+    AHEAD = auto()
+    SPLIT = auto()
+    SLOPE = auto()  # these four are what an atom supplies
+    SUM = auto()
+    TOP = auto()
+    ATOM = auto()
+    COMPARE = auto()  # and these are lemmas
+    BEHIND = auto()
+    TIED = auto()
+
+
+SUPPOSED = {
+    UNIT: Source.UNIT,
+    REGRET: Source.REGRET,
+    "p": Source.PROBABILITY,
+    "bayes": Source.BAYES,
+    "given": Source.GIVEN,
+    "first": Source.FIRST,
+    "ahead": Source.AHEAD,
+}
+SUPPLIED = {"slope": Source.SLOPE, "sum": Source.SUM, "top": Source.TOP}
+LEMMAS = {"compare": Source.COMPARE, "behind": Source.BEHIND, "tied": Source.TIED}
+
+
+class Known(NamedTuple):
+    fact: Fact
+    about_p: bool
+    source: Source
+    term: int = 0  # that supplies it
+    output: str = ""  # that ties
+    premises: Sequence["Premise"] = ()
+
+
+class Premise(NamedTuple):
+    """Its form is the combination of the reasons, plus the slack."""
+
+    fact: Fact
+    reasons: Sequence[tuple[Fraction, Known]]
+    slack: Form
+
+
+class Product(NamedTuple):
+    multiplier: Fraction
+    about_p: Known
+    about_w: Known
+
+    @property
+    def strict(self) -> bool:
+        return self.about_p.fact.relation == self.about_w.fact.relation == ABOVE
+
+
+class Argument(NamedTuple):
+    """One case. With neither a direction nor a trial point, it is empty and its left side is 0."""
+
+    pair: Pair
+    assumed: Sequence[Known]  # which alternative is given, and the side of each split
+    direction: Mapping[str, Rational]
+    trial: Mapping[str, Form] | None
+    left: Polynomial
+    products: Sequence[Product]  # a strict one comes first, if there is one
+    gain: Fraction
+    uses_sums: bool  # products with Σ slopes − 1 are left out, as are those with Σ p − 1
+
+
+def is_by_cases(theorem: Theorem) -> bool:
+    return isinstance(RULES[theorem.rule], ByCases)
+
+
+def _is_empty(leaf: Leaf) -> bool:
+    moves = any(map(Fraction, leaf.evidence.get("direction", {}).values()))
+    return not moves and "trial" not in leaf.evidence
+
+
+def _size(leaf: Leaf) -> int:
+    return len(leaf.evidence["products"]) + len(leaf.evidence["lemmas"])
+
+
+class Outline:
+    def __init__(self, theorem: Theorem) -> None:
+        self.claim = theorem.claim
+        self.evidence: Json = json.loads(theorem.text)["evidence"]
+        self.tie = "witness" in self.evidence
+        self.problem = problem = Problem(self.claim.setting, Meter())
+        found = list(leaves(problem, self.evidence, self.tie))
+        problem.meter = self.meter = Meter()  # that may have spent nearly all of the allowance
+        self.pairs, self.symmetries = len(self.evidence["cases"]), len(self.evidence["symmetries"])
+        self.alternatives = len(self.claim.setting.given.alternatives())
+        self.cases, self.empty = len(found), sum(map(_is_empty, found))
+        self.splits = self.cases - self.pairs * self.alternatives
+        self.solved = self._solved()
+        """Slopes that a paper would not name, with their values."""
+        products = sum(len(leaf.evidence["products"]) for leaf in found)
+        if len(found) > WHOLE or products > PRODUCTS:
+            found = [min(found, key=lambda leaf: (_is_empty(leaf), _size(leaf)))]
+        self.arguments = [self._argument(leaf) for leaf in found]
+
+    def _solved(self) -> dict[str, Form]:
+        """A square's slope is 2t, and beside the slope g of max(0, t) stands 1 − g."""
+        solved = {}
+        for k, (_, atom, options) in enumerate(self.problem.terms):
+            total = self.problem.always.get(f"term {k} sum")
+            constant = [j for j, option in enumerate(options) if not unknowns(option)]
+            if total and (len(options) == 1 or (atom.shifts and len(options) == 2 and constant)):
+                name = slope_name(k, constant[0] if constant else 0)
+                share = Fraction(-1, total.form[name])
+                solved[name] = linear([(1, {name: 1}), (share, total.form)], self.meter)
+        return solved
+
+    def _simplified(self, form: Form) -> Form:
+        values = {name: self.solved.get(name, {name: 1}) for name in unknowns(form)}
+        return substitute(form, values, self.meter)
+
+    def _argument(self, leaf: Leaf) -> Argument:
+        problem, case = self.problem, leaf.case
+        direction: Mapping[str, Rational] = {}
+        trial = None
+        if "trial" in leaf.evidence:
+            point, values = (
+                Path({"w": leaf.evidence["trial"], "d": {}}, self.meter),
+                losses(problem),
+            )
+            left: Polynomial = {
+                y: minus(values[y], {ONE: point.ceiling(program, BITS)}, self.meter)
+                for y, program in problem.programs.items()
+            }
+            trial, gain = point.w, check_identity(problem, leaf, left).gain
+        else:
+            direction, gain = check_descent(problem, leaf)
+            left = problem.derivative(direction)
+        products = self._products(leaf)
+        shown = [each for each in products if not self._is_a_sum(each.about_w)]
+        return Argument(
+            case.pair,
+            self._assumed(leaf),
+            {name: x for name, x in direction.items() if x},
+            trial,
+            {y: self._simplified(form) for y, form in left.items()},
+            shown,
+            gain,
+            len(shown) < len(products),
+        )
+
+    def _is_a_sum(self, known: Known) -> bool:
+        return known.source is Source.SUM and self.problem.terms[known.term].atom.shifts
+
+    def _assumed(self, leaf: Leaf) -> list[Known]:
+        # The layers of a case are its lemmas, its splits from the last, and what it supposes.
+        *on_p, supposed = leaf.case.about_p.maps[1:]
+        assumed = []
+        if self.alternatives > 1:
+            given = [name for name in supposed if name.startswith("given")]
+            assumed = [self._known(leaf, name, True) for name in given]
+        for about_p, about_w in reversed(list(zip(on_p, leaf.case.about_w.maps[1:], strict=False))):
+            assumed += [self._known(leaf, name, bool(about_p)) for name in about_p or about_w]
+        return assumed
+
+    def _products(self, leaf: Leaf) -> list[Product]:
+        multipliers = {(REGRET, UNIT): Fraction(0)}  # the gain leads
+        for x, first, second in leaf.evidence["products"]:
+            multipliers[first, second] = multipliers.get((first, second), 0) + _number(x)
+        products = [
+            Product(x, self._known(leaf, first, True), self._known(leaf, second, False))
+            for (first, second), x in multipliers.items()
+            if x
+        ]
+        kept = [each for each in products if each.about_p.fact.form and each.about_w.fact.form]
+        # A strict fact of the form 0 is a contradiction, and the whole point of its case.
+        kept += [each for each in products if each.strict and each not in kept]
+        return sorted(kept, key=lambda product: not product.strict)
+
+    def _known(self, leaf: Leaf, name: str, about_p: bool) -> Known:
+        facts = leaf.case.about_p if about_p else leaf.case.about_w
+        form, relation = facts[name]
+        shown = {key: x for key, x in form.items() if x} if about_p else self._simplified(form)
+        fact = Fact(shown, relation)
+        if name in facts.maps[0]:
+            return self._lemma(leaf, leaf.evidence["lemmas"][name], fact, about_p)
+        if any(name in split for split in facts.maps[1 : len(leaf.case.about_p.maps) - 1]):
+            return Known(fact, about_p, Source.SPLIT)
+        word, *rest = name.split(" ")
+        if about_p and relation != EQUAL and form == facts[REGRET].form:
+            return Known(fact, about_p, Source.REGRET)
+        if word == "term":
+            return Known(fact, about_p, SUPPLIED.get(rest[1], Source.ATOM), int(rest[0]))
+        return Known(fact, about_p, SUPPOSED[word])
+
+    def _lemma(self, leaf: Leaf, given: Json, fact: Fact, about_p: bool) -> Known:
+        premises = []
+        lemma = read_lemma(self.problem, leaf.case, given)
+        for (form, relation), because in zip(lemma.premises, given["because"], strict=True):
+            listed = [(_number(x), self._known(leaf, name, False)) for name, x in because.items()]
+            reasons = [(x, known) for x, known in listed if x and known.source is not Source.UNIT]
+            summands: list[tuple[Rational, Form]] = [(1, form)]
+            summands += [(-x, known.fact.form) for x, known in reasons]
+            slack = self._without_idle_logs(linear(summands, self.meter))
+            premises.append(Premise(Fact(self._without_idle_logs(form), relation), reasons, slack))
+        source = next(source for key, source in LEMMAS.items() if key in given)
+        return Known(fact, about_p, source, output=given.get("tied", ""), premises=premises)
+
+    def _without_idle_logs(self, form: Form) -> Form:
+        """The form, less logarithms such as log 2 + log 5 − log 10."""
+        logs: Form = {key: x for key, x in form.items() if isinstance(key, int) and key != ONE}
+        cancel = as_rational(logs, self.meter) is not None
+        return {key: x for key, x in form.items() if not (cancel and key in logs)}
+
+
+def _number(value: object) -> Fraction:
+    return fields.rational(value, "a multiplier")
