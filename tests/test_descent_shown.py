@@ -1,12 +1,24 @@
 """Proofs for every distribution, conditions and bounds are shown in full, and truly."""
 
 import json
+import random
+import re
+from fractions import Fraction
+from functools import cache
 
 import pytest
+from test_latex import HOSTILE, compile_cleanly, host
 
 import exactsp
-from exactsp import logsumexp
+from exactsp import exp, logsumexp, maximum, softplus, square
 from exactsp.api.export import export
+from exactsp.render import terminal, text
+from exactsp.render.descent import outline
+from exactsp.render.descent.identity import Identity
+from exactsp.render.descent.steps import steps
+from exactsp.render.descent.symbols import Symbols
+from exactsp.render.formulas import Formulas
+from exactsp.render.plain import PLAIN, Notation
 
 
 def cross_entropy(w, y):
@@ -70,7 +82,7 @@ def latex(theorem):
 
 def everywhere(theorem):
     texts = [repr(theorem), str(theorem), theorem._repr_html_(), latex(theorem)]
-    return [" ".join(text.split()) for text in texts]
+    return [" ".join(shown.split()) for shown in texts]
 
 
 @pytest.fixture
@@ -90,9 +102,9 @@ def verified(command, tmp_path):
 @pytest.mark.parametrize("given", ["majority", "full-support", at_least_a_tenth()])
 def test_a_theorem_under_a_condition_never_speaks_of_every_distribution(make, given, verified):
     theorem = make(given=given)
-    for text in [*everywhere(theorem), verified(theorem)[0]]:
-        assert "every distribution" not in text and "all of" not in text
-        assert "in which" in text or " given " in text
+    for shown in [*everywhere(theorem), verified(theorem)[0]]:
+        assert "every distribution" not in shown and "all of" not in shown
+        assert "in which" in shown or " given " in shown
     with pytest.raises(exactsp.InputError, match="cannot be exported to Coq"):
         export(theorem.kernel, "coq")
 
@@ -100,7 +112,7 @@ def test_a_theorem_under_a_condition_never_speaks_of_every_distribution(make, gi
 def test_a_majority_is_stated_on_a_space_too_large_to_list():
     short, *long = everywhere(by_majority())
     assert "is consistent given a majority, on bio with 50 words" in short
-    assert all("in which some structure has a probability above 1/2" in text for text in long)
+    assert all("in which some structure has a probability above 1/2" in shown for shown in long)
 
 
 def test_verify_states_the_whole_claim(verified):
@@ -118,3 +130,216 @@ def test_verify_states_the_whole_claim(verified):
         "loss for the gold 3: log(exp(w[1]) + exp(w[2]) + exp(w[3])) - w[3]",
         "score of a structure: the sum of w over its parts",
     ]
+
+
+def proof(theorem):
+    return {heading: " ".join(lines) for heading, lines in steps(theorem.kernel, PLAIN)}
+
+
+def test_cross_entropy_takes_three_lines():
+    assert [line[13:] for line in str(by_hand()).split("\n\n")[1].splitlines()[:4]] == [
+        "Suppose 1 is predicted, but 2 is in the Bayes set and better by Δ = p(2) - p(1) > 0.",
+        "Along λ = e[1] - e[2], ⟨λ, ∇R⟩ = Δ + (q1 - q2), where q = softmax(w[1], w[2], w[3]).",
+        "q1 >= q2, as w[1] >= w[2] (1 is predicted). The slope is at least Δ: w is no optimum.",
+        "The other 5 pairs of outputs follow by 2 symmetries of the problem.",
+    ]
+    assert "⟨λ, ∇R⟩ = Δ + (q1 - q2)" in by_hand()._repr_html_()
+    assert r"\nabla R\rangle = \Delta + \bigl(q_{1} - q_{2}\bigr)" in everywhere(by_hand())[-1]
+
+
+def test_the_signs_are_spelled_out_where_the_encoding_lacks_them():
+    shown = terminal.to_string(text.explain(by_hand().kernel), "ascii")
+    assert "<lambda, grad R> = Delta + (q1 - q2)" in shown
+
+
+def test_a_quadratic_bound_shows_its_curvature_and_its_step():
+    step = proof(quadratic())["step"]
+    assert "a second derivative of at most 1:" in step
+    assert step.endswith("a step of Δ along -λ lowers the risk by at least 1/2 Δ^2.")
+    assert "has excess risk >= 1/2 regret^2 on all of" in repr(quadratic())
+
+
+@pytest.mark.parametrize("name", ["term 7 sum", "p 4", "given", "ahead", r"\bye <b>"])
+def test_the_name_of_a_lemma_changes_nothing(name):
+    assert everywhere(by_hand(lemma=name)) == everywhere(by_hand())
+
+
+def test_labels_stay_text(verified):
+    labels = [r"\input{x} 50%", "<b>[bold]\x1b[2J", "a] - w[b, c"]
+    theorem = quadratic(labels=labels, given=at_least_a_tenth(labels))
+    _, plain, html, source = everywhere(theorem)
+    assert "[bold]" in plain and "\x1b" not in plain + html + "".join(verified(theorem))
+    assert 'w["a] - w[b, c"]' in plain
+    assert "&lt;b&gt;[bold]" in html and "<b>[bold]" not in html
+    assert source.isascii() and r"\input{x}" not in source and "50%" not in source
+
+
+def test_labels_that_are_cut_stay_distinct_and_keep_their_numbers(verified):
+    labels = ["x" * 300 + end for end in "abc"]
+    theorem = by_hand(labels=labels)
+    assert re.findall(r"#\d", proof(theorem)["case"]) == ["#1", "#2", "#2", "#1"]
+    assert verified(theorem)[-2].startswith("left out")
+
+
+def rivals(w, y):
+    return [z for z in w.structures if z != y]
+
+
+def sum_zero(loss):
+    return exactsp.loss(loss, subject_to=lambda w: [sum(map(w.score, w.structures)) == 0])
+
+
+def pairwise(margin_loss):
+    return lambda w, y: sum(margin_loss(w.score(z) - w.score(y)) for z in rivals(w, y))
+
+
+def lee_lin_wahba(w, y):
+    return sum(maximum(0, 1 + w.score(z)) for z in rivals(w, y))
+
+
+def abstaining():
+    """One free unknown, with a hostile name, and outputs that are no structures."""
+    signs, name = {"a": 1, "b": -1}, r"\bye_<b>"
+    target = exactsp.target(
+        lambda y, z: Fraction(1, 2) if z == "50%" else y[1] != z, outputs=[*signs, "50%"]
+    )
+    loss = exactsp.loss(
+        lambda w, y: maximum(0, 1 - signs[y[1]] * w.free(name)),
+        score=lambda w, z: Fraction(1, 2) if z == "50%" else signs[z] * w.free(name),
+    )
+    return exactsp.bound(exactsp.space("multiclass", labels=list(signs)), loss, target=target)
+
+
+THREE = exactsp.space("multiclass", 3)
+LONG = exactsp.space("multiclass", labels=["名" * 40, "x" * 300, "x" * 301])
+PROVED = {
+    "exp": lambda: exactsp.decide(THREE, pairwise(exp)),
+    "logistic": lambda: exactsp.bound(THREE, pairwise(softplus)),
+    "squared-hinge": lambda: exactsp.bound(THREE, pairwise(lambda t: square(maximum(0, 1 + t)))),
+    "sharp": lambda: exactsp.bound(THREE, sum_zero(lee_lin_wahba)),
+    "long-names": lambda: exactsp.bound(LONG, sum_zero(lee_lin_wahba)),
+    "abstain": abstaining,
+    "tie": lambda: exactsp.decide(THREE, "hinge"),
+    "alternatives": lambda: exactsp.decide(THREE, "hinge", given="majority"),
+    "splits": lambda: exactsp.decide(exactsp.space("bio", 2), "sparsemap", target="hamming"),
+    "many-options": lambda: exactsp.bound(exactsp.space("multiclass", 14), cross_entropy),
+}
+
+
+@cache
+def proved(name):
+    return PROVED[name]()
+
+
+def test_a_tie_shows_its_witness():
+    shown = proof(proved("tie"))
+    assert "no member of the Bayes set is predicted" in " ".join(shown.values())
+    assert re.fullmatch(r"At p\(.*, an optimum ties .*; the Bayes set is .*", shown["a tie"])
+
+
+def test_a_sharp_bound_shows_its_trial_point_and_its_example():
+    shown = " ".join(proof(proved("sharp")).values())
+    assert "Against the trial point v[" in shown and "R(w) - R(v) = " in shown
+    regret, excess = re.search(r"the regret (\S+)\. .* is at most (\S+)\. ", shown).groups()
+    assert regret == excess and "no constant above 1 holds" in shown
+
+
+def test_a_large_proof_shows_its_shape_and_one_case():
+    shown = proof(proved("splits"))
+    assert re.search(r"pairs of .* splits and \d+ cases", shown["shape"])
+    assert "Along λ" in shown["identity"] and "case 2" not in shown
+    assert "more unknowns v" in shown["loss"]
+
+
+def test_verify_states_outputs_costs_scores_and_constraints(verified):
+    unknown = r'w("\\bye_<b>")'
+    assert verified(proved("abstain"))[2:-1] == [
+        "outputs: a, b, 50%",
+        "cost of each output, for the gold a: 0, 1, 1/2",
+        "cost of each output, for the gold b: 1, 0, 1/2",
+        f"loss for the gold a: max(0, 1 - {unknown})",
+        f"loss for the gold b: max(0, {unknown} + 1)",
+        f"score of a: {unknown}",
+        f"score of b: -{unknown}",
+        "score of 50%: 1/2",
+    ]
+    assert "subject to: w[1] + w[2] + w[3] = 0" in verified(proved("sharp"))
+
+
+def test_verify_lists_an_explicit_space_and_says_what_it_leaves_out(verified):
+    Y = exactsp.space("explicit", slots={"a": range(7), "b": range(7)})
+    lines = verified(exactsp.check(Y.counts(dict.fromkeys(Y.structures, 1)), cross_entropy))
+    assert lines[1].startswith("structures: 0 0, 0 1, ") and lines[1].endswith("... (17 more)")
+    assert "... (37 more)) - w[a=0] - w[b=0]" in lines[2]
+    assert "losses for other golds: ... (37 more)" in lines
+    assert 'left out: what the dots stand for is in the "claim" of the certificate' in lines
+
+
+class Python(Notation):
+    """Formulas that can be evaluated."""
+
+    def name(self, text, index):
+        return repr(text)
+
+    def part(self, letter, space, part):
+        return f"w({space.part_name(part)!r})"
+
+    def free(self, letter, name, index):
+        return f"w({name!r})"
+
+    def numbered(self, letter, *numbers):
+        return f"w({(letter, *numbers)!r})"
+
+    def sum(self, summands):
+        return " + ".join(f"{x!r} * {factor or 1}" for x, factor in summands) or "0"
+
+
+def shares(keys, rng):
+    counts = {key: rng.randint(1, 999) for key in keys}
+    return {key: Fraction(count, sum(counts.values())) for key, count in counts.items()}
+
+
+def sides(shown, argument, rng):
+    """Of an identity as it is written, at random values of which p and some slopes sum to 1."""
+    problem = shown.problem
+    symbols = Symbols(shown, Formulas(shown.claim.setting, Python()))
+    p, values = shares(problem.spelled.values(), rng), {}
+    for k in symbols.numbers:
+        slopes = [f"g{k}.{j}" for j in range(len(problem.terms[k].options))]
+        if problem.terms[k].atom.shifts and shown.solved.keys().isdisjoint(slopes):
+            values |= shares([eval(symbols(name)[1:]) for name in slopes], rng)
+    names = {
+        "Fraction": Fraction,
+        "p": p.get,
+        "w": lambda key: values.setdefault(key, rng.randint(-999, 999)),
+        "Δ": sum(p[y] * x for y, x in problem.excess_cost(*argument.pair).items()),
+    }
+    identity = Identity(shown, argument, symbols)
+    return [eval(side.replace("·", "*"), names) for side in (identity.left(), identity.right())]
+
+
+@pytest.mark.parametrize("name", PROVED)
+def test_each_identity_is_true_as_it_is_written(name, monkeypatch):
+    for limit in ("outline.WHOLE", "outline.PRODUCTS", "identity.PRODUCTS", "symbols.PRODUCTS"):
+        monkeypatch.setattr(f"exactsp.render.descent.{limit}", 10**6)
+    shown, rng = outline.Outline(proved(name).kernel), random.Random(name)
+    assert len(shown.arguments) == shown.cases > 0
+    for argument in shown.arguments:
+        left, right = sides(shown, argument, rng)
+        assert left == right
+
+
+@pytest.mark.needs("pdflatex")
+@pytest.mark.parametrize("columns", ["onecolumn", "twocolumn"])
+@pytest.mark.slow
+def test_each_kind_of_proof_fits_the_page(tmp_path, columns):
+    theorems = [*map(proved, PROVED), by_hand(), by_majority()]
+    for start in (0, 3, 7):
+        labels = HOSTILE[start : start + 3]
+        given = at_least_a_tenth(labels)
+        theorems.append(quadratic(labels=labels, given=given))
+        theorems.append(by_hand(labels, given=given | {"conditions": given["conditions"] * 5}))
+    for i, theorem in enumerate(theorems):
+        theorem.export(tmp_path / f"{i}.tex")
+    names = [f"{i}.tex" for i in range(len(theorems))]
+    assert "the host goes on" in compile_cleanly(host(tmp_path, names, columns))

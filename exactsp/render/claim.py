@@ -20,7 +20,7 @@ GIVEN = {
 }
 
 
-def _conditions(formulas: Formulas, given: Conditions, limit: int) -> list[str]:
+def conditions(formulas: Formulas, given: Conditions, limit: int) -> list[str]:
     return [formulas.fact(fact, formulas.probability) for fact in given.facts[:limit]]
 
 
@@ -29,7 +29,7 @@ def given_clause(setting: Setting, notation: Notation = PLAIN) -> str:
     given = setting.given
     if not isinstance(given, Conditions):
         return "" if given.source is None else GIVEN[type(given)][1]
-    shown = _conditions(Formulas(setting, notation), given, CONDITIONS)
+    shown = conditions(Formulas(setting, notation), given, CONDITIONS)
     clause = " and ".join(map(notation.math, shown))
     if more := len(given.facts) - len(shown):
         clause += f", with {plural(more, 'more condition')} that the certificate lists"
@@ -75,7 +75,7 @@ class Contents:
         given = self.setting.given
         if not isinstance(given, Conditions):
             return []
-        lines = [f"given: {fact}" for fact in _conditions(self.formulas, given, SHOWN)]
+        lines = [f"given: {fact}" for fact in conditions(self.formulas, given, SHOWN)]
         return lines + self._rest("given", len(given.facts))
 
     def _costs(self) -> list[str]:

@@ -26,7 +26,7 @@ from exactsp.render.formulas import Formulas, written_out
 from exactsp.render.templating import render
 
 SHOWN = 12  # pictures, equations or weights in one display
-GOLDS = 6  # so many, and a theorem about every distribution shows the loss for each
+GOLDS = 8  # so many, and a theorem about every distribution shows the loss for each
 MAX_COSTS = 8  # rows in a table of costs
 MAX_FORMULA = 2500  # characters; a longer risk would not be read
 MAX_SURD = 110  # characters; a longer one would not fit a column
@@ -133,7 +133,7 @@ def _tied_by_symmetry(shown: summary.Summary) -> bool:
     return shown.scores.measure == "trial-product" or any(low != high for low, high in bounds)
 
 
-def _examples(claim: Claim, formulas: Formulas) -> list[tuple[Structure, str]]:
+def _examples(claim: Claim, formulas: Formulas) -> list[tuple[str, str]]:
     """The loss for the likeliest gold structures, or else for the first."""
     space, loss = claim.setting.space, claim.setting.loss
     if not (loss.atom or loss.expands) or families.larger_than(space, MAX_STRUCTURES):
@@ -144,7 +144,7 @@ def _examples(claim: Claim, formulas: Formulas) -> list[tuple[Structure, str]]:
     else:
         golds = list(space.structures[: 3 if families.larger_than(space, GOLDS) else GOLDS])
     expansion = written_out(claim.setting, golds)
-    return [(y, formulas.gold(expansion, y)) for y in golds]
+    return [(formulas.label(space.spell(y)), formulas.gold(expansion, y)) for y in golds]
 
 
 def _costs(claim: Claim) -> list[tuple[Structure, list[str]]]:

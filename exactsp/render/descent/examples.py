@@ -55,7 +55,7 @@ def tie(outline: Outline, formulas: Formulas) -> str:
     return f"{text} {predicted}; the Bayes set is {bayes}."
 
 
-def sharp(outline: Outline, formulas: Formulas, constant: Fraction) -> list[str]:
+def sharp(outline: Outline, formulas: Formulas, constant: Fraction) -> str:
     setting, notation, meter = outline.claim.setting, formulas.notation, Meter()
     given: Json = outline.evidence["sharp"]
     p = read_distribution(setting.space, given["distribution"], meter)
@@ -72,9 +72,9 @@ def sharp(outline: Outline, formulas: Formulas, constant: Fraction) -> list[str]
     scores = point(formulas, "w", path.w, outline.problem.unknowns)
     risk = math(f"R(w) {at_most} {number(path.ceiling(program, BITS))}")
     everywhere = math(f"R {at_least} {formulas.affine(least)}")
-    return [
+    return (
         f"Take {_distribution(formulas, p)}{limit}. Then {scores} predicts "
-        f"{formulas.output(z)}, with the regret {math(number(regret))}.",
+        f"{formulas.output(z)}, with the regret {math(number(regret))}. "
         f"As {risk} and {everywhere} everywhere, the excess risk is at most "
-        f"{math(number(constant * regret))}. So no constant above {math(number(constant))} holds.",
-    ]
+        f"{math(number(constant * regret))}. So no constant above {math(number(constant))} holds."
+    )

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from exactsp.kernel.forms import ONE
+from exactsp.kernel.given import Conditions
 from exactsp.kernel.rules.descent.bounds import curvature
 from exactsp.kernel.rules.every import MajorityWins
 from exactsp.kernel.verify import Theorem
+from exactsp.render.claim import CONDITIONS, conditions
 from exactsp.render.descent import examples
 from exactsp.render.descent.identity import Identity
 from exactsp.render.descent.outline import Argument, Outline, is_by_cases
@@ -15,6 +17,12 @@ from exactsp.render.formulas import SHOWN, Formulas
 from exactsp.render.plain import Notation, plural
 
 INLINE = 3  # products in an identity that needs no line of its own
+SQUARE = "a square adds twice the squared rate of its argument"
+CURVATURES = {
+    "log-sum-exp": "a log-sum-exp adds a quarter of the squared spread of its options' rates",
+    "square": SQUARE,
+    "squared-hinge": SQUARE,
+}
 
 
 class Step(NamedTuple):
@@ -51,7 +59,7 @@ class _Writer:
     def steps(self) -> list[Step]:
         outline, formulas = self.outline, self.formulas
         whole = len(outline.arguments) == outline.cases
-        steps = self._auxiliary() + ([] if whole else [self._shape()])
+        steps = self._given() + self._auxiliary() + ([] if whole else [self._shape()])
         for i, argument in enumerate(outline.arguments, 1):
             steps += self._case(argument, f"case {i}" if whole and outline.cases > 1 else "case")
         if whole and (others := self._other_pairs()):
@@ -59,10 +67,19 @@ class _Writer:
         if outline.tie:
             steps.append(Step("a tie", [examples.tie(outline, formulas)]))
         if self.bound and self.bound.sharp:
-            steps.append(Step("sharp", examples.sharp(outline, formulas, self.bound.constant)))
+            steps.append(Step("sharp", [examples.sharp(outline, formulas, self.bound.constant)]))
         if formulas.abridged:
             steps.append(Step("left out", ["The certificate holds all that the dots stand for."]))
         return steps
+
+    def _given(self) -> list[Step]:
+        """Conditions that are too many for the statement."""
+        given = self.outline.claim.setting.given
+        if not isinstance(given, Conditions) or len(given.facts) <= CONDITIONS:
+            return []
+        listed = conditions(self.formulas, given, SHOWN)
+        listed += self.formulas.more(len(given.facts) - SHOWN)
+        return [Step("given", [self.math(condition) for condition in listed])]
 
     def _auxiliary(self) -> list[Step]:
         formulas, y = self.formulas, self.problem.space.structures[0]
@@ -110,9 +127,12 @@ class _Writer:
             steps.append(Step("identity", [*equation[:-1], f"{equation[-1]}."]))
             steps += [Step("where", definitions)] if definitions else []
         if len(facts) > 1:
-            steps += [Step("facts", facts), Step("so", [f"No product is negative. {conclusion}"])]
+            steps += [
+                Step("facts", facts),
+                Step("conclusion", [f"No product is negative. {conclusion}"]),
+            ]
         else:
-            steps.append(Step("so", [". ".join([*facts, conclusion])]))
+            steps.append(Step("conclusion", [". ".join([*facts, conclusion])]))
         return steps + self._step(argument)
 
     def _supposition(self, argument: Argument, identity: Identity) -> str:
@@ -179,9 +199,12 @@ class _Writer:
         fall = total([(gain**2 / (2 * most), "Δ^2")])
         if gain**2 != 2 * most * self.bound.constant:
             fall += f" > {total([(self.bound.constant, 'Δ^2')])}"
+        names = {term.atom.name for term in self.problem.terms}
+        why = dict.fromkeys(reason for name, reason in CURVATURES.items() if name in names)
         text = (
-            f"The second derivative along {math('λ')} is at most {math(total([(most, '')]))}, so a "
-            f"step of {math(total([(gain / most, 'Δ')]))} along {math('-λ')} lowers the risk by at "
-            f"least {math(fall)}."
+            f"Along {math('λ')}, the loss has a second derivative of at most "
+            f"{math(total([(most, '')]))}{': ' if why else ''}{', and '.join(why)}. So a step of "
+            f"{math(total([(gain / most, 'Δ')]))} along {math('-λ')} lowers the risk by at least "
+            f"{math(fall)}."
         )
         return [Step("step", [text])]
