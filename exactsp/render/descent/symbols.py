@@ -109,8 +109,9 @@ class Symbols:
         whole = self.formulas.term(term)
         if term.atom is ATOMS["exp"]:
             return math(f"{symbol} = {whole}")
-        role = "the multiplier" if isinstance(term.atom, Constraint) else "a slope"
-        return f"{math(symbol)} is {role} of {math(whole)}"
+        if isinstance(term.atom, Constraint):
+            return f"{math(symbol)} is the multiplier of {math(whole)}, counted in {math('∇R')}"
+        return f"{math(symbol)} is a slope of {math(whole)}"
 
     def _several(self, k: int) -> str:
         term, notation = self.terms[k], self.notation
