@@ -112,6 +112,6 @@ def test_a_published_result_has_its_problem_statement_and_source(test):
 @pytest.mark.needs("pdflatex")
 def test_the_latex_of_every_result_compiles(tmp_path, command):
     assert command("paper", "--all", "--out", tmp_path).status == 0
-    assert (tmp_path / "abstain.tex").exists()
+    assert (tmp_path / "abstain-2.tex").exists()
     for path in tmp_path.glob("*.tex"):
         compile_cleanly(path)
