@@ -90,7 +90,7 @@ class Hunt:
         self.source: Findings | None = None
         self.tie: checker.Theorem | None = None
         self.proof: checker.Theorem | None = None  # for every distribution
-        self.beside, self.ties_suffice = Beside(setting, unique_mode), ties_suffice
+        self.beside, self.ties_suffice = Beside(setting, unique_mode, self.budget), ties_suffice
         self.thrifty = budget is None and not smallest and RULES["piecewise"].applies(setting)
 
     @property

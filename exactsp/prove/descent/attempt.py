@@ -10,7 +10,7 @@ from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.rules.descent import rule
 from exactsp.kernel.verify import Theorem
 from exactsp.prove import Undecided
-from exactsp.prove.descent.model import Model, giving_up
+from exactsp.prove.descent.model import MAX_WORK, Model, giving_up
 from exactsp.prove.descent.search import Descent, Open
 from exactsp.prove.every import accept
 from exactsp.prove.solvers.algebra import primitive
@@ -31,8 +31,8 @@ def rounded(p: Sequence[float]) -> list[tuple[int, ...]]:
 class Attempt:
     """First `consistent`, and if that fails or a tie is seen, "never worse than a tie"."""
 
-    def __init__(self, setting: Setting) -> None:
-        self.setting = setting
+    def __init__(self, setting: Setting, effort: int = MAX_WORK) -> None:
+        self.setting, self.effort = setting, effort
         self.model: Model | None = None
         self.theorem: Theorem | None = None  # that the loss is consistent
         self.no_worse: Json | None = None  # evidence that lacks only a witness
@@ -55,7 +55,7 @@ class Attempt:
             self.finished, self.failure = True, str(error)
 
     def _run(self) -> Iterator[None]:
-        self.model = model = Model(self.setting)
+        self.model = model = Model(self.setting, self.effort)
         if evidence := (yield from self._search(model, tie=False)):
             self.theorem = accept(self.setting, "all", evidence)
         else:

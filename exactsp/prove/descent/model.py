@@ -67,10 +67,10 @@ def written(numbers: Mapping[str, Rational]) -> dict[str, str]:
 class Model:
     """Column 0 is the constant. Then come the unknowns, the tops and the slopes."""
 
-    def __init__(self, setting: Setting) -> None:
+    def __init__(self, setting: Setting, effort: int = MAX_WORK) -> None:
         RULES[Descent.name].admit(setting)
         self.problem = problem = Problem(setting, Meter())
-        problem.meter, self.work = Unmetered(), Work(MAX_WORK)
+        problem.meter, self.work = Unmetered(), Work(min(effort, MAX_WORK))
         self.names = sorted(problem.unknowns)
         tops = [name for site in problem.sites for name in site.top or () if name in problem.tops]
         self.slopes = dict.fromkeys(

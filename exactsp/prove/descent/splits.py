@@ -30,7 +30,9 @@ def _fitting_point(model: Model, case: Case, mean: Any, cost: Any) -> Any:
     """A point of the case with the mean's slopes, and of least cost."""
     rows = model.rows(fact.form for fact in case.about_w.values())
     relations = np.array([fact.relation for fact in case.about_w.values()])
-    margin = min(1, *(rows @ mean)[relations == ABOVE]) / 2
+    about_point = rows[:, 1 : model.affine].any(axis=1)
+    rows, relations = rows[about_point], relations[about_point]
+    margin = (rows @ mean)[relations == ABOVE].min(initial=1) / 2
     low, high = np.full(len(mean), -BOX), np.full(len(mean), BOX)
     for bound in (low, high):
         bound[0], bound[model.affine :] = 1, mean[model.affine :]

@@ -16,29 +16,38 @@ if TYPE_CHECKING:
     from exactsp.prove.descent.attempt import Attempt
 
 # In the prover's units of work: about what a candidate takes, and what the prover takes to start.
-QUICK_CANDIDATE, SLOW_CANDIDATE = 10, 8_000
+QUICK_CANDIDATE, SLOW_CANDIDATE = 20, 8_000
 START, START_PER_PAIR = 40_000, 200
+LEAST_EFFORT, FEW = 2_000_000, 10
+
+
+def _price(setting: Setting) -> int:
+    return QUICK_CANDIDATE if in_integers(setting) else SLOW_CANDIDATE
 
 
 class Beside:
     """`suspected` holds the verdicts on the distributions that open cases suggest."""
 
-    def __init__(self, setting: Setting, unique_mode: bool) -> None:
+    def __init__(self, setting: Setting, unique_mode: bool, budget: int) -> None:
         self.setting, self.unique_mode = setting, unique_mode
         self.attempt: Attempt | None = None
         self.suspected = Findings(setting)
         self.applies = RULES["descent"].applies(setting)
         self.fits = self.applies and not families.larger_than(setting.space, limits.MAX_DESCENT)
         pairs = len(setting.space.structures) ** 2 if self.fits else 0
+        # Even the least budget leaves room for a proof on a few structures.
+        self.effort = (LEAST_EFFORT if pairs <= FEW**2 else 0) + budget * _price(setting)
         self._credit: float = -START - START_PER_PAIR * pairs
 
     def earn(self, searched: Setting) -> bool:
         """Count one candidate, and say whether it is the proof's turn."""
-        self._credit += QUICK_CANDIDATE if in_integers(searched) else SLOW_CANDIDATE
+        self._credit += _price(searched)
         return self.fits and self._credit >= 0
 
     def earn_all(self) -> None:
-        self._credit = inf
+        """The search is over. A proof too large to have started within its effort never does."""
+        if self._credit + self.effort >= 0:
+            self._credit = inf
 
     def step(self, tie_seen: bool) -> bool:
         """Take a step, if one is earned and left to take."""
@@ -47,7 +56,7 @@ class Beside:
         if self.attempt is None:
             from exactsp.prove.descent.attempt import Attempt
 
-            self.attempt = Attempt(self.setting)
+            self.attempt = Attempt(self.setting, self.effort)
         attempt = self.attempt
         if attempt.finished:
             return False

@@ -20,6 +20,13 @@ class Entries(NamedTuple):
         rows, columns = np.nonzero(dense)
         return cls(rows, columns, dense[rows, columns])
 
+    def only(self, kept: Any) -> "Entries":
+        """The rows that are marked, numbered anew."""
+        cells = kept[self.rows]
+        return Entries(
+            (np.cumsum(kept) - 1)[self.rows[cells]], self.columns[cells], self.values[cells]
+        )
+
 
 class Approximate:
     """Minimise cost · x, with bounds on x and on Ax. Each solve starts from the last basis."""
@@ -45,8 +52,9 @@ class Approximate:
     def bound(self, column: int, low: float, high: float) -> None:
         self._highs.changeColBounds(column, low, high)
 
-    def require_non_negative(self, columns: Any, values: Any) -> None:
-        self._highs.addRow(0, np.inf, len(columns), np.array(columns, dtype=np.int32), values)
+    def add_row(self, row: Any, low: float) -> None:
+        columns = np.flatnonzero(row).astype(np.int32)
+        self._highs.addRow(low, np.inf, len(columns), columns, row[columns])
 
     def minimise(self, cost: Any) -> Any:
         """The optimal x, or None if there is none."""
@@ -63,3 +71,31 @@ class Approximate:
 
     def duals(self) -> Any:
         return np.array(self._highs.getSolution().row_dual)
+
+
+class Equations:
+    """Ax = b, with x ≥ 0 unless it is free. A free x is a difference, so that |x| is linear."""
+
+    def __init__(self, matrix: Entries, free: Any, right: Any, work: Work) -> None:
+        self.free, self.count = np.flatnonzero(free), len(free)
+        twin, mirrored = np.cumsum(free) - 1 + self.count, free[matrix.columns]
+        both = Entries(
+            np.concatenate([matrix.rows, matrix.rows[mirrored]]),
+            np.concatenate([matrix.columns, twin[matrix.columns[mirrored]]]),
+            np.concatenate([matrix.values, -matrix.values[mirrored]]),
+        )
+        size = self.count + len(self.free)
+        program = Approximate(both, (np.zeros(size), np.full(size, np.inf)), (right, right), work)
+        self._program, self.bound, self.duals = program, program.bound, program.duals
+
+    def require_non_negative(self, row: Any) -> None:
+        self._program.add_row(np.concatenate([row, -row[self.free]]), 0)
+
+    def minimise(self, cost: Any, size: Any) -> Any:
+        """An x of least cost · x + size · |x|, or None."""
+        both = self._program.minimise(np.concatenate([size + cost, (size - cost)[self.free]]))
+        if both is None:
+            return None
+        x = both[: self.count]
+        x[self.free] -= both[self.count :]
+        return x
