@@ -15,8 +15,8 @@ from exactsp.kernel.given import Conditions, FullSupport, Given
 from exactsp.kernel.rules import RULES
 from exactsp.progress import report
 from exactsp.prove import Unbounded, Undecided, every, instance
+from exactsp.prove.beside import Beside
 from exactsp.prove.search import padding
-from exactsp.prove.search.beside import Beside
 from exactsp.prove.search.trials import Findings, Progress, in_integers, search
 from exactsp.render.words import plural, space_words
 

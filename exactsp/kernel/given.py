@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from .base import Meter, Rational, fields, require
 from .distribution import Distribution, read_distribution
-from .facts import ABOVE, RELATIONS, Fact, Facts
+from .facts import ABOVE, RELATIONS, Fact
 from .forms import ONE, Form, Key, read_unknowns
 from .spaces import Space
 
@@ -24,7 +24,7 @@ class Given:
     def holds(self, p: Distribution, meter: Meter) -> bool:
         return True
 
-    def alternatives(self) -> list[Facts]:
+    def alternatives(self) -> list[dict[str, Fact]]:
         """The distributions that meet it are those that meet one of these. None is empty."""
         return [{}]
 
@@ -35,7 +35,7 @@ class Majority(Given):
     def holds(self, p: Distribution, meter: Meter) -> bool:
         return 2 * max(p.counts.values()) > p.total
 
-    def alternatives(self) -> list[Facts]:
+    def alternatives(self) -> list[dict[str, Fact]]:
         spelled = map(self.space.spell, self.space.structures)
         return [{"given": Fact({y: 1, ONE: Fraction(-1, 2)}, ABOVE)} for y in spelled]
 
@@ -46,7 +46,7 @@ class FullSupport(Given):
     def holds(self, p: Distribution, meter: Meter) -> bool:
         return len(p.counts) == len(self.space.structures)
 
-    def alternatives(self) -> list[Facts]:
+    def alternatives(self) -> list[dict[str, Fact]]:
         spelled = map(self.space.spell, self.space.structures)
         return [{f"given {y}": Fact({y: 1}, ABOVE) for y in spelled}]
 
@@ -68,7 +68,7 @@ class Conditions(Given):
     def holds(self, p: Distribution, meter: Meter) -> bool:
         return all(fact.allows(value_at(self.space, fact.form, p, meter)) for fact in self.facts)
 
-    def alternatives(self) -> list[Facts]:
+    def alternatives(self) -> list[dict[str, Fact]]:
         return [{f"given {i}": fact for i, fact in enumerate(self.facts)}]
 
 

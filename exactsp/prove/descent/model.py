@@ -94,9 +94,15 @@ class Model:
     def rows(self, forms: Iterable[Form]) -> Any:
         return np.array([self.row(form) for form in forms]).reshape(-1, len(self.keys))
 
+    @staticmethod
+    def plain(form: Form) -> Form:
+        """The form with integers where it has them, since those are many times faster."""
+        return {key: x.numerator if x.denominator == 1 else x for key, x in form.items()}
+
     def values(self, form: Form) -> list[Rational]:
         """A form in p, at each point mass."""
-        return [self.problem.at(form, y) for y in self.problem.spelled]
+        plain = self.plain(form)
+        return [self.problem.at(plain, y) for y in self.problem.spelled]
 
     def without_slopes(self, facts: Facts) -> dict[str, Fact]:
         return {name: x for name, x in facts.items() if self.slopes.keys().isdisjoint(x.form)}

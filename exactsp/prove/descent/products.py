@@ -20,7 +20,7 @@ from exactsp.prove import Undecided
 from exactsp.prove.descent.coupling import Coupling
 from exactsp.prove.descent.model import Model, has_logs
 from exactsp.prove.solvers.approximate import Entries, Equations
-from exactsp.prove.solvers.combination import Column, Cone, Vector
+from exactsp.prove.solvers.combination import Column, Cone, Vector, rounded_combination
 
 MAX_CELLS, TOO_LARGE = 600_000, "its linear programs are too large"
 GAIN, SCALE = (REGRET, UNIT), "scale"
@@ -33,7 +33,9 @@ class Monomial(NamedTuple):
 
 def coefficients(polynomial: Polynomial, factor: Rational = 1) -> dict[Any, Rational]:
     forms = enumerate(polynomial.values())
-    return {Monomial(i, key): factor * x for i, form in forms for key, x in form.items()}
+    return {
+        Monomial(i, key): factor * x for i, form in forms for key, x in Model.plain(form).items()
+    }
 
 
 def _distinct(facts: Facts) -> dict[str, Fact]:
@@ -162,13 +164,17 @@ class Products:
         """An identity with these extras, and with the products of the last solution."""
         columns = dict(extras)
         for pair in compress(self.pairs, np.abs(self.last[len(self.extras) :]) > 1e-10):
+            about_w = self.model.plain(self.about_w[pair[1]].form)
             entries: dict[Any, Rational] = {
                 Monomial(i, key): a * x
                 for i, a in enumerate(self.values[pair[0]])
-                for key, x in self.about_w[pair[1]].form.items()
+                for key, x in about_w.items()
                 if a
             }
             entries[SCALE] = int(self._scales(pair))
             columns[pair] = Column(entries, self._free(pair), _size(pair) if sparse else 0)
+        guess = dict(zip([*self.extras, *self.pairs], self.last, strict=True))
+        if sparse and (rounded := rounded_combination(columns, guess, goal)):
+            return rounded
         found = Cone(columns, self.model.work).cheapest(goal)
         return found and found.multipliers

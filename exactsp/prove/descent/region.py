@@ -134,9 +134,7 @@ class Region:
         for name, n in self.known.items():
             side = about_p if "tied" in self.lemmas.written[n] else about_w
             side[name] = self.lemmas.lemmas[n].conclusion
-        return case._replace(
-            about_p=case.about_p.new_child(about_p), about_w=case.about_w.new_child(about_w)
-        )
+        return case.extended(about_p, about_w)
 
     def evidence(self, name: str) -> Json:
         n = self.known[name]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from exactsp.kernel.base import Rational
 from exactsp.kernel.facts import EQUAL, Facts
 from exactsp.kernel.forms import ONE, Form
-from exactsp.prove.solvers.lp import Program, Work
+from exactsp.prove.solvers.lp import Program, Work, over_one_denominator
 
 Vector = Mapping[Any, Rational]
 
@@ -25,6 +25,21 @@ class Combination(NamedTuple):
     prices: dict[Any, Fraction]  # of the rows
 
 
+def rounded_combination(
+    columns: Mapping[Any, Column], guess: Mapping[Any, float], goal: Vector
+) -> dict[Any, Fraction] | None:
+    """Small fractions near the guess, if they make the goal exactly. They mostly do."""
+    near = {name: Fraction(guess[name]).limit_denominator(2000) for name in columns}
+    numerators, common = over_one_denominator(list(near.values()))
+    total = {key: -common * x for key, x in goal.items()}
+    for column, n in zip(columns.values(), numerators, strict=True):
+        if n < 0 and not column.free:
+            return None
+        for key, x in column.entries.items() if n else ():
+            total[key] = total.get(key, 0) + n * x
+    return None if any(total.values()) else {name: x for name, x in near.items() if x}
+
+
 class Cone:
     """The combinations of some columns."""
 
@@ -33,7 +48,7 @@ class Cone:
         self.signed = [(name, s) for name, c in columns.items() for s in (1, -1)[: 1 + c.free]]
         self.gains = [-columns[name].size - s * columns[name].cost for name, s in self.signed]
         vectors = [
-            {self._row(key): s * x for key, x in columns[name].entries.items() if x}
+            {self._row(key): x if s > 0 else -x for key, x in columns[name].entries.items() if x}
             for name, s in self.signed
         ]
         self.program = Program(len(self.rows), vectors, work) if self.rows else None

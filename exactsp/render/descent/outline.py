@@ -1,7 +1,7 @@
 """What to show of a proof by cases, in no format yet. The kernel's own code rebuilds the facts."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from enum import Enum, auto
 from fractions import Fraction
 from typing import NamedTuple
@@ -178,14 +178,15 @@ class Outline:
         return known.source is Source.SUM and self.problem.terms[known.term].atom.shifts
 
     def _assumed(self, leaf: Leaf) -> list[Known]:
-        # The layers of a case are its lemmas, its splits from the last, and what it supposes.
-        *on_p, supposed = leaf.case.about_p.maps[1:]
         assumed = []
         if self.alternatives > 1:
-            given = [name for name in supposed if name.startswith("given")]
-            assumed = [self._known(leaf, name, True) for name in given]
-        for about_p, about_w in reversed(list(zip(on_p, leaf.case.about_w.maps[1:], strict=False))):
-            assumed += [self._known(leaf, name, bool(about_p)) for name in about_p or about_w]
+            given = [name for name in leaf.case.about_p if name.startswith("given")]
+            assumed = [
+                self._known(leaf, name, True) for name in given if name not in _added(leaf, True)
+            ]
+        for about_p in (True, False):
+            splits = [name for name in _added(leaf, about_p) if name not in leaf.evidence["lemmas"]]
+            assumed += [self._known(leaf, name, about_p) for name in splits]
         return assumed
 
     def _products(self, leaf: Leaf) -> list[Product]:
@@ -207,9 +208,9 @@ class Outline:
         form, relation = facts[name]
         shown = {key: x for key, x in form.items() if x} if about_p else self._simplified(form)
         fact = Fact(shown, relation)
-        if name in facts.maps[0]:
+        if name in leaf.evidence["lemmas"]:
             return self._lemma(leaf, leaf.evidence["lemmas"][name], fact, about_p)
-        if any(name in split for split in facts.maps[1 : len(leaf.case.about_p.maps) - 1]):
+        if name in _added(leaf, about_p):
             return Known(fact, about_p, Source.SPLIT)
         word, *rest = name.split(" ")
         if about_p and relation != EQUAL and form == facts[REGRET].form:
@@ -240,3 +241,8 @@ class Outline:
 
 def _number(value: object) -> Fraction:
     return fields.rational(value, "a multiplier")
+
+
+def _added(leaf: Leaf, about_p: bool) -> Collection[str]:
+    """The names of its splits, in order, and of its lemmas."""
+    return (leaf.case.about_p if about_p else leaf.case.about_w).maps[0].keys()

@@ -73,18 +73,22 @@ class Path:
         """For each term the options that keep up, at w. R must level off along the ray."""
         rows: list[Mapping[int, Form]] = []
         growth: list[Rational] = [self.rate(program.rest)]
-        values: dict[str, Form] = {}  # by the option as written, since many terms share one
+        rate_of: dict[int, Fraction] = {}  # by the option's id, since many terms share one
+        values: dict[int, Form] = {}
         for alpha, atom, options in program.terms:
-            rates = [self.rate(option) for option in options]
+            for option in options:
+                if id(option) not in rate_of:
+                    rate_of[id(option)] = self.rate(option)
+            rates = [rate_of[id(option)] for option in options]
             top = max(rates) if atom.shifts else 0
             level = all(x == top or (x < top and not atom.signed) for x in rates)
             require(level, f"a term {atom.name} is infinite far along d")
             growth.append(alpha * top)
-            kept = {j: repr(options[j]) for j, x in enumerate(rates) if x == top}
-            for j, written in kept.items():
-                if written not in values:
-                    values[written] = self.value(options[j])
-            rows.append({j: values[written] for j, written in kept.items()})
+            kept = {j: options[j] for j, x in enumerate(rates) if x == top}
+            for option in kept.values():
+                if id(option) not in values:
+                    values[id(option)] = self.value(option)
+            rows.append({j: values[id(option)] for j, option in kept.items()})
         require(self.meter.total(growth) == 0, "the risk does not level off along d")
         return rows
 

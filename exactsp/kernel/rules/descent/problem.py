@@ -32,8 +32,14 @@ class Case(NamedTuple):
             fresh = name not in self.about_p and name not in self.about_w
             require(fresh, f"two facts are named {quote(name)}")
         return self._replace(
-            about_p=self.about_p.new_child(about_p), about_w=self.about_w.new_child(about_w)
+            about_p=_with(self.about_p, about_p), about_w=_with(self.about_w, about_w)
         )
+
+
+def _with(facts: ChainMap[str, Fact], more: Facts) -> ChainMap[str, Fact]:
+    """The first level holds all that was added, so a look-up is short however deep the case."""
+    added, *fixed = facts.maps
+    return ChainMap({**added, **more}, *fixed)
 
 
 class Problem:
@@ -79,10 +85,10 @@ class Problem:
     def lead(self, z: Structure, y: Structure) -> Form:
         return minus(self.scores[z], self.scores[y], self.meter)
 
-    def case(self, pair: Pair, given: Facts, tie: bool) -> Case:
+    def case(self, pair: Pair, given: dict[str, Fact], tie: bool) -> Case:
         """z is predicted, and y is in the Bayes set and better."""
         z, y = pair
-        about_p = {UNIT: POSITIVE, REGRET: Fact(self.excess_cost(z, y), ABOVE), **given}
+        about_p = {UNIT: POSITIVE, REGRET: Fact(self.excess_cost(z, y), ABOVE)}
         about_p |= {f"p {spelled}": Fact({spelled: 1}) for spelled in self.spelled.values()}
         about_w = {}
         for x in self.outputs.structures:
@@ -90,7 +96,7 @@ class Problem:
             about_w[f"first {self.outputs.spell(x)}"] = Fact(self.lead(z, x))
         if tie:
             about_w["ahead"] = Fact(self.lead(z, y), ABOVE)
-        return Case(pair, tie, ChainMap(about_p), ChainMap(about_w, self.always))
+        return Case(pair, tie, ChainMap({}, about_p, given), ChainMap({}, about_w, self.always))
 
     def at(self, form: Form, y: Structure) -> Rational:
         """A form in p, at a point mass."""
