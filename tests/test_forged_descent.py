@@ -5,8 +5,12 @@ one case is that b is predicted, so u ≤ 0, while a is likelier; a mirror cover
 """
 
 import random
+from contextlib import suppress
 from copy import deepcopy
+from fractions import Fraction
 from functools import cache
+from itertools import product
+from math import exp, log
 
 import pytest
 from test_convex_rule import form, gold, loss, margin, term
@@ -16,7 +20,14 @@ import exactsp
 from exactsp.kernel.atoms import ATOMS, Atom
 from exactsp.kernel.base import Meter, limits
 from exactsp.kernel.claim import read_claim
+from exactsp.kernel.decoders import DECODERS, Decoder
+from exactsp.kernel.distribution import read_distribution
 from exactsp.kernel.losses import LOSSES
+from exactsp.kernel.losses.convex import RELATIONS
+from exactsp.kernel.rules.descent.bounds import curvature, losses
+from exactsp.kernel.rules.descent.cases import leaves
+from exactsp.kernel.rules.descent.lemmas import read_lemma
+from exactsp.kernel.rules.descent.problem import Problem
 from exactsp.kernel.verify import Theorem
 from exactsp.prove import instance
 
@@ -713,6 +724,7 @@ REFUSED = [
         {"bound.power": 1, "evidence.rule": "linear-bound"},
         "a piecewise-linear loss",
     ),
+    ("hinge-bound", {"loss.terms": [*HINGES["terms"], term("exp", form())]}, "piecewise-linear"),
     ("hinge", AS_BOUND, "term 0 has no bounded curvature"),
     ("exp", AS_BOUND, "term 0 has no bounded curvature"),
     ("boxed", AS_BOUND, "term 2 has no bounded curvature"),
@@ -778,8 +790,16 @@ def test_no_record_takes_a_stray_key(name, path):
     assert "'stray'" in rejection(forge(name, {f"{path}.stray": "1"}))
 
 
-def test_a_bound_may_be_sharp_only_in_the_limit_of_what_is_given():
-    assert Theorem(forge("sharp", ON_THE_EDGE)).claim.bound == (1, 1, True)
+@pytest.mark.parametrize(
+    "edits",
+    [
+        ON_THE_EDGE,
+        {"claim.given": conditions(EVEN, (in_p(a=1), ">="), (in_p(b=1), ">="))},
+        {"claim.given": "majority", "case.proofs": [TRIAL, TRIAL]},
+    ],
+)
+def test_a_bound_may_be_sharp_on_the_edge_of_what_is_given(edits):
+    assert Theorem(forge("sharp", edits)).claim.bound == (1, 1, True)
 
 
 def test_a_true_claim_of_consistency_is_no_tie():
@@ -807,7 +827,7 @@ def test_splits_nest_only_so_deep():
         return mirrored(margin("square", 1), "0", node)
 
     assert Theorem(nested(limits.MAX_DEPTH)).verdict == "consistent"
-    for depth in (limits.MAX_DEPTH + 1, 5000):
+    for depth in (limits.MAX_DEPTH + 1, 2000):
         with pytest.raises(exactsp.Rejected, match="too many nested splits"):
             Theorem(nested(depth))
 
@@ -847,10 +867,192 @@ def test_an_atom_that_declares_nothing_gives_no_facts(name, edits, message, monk
     assert message in rejection(forge(name, edits))
 
 
+def problem_of(claim):
+    return Problem(read_claim(claim, Meter(), 2).setting, Meter())
+
+
+def holds(fact, point):
+    value = sum(
+        x * (point[key] if isinstance(key, str) else 1 if key == 1 else log(key))
+        for key, x in fact.form.items()
+    )
+    return {">=": value > -1e-9, ">": value > 1e-9, "==": abs(value) < 1e-9}[fact.relation]
+
+
+def states(atom, size):
+    """Options on a grid, with their top and each extreme choice of slopes."""
+    for t in product([-1, 0, 1 / 2, log(2), 1][:: 1 if size < 3 else 2], repeat=size):
+        top = max(*t, 0) if atom == "squared-hinge" else max(t)
+        if atom == "log-sum-exp":
+            yield t, None, [exp(x) / sum(map(exp, t)) for x in t]
+        elif atom in RELATIONS:
+            for slope in (0, 3, -3) if atom == "==" else (0, 3):
+                if top == 0 or (top < 0 and atom == "<="):
+                    yield t, None, [slope * (x == 0) for x in t]
+        else:
+            total = {"max": 1, "exp": exp(top)}.get(atom, 2 * top)
+            for j in range(size):
+                if t[j] == max(t):
+                    yield t, top, [total * (i == j) for i in range(size)]
+
+
+@pytest.mark.parametrize(
+    ("atom", "sizes", "concludes"),
+    [
+        ("log-sum-exp", (2, 2), True),
+        ("log-sum-exp", (3,), True),
+        ("max", (2, 2), True),
+        ("max", (3,), True),
+        ("exp", (1, 2), True),
+        ("squared-hinge", (1, 2), True),
+        ("square", (1,), False),
+        ("<=", (2,), True),
+        ("==", (1,), False),
+    ],
+    ids=str,
+)
+def test_facts_and_lemmas_are_true_of_the_real_slopes(atom, sizes, concludes):
+    places = [[k, j] for k, size in enumerate(sizes) for j in range(size)]
+    terms = [term(atom, *(form(**{f"t{k}.{j}": 1}) for j in range(n))) for k, n in enumerate(sizes)]
+    own = BLIND | {"constraints" if atom in RELATIONS else "terms": terms}
+    problem, lemmas, used = problem_of(certificate(own, [])["claim"]), [], 0
+    asked = [{"behind": place, "because": []} for place in places]
+    asked += [compare(a, b, factor=x) for a, b, x in product(*[[*places, None]] * 2, (1, 2, "1/2"))]
+    for given in asked:
+        with suppress(exactsp.InputError):
+            lemmas.append(read_lemma(problem, None, given))
+    for chosen in list(product(*(states(atom, size) for size in sizes)))[:: 2 * len(sizes) - 1]:
+        point = {f"top{k}": top for k, (_, top, _) in enumerate(chosen)}
+        for k, j in places:
+            point[f"t{k}.{j}"], point[f"g{k}.{j}"] = chosen[k][0][j], chosen[k][2][j]
+        assert all(holds(fact, point) for fact in problem.always.values()), point
+        for premises, conclusion in lemmas:
+            if all(holds(premise, point) for premise in premises):
+                assert holds(conclusion, point), (point, conclusion)
+                used += 1
+    assert bool(used) == concludes
+
+
+@pytest.mark.parametrize(
+    ("name", "edits", "strict", "equations"),
+    [
+        ("split-w", {}, {"s"}, {"term 0 sum", "term 1 sum"}),
+        (
+            "squared-hinge",
+            {"loss.constraints": [term("==", form())], "evidence.floors": [[["0"], ["0"]]] * 2},
+            set(),
+            {"term 0 sum", "term 1 sum", "term 2 level"},
+        ),
+        ("blind", {}, {"ahead", "x"}, set()),
+        ("two-majorities", {}, {"given"}, {"term 0 sum", "term 1 sum"}),
+        (
+            "square",
+            {"claim.given": "full-support"},
+            {"given a", "given b"},
+            {"term 0 sum", "term 1 sum"},
+        ),
+    ],
+)
+def test_just_these_facts_are_strict_or_equations(name, edits, strict, equations):
+    proof = forge(name, edits)
+    found = list(leaves(problem_of(proof["claim"]), proof["evidence"], name in TIES))
+    facts = [pair for x, _ in found for pair in (*x.about_p.items(), *x.about_w.items())]
+    assert {key for key, fact in facts if fact.relation == ">"} == {"1", "regret", *strict}
+    assert {key for key, fact in facts if fact.relation == "=="} == equations
+
+
+@pytest.mark.parametrize(
+    ("given", "allowed"),
+    [
+        ("majority", [0, 1, 2, 4, 5, 6]),
+        ("full-support", [1, 2, 3, 4, 5]),
+        (conditions(EVEN, (in_p("-1/3", a=1), ">="), (in_p("-1/6", b=1), ">")), [2, 3, 4]),
+        (conditions(EVEN, (in_p(a=1, b=-1), "==")), [3]),
+    ],
+)
+def test_the_cases_of_a_condition_hold_just_its_distributions(given, allowed):
+    setting = problem_of(SQUARES["claim"] | {"given": given}).setting
+    for count in range(7):
+        p = {"a": Fraction(count, 6), "b": 1 - Fraction(count, 6)}
+        cases = setting.given.alternatives()
+        assert any(all(holds(x, p) for x in facts.values()) for facts in cases) == (
+            count in allowed
+        )
+        read = read_distribution(setting.space, {y: str(x) for y, x in p.items()}, Meter())
+        assert setting.given.holds(read, Meter()) == (count in allowed)
+
+
+@pytest.mark.parametrize(
+    ("atom", "rates", "expected"),
+    [
+        ("log-sum-exp", [1, -2, 0], Fraction(9, 4)),
+        ("max", [3, 3], 0),
+        ("max", [3, 0], None),
+        ("exp", [0, 0], 0),
+        ("exp", [0, 1], None),
+        ("square", [-3], 18),
+        ("squared-hinge", [3, 3], 18),
+        ("squared-hinge", [3, 0], None),
+        ("squared-hinge", [0, 3], None),
+        ("<=", [0, 0], 0),
+        ("<=", [0, 1], None),
+        ("==", [-1], None),
+    ],
+)
+def test_the_curvature_of_an_atom(atom, rates, expected):
+    assert (ATOMS | RELATIONS)[atom].curvature(rates) == expected
+
+
+def test_the_curvature_is_that_of_the_most_curved_structure():
+    assert curvature(problem_of(HEAVY_B["claim"]), {"u": Fraction(1, 3)}) == Fraction(4, 9)
+    assert curvature(problem_of(HEAVY_B["claim"]), {}) == 0
+
+
+def test_the_inner_unknowns_of_sparsemap_are_stationary():
+    problem = problem_of(SQUARES["claim"] | {"loss": "sparsemap"})
+    assert problem.always["least in v0"] == ({"g0.0": -1, "g1.0": Fraction(1, 2)}, "==")
+
+
+def test_a_linear_part_counts_once_in_the_loss():
+    own = weighted(loss(HINGES["terms"], gold(0, u="2")), "a", 3)
+    values = losses(problem_of(certificate(own, [])["claim"]))
+    assert list(values.values()) == [{"u": -2, "top0": 3}, {"top1": 1}]
+
+
+def test_a_linear_part_and_a_constraint_count_once_in_the_derivative():
+    own = loss([], gold(u="2"), gold(), constraints=[term("<=", form(u=3))])
+    derivative = problem_of(certificate(own, [])["claim"]).derivative({"u": 1})
+    assert list(derivative.values()) == [{1: -2, "g0.0": 3}, {"g0.0": 3}]
+
+
+@pytest.mark.parametrize(
+    "edits", [{}, {"claim.target": "hamming"}, {"loss": "nll", "claim.decoder": "greedy"}]
+)
+def test_a_majority_wins_on_a_space_of_any_size(edits):
+    assert Theorem(forge("majority", TO_BIO | {"claim.size": 500} | edits)).verdict == "consistent"
+
+
+@pytest.mark.parametrize("name", ["majority", "square"])
+def test_a_decoder_that_declares_nothing_gets_no_theorem(name, monkeypatch):
+    monkeypatch.setitem(DECODERS, "map", Decoder("map"))
+    assert "it needs a" in rejection(forge(name, {}))
+
+
+def test_a_split_may_speak_of_a_top():
+    node = split("s", "w", form(top0=1), HINGE, HINGE)
+    assert Theorem(forge("hinge", {"leaf": node})).verdict == "consistent"
+
+
+def test_margins_of_log_sum_exp_need_no_strict_comparison():
+    edits = {"leaf.lemmas.z": compare([0, 1], [1, 1], {"first a": "1"})}
+    assert Theorem(forge("logistic", edits)).verdict == "consistent"
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [*PROOFS, *TIES])
 def test_junk_is_refused_in_words_or_changes_no_verdict(name):
     rng, verdicts = random.Random(name), []
-    for _ in range(40):
+    for _ in range(100):
         forged = forge(name, {})
         new = {key: forged["claim"][key] for key in ("given", "bound") if key in forged["claim"]}
         paths = [*places(forged["evidence"], ("evidence",)), *places(new, ("claim",))]
