@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any, NamedTuple
 
+from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.spaces import Part, Structure
 from exactsp.kernel.verify import Theorem
 
@@ -55,6 +57,21 @@ class CoqEvidence(NamedTuple):
     weights: Mapping[Part, tuple[int, int]] = {}  # (a, k) for a · 2^k
     dual: Mapping[Structure, int] = {}  # its total is a multiple of the distribution's
     accuracy: int = 1
+
+
+class CalibrationPoint(NamedTuple):
+    """At p the output has at least this regret, and predicting it costs so much excess risk."""
+
+    regret: Fraction
+    low: Fraction
+    high: Fraction
+    p: Distribution
+    output: Structure
+
+
+class Calibration(NamedTuple):
+    points: list[CalibrationPoint]
+    exhaustive: bool  # no other distribution has less excess risk
 
 
 @dataclass(frozen=True)

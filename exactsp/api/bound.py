@@ -8,9 +8,12 @@ from exactsp.api.target import AnyTarget
 from exactsp.api.theorem import Theorem, posed_on
 from exactsp.kernel import spaces
 from exactsp.kernel.base import require
+from exactsp.kernel.losses import LOSSES
+from exactsp.kernel.losses.loss import AnyMarginal
 from exactsp.kernel.targets import CostTable
 from exactsp.prove import Undecided
 from exactsp.prove.search.trials import Progress
+from exactsp.read.names import name_of
 from exactsp.read.structures import make_costs
 
 
@@ -43,8 +46,14 @@ def answer(
     budget: int | None = None,
     progress: Progress | None = None,
 ) -> Theorem:
+    if not callable(loss):
+        any_loss = name_of(loss, "loss", (*LOSSES, AnyMarginal.name)) == AnyMarginal.name
+        require(
+            not any_loss, f"{AnyMarginal.name} is for decide; a bound needs one loss, such as nll"
+        )
     setting = make_setting(space, loss, target, decoder, costs, given)
-    hunt = Hunt(setting, loss, budget, smallest, unique_mode, progress, ties_suffice=True)
+    # A tie already rules out every bound, but the smallest example is one that fails strictly.
+    hunt = Hunt(setting, loss, budget, smallest, unique_mode, progress, ties_suffice=not smallest)
     try:
         example, known = settle(hunt, target, costs).example, "the loss is consistent, but"
     except Inconclusive as error:

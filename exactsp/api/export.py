@@ -39,5 +39,10 @@ def export(theorem: Theorem, to: str, remark: str = "", space: Space | None = No
 
     from exactsp.render import latex
 
-    source = latex.document([latex_body(theorem)], remark=remark)
+    bodies = [latex_body(theorem)]
+    if theorem.claim.bound:
+        from exactsp.api.calibration import picture
+
+        bodies.append(picture(theorem).body)
+    source = latex.document(bodies, remark=remark)
     return latex.compile_pdf(source) if to == "pdf" else source.encode()

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from exactsp.cli import audit, certificates, check, decide, paper
+from exactsp.cli import audit, bound, certificates, check, decide, paper
 from exactsp.cli.common import BAD_INPUT, FALSE, INTERRUPTED, UNDECIDED, note
 from exactsp.kernel.base import InputError, Rejected
 from exactsp.prove import Undecided
@@ -41,6 +41,7 @@ for command in (
     paper.list_names,
     check.check,
     decide.decide,
+    bound.bound,
     audit.audit,
     certificates.verify,
     certificates.export,

@@ -164,9 +164,16 @@ def working(stage: str) -> Iterator[Callable[[str], None]]:
             ticker.join()
 
 
+def bound_keys(theorem: "Theorem") -> fields.Json:
+    constant = None if theorem.constant is None else write(theorem.constant)
+    return {"constant": constant, "power": theorem.power, "sharp": theorem.sharp}
+
+
 def answer(theorem: "Theorem") -> fields.Json:
     """The keys that `--json` gives for a theorem."""
     keys: fields.Json = {"verdict": theorem.verdict, "statement": theorem.statement}
+    if theorem.kernel.claim.bound:
+        keys |= bound_keys(theorem)
     space = theorem.kernel.claim.setting.space
     if names := family(space).slot_names(space):
         keys["slots"] = list(names)

@@ -1,0 +1,110 @@
+"""`bound`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from exactsp.cli.common import (
+    UNDECIDED,
+    answer,
+    bound_keys,
+    choose,
+    note,
+    print_json,
+    read_given,
+    save,
+    working,
+)
+from exactsp.cli.every import file_stem, question_options, read_question, theorem_files
+from exactsp.kernel.base import Json
+from exactsp.prove import Undecided
+
+if TYPE_CHECKING:
+    from exactsp.api.theorem import Theorem
+    from exactsp.kernel.spaces import Space
+
+
+def _keys(theorem: "Theorem") -> Json:
+    from dataclasses import asdict
+
+    from exactsp.api.decide import Decision, counts_of
+
+    keys = answer(theorem) | bound_keys(theorem)
+    if not theorem.constant:
+        keys["counts"] = counts_of(theorem)
+    if isinstance(theorem, Decision) and theorem.search:
+        keys |= {"minimal": theorem.search.minimal, "search": asdict(theorem.search)}
+    return keys
+
+
+def _files(space: "Space", theorem: "Theorem", given: str | None) -> dict[str, bytes]:
+    """The suffixes keep them apart from the files of `decide`."""
+    from exactsp.api.calibration import picture
+    from exactsp.render import latex
+
+    name = file_stem(theorem.kernel.claim.setting, given)
+    if not theorem.constant:
+        return theorem_files(space, name, {"-no-bound": theorem})
+    files = theorem_files(space, name, {"-bound": theorem})
+    drawn = picture(theorem.kernel)
+    if drawn.obstacle:
+        note(f"note: the calibration function is not drawn: {drawn.obstacle}")
+    else:
+        files[f"{name}-calibration.tex"] = latex.document([drawn.body]).encode()
+    return files
+
+
+def _show(theorem: "Theorem | None", keys: Json, as_json: bool) -> None:
+    if as_json:
+        print_json(keys)
+        return
+    from exactsp.render import bound as text
+    from exactsp.render import terminal
+
+    terminal.show(text.answer(theorem.kernel if theorem else None, keys))
+
+
+@click.command()
+@question_options
+def bound(
+    file: Path | None,
+    given: str | None,
+    smallest: bool,
+    unique_mode: bool,
+    budget: int | None,
+    out: Path | None,
+    as_json: bool,
+    **flags: str | None,
+) -> int:
+    """Prove that a small excess risk means a small regret.
+
+    The bound is: excess risk >= constant * regret^power, on every distribution. If the loss is
+    not consistent, the constant is 0, and the answer is an example.
+    """
+    from exactsp.api import bound as bounding
+
+    problem = read_question(file, flags)
+    chosen = choose(problem, **flags)
+    condition = read_given(given)
+    try:
+        with working("bounding") as show:
+            theorem = bounding.answer(
+                problem.space,
+                *chosen,
+                condition,
+                smallest,
+                unique_mode,
+                budget,
+                lambda what, candidates: show(f"{what}: {candidates:,} candidates tried"),
+            )
+    except Undecided as error:
+        unknown = dict.fromkeys(("constant", "power", "sharp"))
+        _show(None, {"verdict": "undecided", "reason": str(error), **unknown}, as_json)
+        return UNDECIDED
+    if out:
+        with working("writing the certificate and the picture"):
+            files = _files(problem.space, theorem, given)
+        save(out, files, [file] if file else [])
+    _show(theorem, _keys(theorem), as_json)
+    return 0

@@ -1,0 +1,84 @@
+"""The points of a bound's picture: found by a search, and then enclosed by the kernel."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from fractions import Fraction
+
+from exactsp.kernel.base import Meter
+from exactsp.kernel.claim import Bound, Setting
+from exactsp.kernel.rules.descent.problem import Problem
+from exactsp.progress import report
+from exactsp.prove import Undecided
+from exactsp.prove.calibration import trials, vertices
+from exactsp.prove.calibration.excess import Excess
+from exactsp.prove.calibration.regions import Sample, regions
+from exactsp.prove.descent.model import Model, giving_up
+from exactsp.prove.solvers.lp import Work
+from exactsp.records import Calibration, CalibrationPoint
+
+LEVELS = 12  # it has many divisors, so that kinks tend to fall on points
+MAX_OPTIONS, MAX_REGIONS = 400, 200
+EFFORT, MIN_BREADTH, MAX_BREADTH = 300, 3, 16
+KINKED = 3  # how much longer Newton's method takes on a loss with maxima or constraints
+WORK_ON_VERTICES, WORK = 1_000_000, 3_000_000
+WIDEST = Fraction(1, 10**6)  # an enclosure, as a part of its value
+
+
+def calibration(setting: Setting, bound: Bound) -> Calibration:
+    """Raises `Undecided`, with the reason."""
+    report("drawing the calibration function")
+    with giving_up():
+        model = Model(setting)
+        model.work = Work(WORK)
+        _require_small(model)
+        pieces = list(regions(model))
+        most = max((region.most_regret for region in pieces), default=0)
+        if not most:
+            raise Undecided("no prediction has any regret")
+        levels = [most * Fraction(k, LEVELS) for k in range(1, LEVELS + 1)]
+        excess, found = Excess(model), []
+        if excess.is_linear:
+            model.work.limit = model.work.spent + WORK_ON_VERTICES
+            with suppress(Undecided):  # there are too many
+                found = list(vertices.samples(excess, pieces, levels, bound))
+            model.work.limit = model.work.spent + WORK
+        exhaustive = bool(found)
+        found = found or trials.samples(excess, pieces, levels, _breadth(excess))
+        points = [point for level in levels if (point := _point(excess, found, level))]
+    if not points:
+        raise Undecided("the solver enclosed none of its points")
+    return Calibration(points, exhaustive)
+
+
+def _options(problem: Problem) -> int:
+    """In the largest risk that will be minimised."""
+    return len(problem.scores) + sum(len(term.options) for term in problem.terms)
+
+
+def _breadth(excess: Excess) -> int:
+    """How many distributions to compare at once: fewer, if each takes long."""
+    problem = excess.problem
+    kinked = not excess.is_linear and any(term.atom.piecewise_linear for term in problem.terms)
+    cost = _options(problem) * (KINKED if kinked else 1)
+    return min(max(EFFORT // cost, MIN_BREADTH), MAX_BREADTH)
+
+
+def _require_small(model: Model) -> None:
+    problem = model.problem
+    if _options(problem) > MAX_OPTIONS:
+        raise Undecided(f"there are more than {MAX_OPTIONS} options and outputs")
+    if len(model.orbits[0]) * len(problem.setting.given.alternatives()) > MAX_REGIONS:
+        raise Undecided(f"there are more than {MAX_REGIONS} cases, up to symmetry")
+
+
+def _point(excess: Excess, found: Sequence[Sample], level: Fraction) -> CalibrationPoint | None:
+    """The best sample with so much regret, if the kernel agrees with the search."""
+    best = min((sample for sample in found if sample.regret >= level), default=None)
+    if best is None:
+        return None
+    p = excess.distribution(best.p)
+    bayes = excess.problem.setting.target.bayes(p, Meter())
+    low, high = excess.checked(best.p, best.output)
+    if Fraction(bayes.excess(best.output), bayes.scale) < level or high - low > WIDEST * high:
+        return None
+    return CalibrationPoint(level, low, high, p, best.output)
