@@ -54,7 +54,15 @@ def follow(tmp_path, monkeypatch, capsys, command):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/tutorial.md", "docs/api.md", "docs/decide.md", "docs/audit.md"]
+    "page",
+    [
+        "README.md",
+        "docs/tutorial.md",
+        "docs/api.md",
+        "docs/decide.md",
+        "docs/bound.md",
+        "docs/audit.md",
+    ],
 )
 def test_examples(page, follow):
     assert follow(page) > 0

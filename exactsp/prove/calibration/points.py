@@ -6,6 +6,9 @@ from fractions import Fraction
 
 from exactsp.kernel.base import Meter
 from exactsp.kernel.claim import Bound, Setting
+from exactsp.kernel.distribution import Distribution
+from exactsp.kernel.facts import Fact
+from exactsp.kernel.given import value_at
 from exactsp.kernel.rules.descent.problem import Problem
 from exactsp.progress import report
 from exactsp.prove import Undecided
@@ -19,7 +22,7 @@ from exactsp.records import Calibration, CalibrationPoint
 LEVELS = 12  # it has many divisors, so that kinks tend to fall on points
 MAX_OPTIONS, MAX_REGIONS = 400, 200
 EFFORT, MIN_BREADTH, MAX_BREADTH = 300, 3, 16
-KINKED = 3  # how much longer Newton's method takes on a loss with maxima or constraints
+KINKED = 6  # how much longer Newton's method takes on a loss with maxima or constraints
 WORK_ON_VERTICES, WORK = 1_000_000, 3_000_000
 WIDEST = Fraction(1, 10**6)  # an enclosure, as a part of its value
 
@@ -81,4 +84,14 @@ def _point(excess: Excess, found: Sequence[Sample], level: Fraction) -> Calibrat
     low, high = excess.checked(best.p, best.output)
     if Fraction(bayes.excess(best.output), bayes.scale) < level or high - low > WIDEST * high:
         return None
+    if not _is_limit_of_given(excess.problem.setting, p):
+        return None
     return CalibrationPoint(level, low, high, p, best.output)
+
+
+def _is_limit_of_given(setting: Setting, p: Distribution) -> bool:
+    def nearly_holds(fact: Fact) -> bool:
+        value = value_at(setting.space, fact.form, p, Meter())
+        return value == 0 or fact.allows(value)
+
+    return any(all(map(nearly_holds, facts.values())) for facts in setting.given.alternatives())

@@ -46,7 +46,7 @@ class Trial(NamedTuple):
 
 
 def _paths(region: Region) -> list[Path]:
-    """First the corner with the most weight on structures that tell the outputs apart; then the mean."""
+    """First the corner that most favours structures that tell the outputs apart, then the mean."""
     telling = [y for y in region.spelled if region.regret.get(y)]
     others = [y for y in region.spelled if y not in telling]
     objectives: list[Form] = [dict.fromkeys(telling, sign) for sign in (-1, 1)]
@@ -84,7 +84,8 @@ def _explore(excess: Excess, paths: Sequence[Path], level: Fraction, breadth: in
     best = corners[:1]
     for _ in range(ROUNDS if corners else 0):
         ((sample, path),) = best
-        mixtures = [path.mixed(x.path) for x in corners if x.path.region is path.region]
+        others = [x.path for x in corners if x.path.region is path.region and x.path is not path]
+        mixtures = [path.mixed(other) for other in others]
         better = _ranked(excess, mixtures, level, breadth // 2)[:1]
         if not better or better[0].sample.excess > sample.excess * (1 - PROGRESS):
             break
