@@ -1,6 +1,7 @@
 """A bound and the calibration function above it, in TikZ."""
 
 import json
+import re
 from decimal import ROUND_CEILING, ROUND_FLOOR
 from fractions import Fraction
 
@@ -13,6 +14,7 @@ from exactsp.render.templating import render
 
 WIDTH, HEIGHT = 96, 60  # millimetres
 TICKS = 5  # on an axis, at most
+SPECIAL = re.compile(r"\\\\|[%$#&_^~]")  # to TeX, as JSON writes them
 
 
 def _ticks(top: Fraction) -> list[Fraction]:
@@ -43,7 +45,8 @@ def _record(setting: Setting, point: CalibrationPoint) -> str:
         excess = [decimal(point.low, 12, ROUND_FLOOR), decimal(point.high, 12, ROUND_CEILING)]
     output = setting.target.outputs.spell(point.output)
     p = write_distribution(setting.space, point.p)
-    return json.dumps({"regret": write(point.regret), "excess": excess, "output": output, "p": p})
+    line = json.dumps({"regret": write(point.regret), "excess": excess, "output": output, "p": p})
+    return SPECIAL.sub(lambda found: rf"\u{ord(found[0][0]):04x}", line)
 
 
 def picture(setting: Setting, bound: Bound, found: Calibration) -> str:
