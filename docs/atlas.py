@@ -7,6 +7,7 @@ from pathlib import Path
 
 import exactsp
 from exactsp.kernel import spaces
+from exactsp.kernel.base.limits import MAX_DESCENT
 
 LARGEST = 5
 SPACES = [name for name in spaces.SPACES if name != "explicit"]
@@ -40,17 +41,36 @@ Where each loss stops being consistent, on the unlabelled spaces of sizes 1 to {
 - An example is a corpus: `2 × B I` is the structure `B I` seen twice. The kernel checked each.
 - **Smallest** means that every corpus of a smaller total count was decided. That rests on the
   search, not on the kernel.
-- **Ties; worse not excluded** shows a distribution on which only the tie-break saves the loss.
-  It claims no more. **Undecided** means that a bounded search found nothing.
+- **Ties, never worse** shows a distribution on which only the tie-break saves the loss, and the
+  kernel proved that none is worse. **Ties; worse not excluded** lacks that proof. **Undecided**
+  means that a bounded search found neither a proof nor an example.
 - `any-marginal` stands for every loss of the form Ω(w) − ⟨w, y⟩. Its examples are
   [twins](trust.md#twins); where there are none, `nll` is a consistent loss of that form.
 - With the decoders `marginal` and `greedy`, `nll`, `one-vs-all` and `sparsemap` behave as
   `separable` does.
+
+A cell that is left open gives the number of structures, and what stopped the
+[proof by descent](decide.md#proofs):
+
+| | |
+|---|---|
+| effort | The cases multiply with the structures, and the atlas allows a few seconds a cell. `decide` allows more by default. |
+| open case | The facts that descent knows of a softmax are linear, and too weak here. |
+| decoder | Descent reasons about scores, and this decoder reads marginals. |
+| size | Descent takes at most {MAX_DESCENT} structures. |
 """
 
 
 def corpus(counts):
     return ", ".join(f"{n} × `{y}`" for y, n in counts.items())
+
+
+def obstacle(space, decoder, error):
+    if decoder != "map":
+        return "decoder"
+    if len(space.structures) > MAX_DESCENT:
+        return "size"
+    return "open case" if "stays open" in str(error) else "effort"
 
 
 def finding(space, loss, target, decoder, budget):
@@ -62,9 +82,10 @@ def finding(space, loss, target, decoder, budget):
         except exactsp.Inconclusive:  # larger corpora may still fail
             decision = exactsp.decide(space, loss, **options)
     except exactsp.Inconclusive as error:
+        why = f"({len(space.structures):,} structures; {obstacle(space, decoder, error)})"
         if error.counts is None:
-            return "undecided", ""
-        return "ties; worse not excluded", corpus(error.counts)
+            return f"undecided {why}", ""
+        return f"ties; worse not excluded {why}", corpus(error.counts)
     if decision.verdict == "consistent":
         return None
     if decision.verdict == "not-consistent":
@@ -82,8 +103,9 @@ def rows(job):
         if result:
             consistent = consistent if found else size - 1
             found.append((size, *result))
-            # One more size may settle what this one leaves open.
-            if result[0].startswith(("inconsistent", "twins")) or len(found) == 2:
+            # One more size may settle what the first leaves open.
+            is_open = result[0] != "ties, never worse"
+            if result[0].startswith(("inconsistent", "twins")) or (is_open and found[1:]):
                 break
     head = f"| `{loss}` | `{target}` | `{decoder}` | {consistent} "
     lines = [

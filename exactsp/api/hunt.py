@@ -35,6 +35,7 @@ class Search:
 
 
 LARGE_SPACE, LARGE_BUDGET = 2000, 12  # past so many structures, linear programs take seconds
+GRACE = 40  # candidates, which are smaller than the example that an open case suggests
 
 
 def default_budget(setting: Setting, smallest: bool) -> int:
@@ -120,7 +121,7 @@ class Hunt:
         failed = self.failure or any(x.failure for x in self.log)
         while not failed:
             ties, attempt = self._own_ties(), beside.attempt
-            refuted = beside.suspected.failure and not self.smallest
+            refuted = beside.suspected.failure and not self.smallest and self.spent >= GRACE
             if refuted or (attempt and attempt.theorem):
                 raise Settled
             if ties and (self.ties_suffice or (attempt and attempt.no_worse)):

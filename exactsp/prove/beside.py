@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 # In the prover's units of work: about what a candidate takes, and what the prover takes to start.
 QUICK_CANDIDATE, SLOW_CANDIDATE = 20, 8_000
 START, START_PER_PAIR = 40_000, 200
-LEAST_EFFORT, FEW = 2_000_000, 10
+LEAST_EFFORT, HEAD_START, FEW = 2_000_000, 60_000, 10
 
 
 def _price(setting: Setting) -> int:
@@ -37,7 +37,9 @@ class Beside:
         pairs = len(setting.space.structures) ** 2 if self.fits else 0
         # Even the least budget leaves room for a proof on a few structures.
         self.effort = (LEAST_EFFORT if pairs <= FEW**2 else 0) + budget * _price(setting)
-        self._credit: float = -START - START_PER_PAIR * pairs
+        # There a proof takes no longer than a few slow candidates, so it goes first.
+        first = pairs <= FEW**2 and not in_integers(setting)
+        self._credit: float = HEAD_START if first else -START - START_PER_PAIR * pairs
 
     def earn(self, searched: Setting) -> bool:
         """Count one candidate, and say whether it is the proof's turn."""

@@ -6,7 +6,8 @@ from itertools import islice, permutations
 from math import exp
 
 from exactsp.kernel.atoms import LOG_SUM_EXP, Atom
-from exactsp.kernel.base import Json
+from exactsp.kernel.atoms.exp import Exp
+from exactsp.kernel.base import Json, Rational
 from exactsp.kernel.forms import ONE, Form
 from exactsp.kernel.rules.descent.problem import Problem
 from exactsp.notation import write
@@ -31,7 +32,10 @@ def _factor(form: Form) -> Fraction:
 def _within(problem: Problem, k: int) -> Iterator[Json]:
     options = problem.terms[k].options
     for i, j in permutations(range(len(options)), 2):
-        yield _comparison((k, i), (k, j), _factor(options[i]) / _factor(options[j]))
+        factor = _factor(options[i]) / _factor(options[j])
+        yield _comparison((k, i), (k, j), factor)
+        if offset := options[i].get(ONE, 0) - options[j].get(ONE, 0):
+            yield _comparison((k, i), (k, j), factor * _around_exp(offset)[0])
 
 
 def _margins(pairs: Sequence[int]) -> Iterator[Json]:
@@ -54,15 +58,19 @@ def _levels(problem: Problem, atom: Atom, terms: Sequence[int]) -> Iterator[Json
         yield _comparison((a, 0), (b, 0), _factor(first[a]) / _factor(first[b]))
 
 
+def _around_exp(x: Rational) -> tuple[Fraction, Fraction]:
+    """Short rationals on either side of exp x."""
+    near = Fraction(f"{exp(max(-30, min(30, x))):.2g}")
+    return (near * Fraction(9, 10), near * Fraction(11, 10)) if x else (near, near)
+
+
 def _at_origin(atom: Atom, option: Form) -> tuple[Fraction, Fraction]:
     """Rationals on either side of the slope there."""
     offset = Fraction(option.get(ONE, 0))
-    shape = atom.outer(offset, lambda x: exp(max(-30, min(30, x))) if x else 1)
-    slope = shape[1] if shape else 0
-    if isinstance(slope, float):
-        near = Fraction(f"{slope:.2g}") * _factor(option)
-        return near * Fraction(9, 10), near * Fraction(11, 10)
-    return slope * _factor(option), slope * _factor(option)
+    if isinstance(atom, Exp):
+        low, high = _around_exp(offset)
+        return low * _factor(option), high * _factor(option)
+    return 2 * offset, 2 * offset
 
 
 def _comparisons(problem: Problem) -> Iterator[Json]:

@@ -137,7 +137,7 @@ class LinearSearch:
                 distribution = Distribution(dict(zip(self.losses, p, strict=True)))
                 if not ratio:
                     raise Undecided(
-                        "no linear bound holds: the least ratio of excess risk to regret is 0"
+                        "the search found ratios of excess risk to regret that approach 0"
                     )
                 if self.example is None or ratio < self.example.ratio:
                     self.example = Example(ratio, distribution, w, cell.case.pair[0])

@@ -50,9 +50,10 @@ def _distinct(facts: Facts) -> dict[str, Fact]:
     return kept
 
 
-def _size(pair: tuple[str, str]) -> int:
-    """A fact alone is easier to read than a product."""
-    return 2 if UNIT in pair else 3
+def _size(values: Sequence[Rational]) -> Rational:
+    """What a fact about p costs a reader. 1 is easier than Σ p, and p than a difference."""
+    terms = [max(x, -x) for x in values if x]
+    return (sum(terms) or 1) * (9 if len(set(values)) == 1 else 10 if len(terms) == 1 else 12)
 
 
 class Products:
@@ -70,6 +71,7 @@ class Products:
         self.model, self.extras, self.goal, self.gain = model, extras, goal, gain
         self.about_p, self.about_w = _distinct(about_p), _distinct(about_w)
         self.values = {name: model.values(fact.form) for name, fact in self.about_p.items()}
+        self.weight = {name: _size(values) for name, values in self.values.items()}
         self.n, self.width = len(model.problem.spelled), len(model.keys)
         self._side: dict[Hashable, int] = {SCALE: 0}
         self.place = {name: j for j, name in enumerate(extras)}
@@ -84,8 +86,10 @@ class Products:
         matrix = Entries(*map(np.concatenate, zip(*parts, strict=True)))
         self.kept = np.concatenate([self.coupling.rows().flat, [True] * len(self._side)])
         free = [column.free for column in extras.values()] + list(map(self._free, self.pairs))
-        sizes = [float(column.size) for column in extras.values()] + list(map(_size, self.pairs))
-        self.sizes = np.array(sizes)
+        sizes = [column.size for column in extras.values()] + [
+            self.weight[x] for x, _ in self.pairs
+        ]
+        self.sizes = np.array(sizes, dtype=float)
         self.program = Equations(
             matrix.only(self.kept), np.array(free), dense[self.kept, 0], model.work
         )
@@ -172,7 +176,7 @@ class Products:
                 if a
             }
             entries[SCALE] = int(self._scales(pair))
-            columns[pair] = Column(entries, self._free(pair), _size(pair) if sparse else 0)
+            columns[pair] = Column(entries, self._free(pair), self.weight[pair[0]] if sparse else 0)
         guess = dict(zip([*self.extras, *self.pairs], self.last, strict=True))
         if sparse and (rounded := rounded_combination(columns, guess, goal)):
             return rounded

@@ -85,7 +85,7 @@ class Quadratic(Descent):
         for row, form in enumerate(self._held()):
             for name in unknowns(form):
                 moves[Move(name)][row] = form[name]
-        return {key: Column(entries, True, size=1) for key, entries in moves.items()}
+        return {key: Column(entries, True, size=10) for key, entries in moves.items()}
 
     def attempt(self, case: Case, region: Region) -> tuple[Json | None, Products]:
         extras = {SHORTFALL: shortfall(self.model), ROOT: Column({}), **self.bounded_moves}

@@ -109,7 +109,7 @@ class Descent:
     def moves(self) -> dict[Any, Column]:
         problem = self.model.problem
         return {
-            Move(name): Column(coefficients(problem.derivative({name: 1}), -1), True, size=1)
+            Move(name): Column(coefficients(problem.derivative({name: 1}), -1), True, size=10)
             for name in self.model.names
         }
 

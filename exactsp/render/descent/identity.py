@@ -160,7 +160,7 @@ class Identity:
             tied = f"{stated}, as {output} is predicted too, and so is not in the Bayes set"
             return f"{tied}: {why}" if why else tied
         if known.source is Source.BEHIND:
-            return f"{stated}, as its option is below the maximum: {why}"
+            return f"{stated}, as an option below the maximum has no slope: {why}"
         return f"{stated}, as {why}" if why else f"{stated} (by definition)"
 
     def _premise(self, premise: Premise) -> str:
