@@ -20,7 +20,7 @@ from exactsp.kernel.rules.descent.problem import REGRET, UNIT, Case
 from exactsp.kernel.spaces import Structure
 from exactsp.notation import write_distribution, write_form_in_p
 from exactsp.prove import Undecided
-from exactsp.prove.descent.model import Model
+from exactsp.prove.descent.model import Model, has_logs
 from exactsp.prove.descent.products import GAIN, SCALE, Monomial, Products, coefficients
 from exactsp.prove.descent.search import empty, roots, sides, uses, written_products
 from exactsp.prove.solvers.algebra import primitive, solve
@@ -54,6 +54,9 @@ class LinearSearch:
 
     def __init__(self, model: Model) -> None:
         self.model, self.problem, self.losses = model, model.problem, losses(model.problem)
+        forms = [*self.losses.values(), *self.problem.scores.values()]
+        if any(map(has_logs, [*forms, *(fact.form for fact in model.domain.values())])):
+            raise Undecided("it holds a logarithm, so its best constant need not be rational")
         self.domain = Polyhedron(model.domain, model.work)
         self.example: Example | None = None
         self.gains: list[Fraction] = []
