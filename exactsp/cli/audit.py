@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from exactsp.cli.audit_input import reading_options
 from exactsp.cli.common import (
     PATH,
     UNDECIDED,
@@ -56,12 +57,7 @@ def _pool(jobs: int) -> "Iterator[Executor | None]":
 @click.argument("files", nargs=-1, required=True, type=PATH)
 @click.option("--space", required=True, metavar="NAME", help="bio, bioes or a space of trees.")
 @setting_options
-@click.option("--labelled", "--labeled", is_flag=True, help="Keep the labels of arcs.")
-@click.option("--scheme", metavar="NAME", help="iob2, bioes or bilou (detected), or iob1.")
-@click.option("--column", metavar="N", help="The tag's column, from 1; for annotators 2,3 or 2-.")
-@click.option("--annotators", is_flag=True, help="Each column after the token is an annotator.")
-@click.option("--labels", metavar="O,B-X,...", help="The tags that the ids 0, 1, ... stand for.")
-@click.option("--repair", is_flag=True, help="Turn a stray I into B, and count the changes.")
+@reading_options
 @click.option("--jobs", type=click.IntRange(1, 256), metavar="N", help="Processes; one a core.")
 @click.option("--out", type=PATH, metavar="DIR", help="Write the report and certificates here.")
 @json_option
@@ -70,7 +66,6 @@ def audit(
     loss: str | None,
     target: str | None,
     decoder: str | None,
-    annotators: bool,
     jobs: int | None,
     out: Path | None,
     as_json: bool,
@@ -83,8 +78,6 @@ def audit(
     chosen = read_loss(loss or "separable")
     if enumerates(options["space"], chosen, target or "zero-one", decoder or "map"):
         note("note: this loss lists every structure; long sentences will be slow or undecided")
-    if annotators:
-        options["column"] = options["column"] or "2-"
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     # A loss loaded from a file cannot be sent to another process.
     with (

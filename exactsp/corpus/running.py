@@ -1,12 +1,8 @@
-"""Pool the annotations of each sentence, and prove for each what the loss would learn."""
+"""Prove for each sentence what the loss would learn."""
 
-import sys
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from functools import partial
-from os import PathLike
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from exactsp import families
@@ -14,9 +10,11 @@ from exactsp.api.floats import diagnosing_floats
 from exactsp.api.setting import AnyLoss, make_setting
 from exactsp.api.theorem import Theorem
 from exactsp.corpus.audit import Audit
+from exactsp.corpus.pooling import Corpus, Job, pool
+from exactsp.corpus.reading import Paths, Progress, from_files, from_memory, make_options
 from exactsp.corpus.results import IllFormed, Sentence
 from exactsp.families import family
-from exactsp.kernel.base import InputError, TooLarge, at_most, quote, require
+from exactsp.kernel.base import InputError, TooLarge, at_most, require
 from exactsp.kernel.base.limits import MAX_SIZE
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.decoders import DECODERS
@@ -26,15 +24,8 @@ from exactsp.kernel.spaces import SPACES, read_space
 from exactsp.kernel.targets import F1, TARGETS, CostTable
 from exactsp.prove import Undecided, instance
 from exactsp.prove.long import evidence as long
-from exactsp.read.corpus import columns, schemes
-from exactsp.read.corpus.annotations import SEPARATOR, Annotation, Options, Source
-from exactsp.read.corpus.files import files_in, read_source
-from exactsp.read.corpus.jsonl import sentence_of
 from exactsp.read.names import name_of
-from exactsp.read.structures import spelling
 
-Progress = Callable[[str, int, int], None]  # the stage, how much of it is done, and of how much
-Job = tuple[str, dict[str, int]]  # a sentence, and the count of each of its annotations
 MAX_ENUMERATED = 700  # structures, for a loss that needs all of Y in every sentence
 CHUNK = 32  # sentences in one task
 
@@ -75,7 +66,7 @@ def enumerates(space: str, loss: AnyLoss, target: str, decoder: str) -> bool:
 
 def _judge(question: Question, job: Job) -> tuple[Sentence | None, dict[str, str]]:
     """The verdict on a sentence, if any annotation is well formed, and the faults of the rest."""
-    words, counts = tuple(job[0].split(SEPARATOR)), job[1]
+    words, counts = job.words, job.counts
     faults: dict[str, str] = {}
     try:
         if len(words) > MAX_SIZE:
@@ -106,48 +97,14 @@ def _judge(question: Question, job: Job) -> tuple[Sentence | None, dict[str, str
     return Sentence(words, counts, theorem.verdict, *outcome, _certificate=kept), faults
 
 
-def _overlap_warnings(sentences: dict[str, set[str]]) -> list[str]:
-    """A file that tokenises differently has its annotations pooled with nobody's."""
-    holders = Counter(sentence for own in sentences.values() for sentence in own)
-    warnings = []
-    for name, own in sentences.items():
-        shared = sum(holders[sentence] > 1 for sentence in own)
-        if len(sentences) > 1 and 2 * shared < len(own):
-            warnings.append(
-                f"{name}: only {shared:,} of its {len(own):,} sentences occur in another file; "
-                "are its tokens or sentence breaks different?"
-            )
-    return warnings
-
-
 def _run(
-    question: Question, sources: Iterable[Source], executor: Executor | None, progress: Progress
+    question: Question, corpus: Corpus, executor: Executor | None, progress: Progress
 ) -> Audit:
-    pooled: dict[str, dict[str, list[tuple[str, int]]]] = {}
-    held: dict[str, set[str]] = {}
-    ill_formed, warnings = [], []
-    annotations = repaired = 0
-    for source in sources:
-        annotations += len(source.annotations)
-        repaired += source.repaired
-        warnings += source.warnings
-        own = held[source.name] = set()
-        for sentence, structure, line, fault in source.annotations:
-            sentence = sys.intern(sentence)  # one copy, however many files hold it
-            own.add(sentence)
-            if fault:
-                ill_formed.append(IllFormed(source.name, line, fault))
-            else:
-                places = pooled.setdefault(sentence, {}).setdefault(structure, [])
-                places.append((source.name, line))
-    require(annotations, "there are no annotations to audit")
-    warnings += _overlap_warnings(held)
-
-    jobs = [(s, {y: len(places) for y, places in seen.items()}) for s, seen in pooled.items()]
+    jobs, ill_formed, warnings = corpus.jobs, list(corpus.ill_formed), list(corpus.warnings)
     judge = partial(_judge, question)
     results = executor.map(judge, jobs, chunksize=CHUNK) if executor else map(judge, jobs)
     sentences = []
-    for done, ((found, faults), seen) in enumerate(zip(results, pooled.values(), strict=True), 1):
+    for done, ((found, faults), seen) in enumerate(zip(results, corpus.places, strict=True), 1):
         progress("sentences proved", done, len(jobs))
         sentences += [found] if found else []
         ill_formed += [IllFormed(*place, faults[y]) for y in faults for place in seen[y]]
@@ -156,14 +113,14 @@ def _run(
             "no sentence has two annotations, so none can fail; give a file for each annotator, "
             "or --column 2- if each has a column"
         )
-    order = {name: i for i, name in enumerate(held)}
+    order = {name: i for i, name in enumerate(corpus.names)}
     ill_formed.sort(key=lambda entry: (order[entry.file], entry.line))
     loss = question.loss
     name = (
         loss if isinstance(loss, str) else getattr(loss, "name", getattr(loss, "__name__", "own"))
     )
     setting = question.space, str(name), question.target, question.decoder
-    return Audit(*setting, annotations, repaired, ill_formed, sentences, warnings)
+    return Audit(*setting, corpus.annotations, corpus.repaired, ill_formed, sentences, warnings)
 
 
 def _quiet(stage: str, done: int, total: int) -> None:
@@ -171,30 +128,30 @@ def _quiet(stage: str, done: int, total: int) -> None:
 
 
 def audit(
-    annotations: Iterable[tuple[Sequence[str], Any]],
+    annotations: Iterable[Sequence[Any]],
     space: str,
     loss: AnyLoss = "separable",
     *,
     target: str = "zero-one",
     decoder: str = "map",
+    scheme: str | None = None,
+    labels: Sequence[str] | None = None,
+    repair: bool = False,
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> Audit:
     """Audit pairs of (words, structure), such as `(["New", "York"], ["B-LOC", "I-LOC"])`.
 
-    The sentences are spread through `executor` if one is given.
+    A third item is the annotation's weight. The sentences are spread through `executor`, if given.
     """
     question = _question(space, loss, target, decoder)
-    read = []
-    for position, (words, structure) in enumerate(annotations, 1):
-        tokens = words.split() if isinstance(words, str) else [str(word) for word in words]
-        require(tokens, f"annotation {position} has no words")
-        read.append(Annotation(sentence_of(tokens), spelling(question.space, structure), position))
-    return _run(question, [Source("annotations", read)], executor, progress or _quiet)
+    options = make_options(question.space, scheme=scheme, labels=labels, repair=repair)
+    corpus = pool(from_memory(annotations, options), options)
+    return _run(question, corpus, executor, progress or _quiet)
 
 
 def audit_files(
-    paths: str | PathLike[str] | Iterable[str | PathLike[str]],
+    paths: Paths,
     space: str,
     loss: AnyLoss = "separable",
     *,
@@ -203,6 +160,9 @@ def audit_files(
     labelled: bool = False,
     scheme: str | None = None,
     column: int | str | None = None,
+    token_column: int | str | None = None,
+    align: str = "words",
+    weights: str | None = None,
     labels: Sequence[str] | None = None,
     repair: bool = False,
     executor: Executor | None = None,
@@ -210,30 +170,17 @@ def audit_files(
 ) -> Audit:
     """Audit corpus files or folders. The options are those of `exactsp audit`."""
     question = _question(space, loss, target, decoder)
-    if family(question.space).annotates == "tags":
-        require(not labelled, "--labelled is for trees; tags always keep their types")
-    else:
-        for_tags = scheme or column or labels or repair
-        require(not for_tags, "--scheme, --column, --labels and --repair are for tags, not trees")
-    names = labels.replace(",", " ").split() if isinstance(labels, str) else labels
-    for name in names or ():
-        require(schemes.tag_of(name), f"--labels holds {quote(name)}, not a tag such as B-PER or O")
-    options = Options(
+    options = make_options(
         question.space,
-        labelled,
-        None if scheme is None else name_of(scheme, "scheme", schemes.SCHEMES),
-        None if column is None else str(column),
-        tuple(names) if names else None,
-        repair,
+        labelled=labelled,
+        scheme=scheme,
+        column=column,
+        token_column=token_column,
+        align=align,
+        weights=weights,
+        labels=labels,
+        repair=repair,
     )
-    columns.choose(options.columns, 2)
-    files = files_in(map(Path, [paths] if isinstance(paths, str | PathLike) else paths))
     report = progress or _quiet
-
-    def sources() -> Iterable[Source]:
-        read = partial(read_source, options=options)
-        for done, source in enumerate((executor.map if executor else map)(read, files), 1):
-            report("files read", done, len(files))
-            yield source
-
-    return _run(question, sources(), executor, report)
+    corpus = pool(from_files(paths, options, executor, report), options)
+    return _run(question, corpus, executor, report)
