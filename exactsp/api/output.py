@@ -10,16 +10,24 @@ from pathlib import Path
 from exactsp.kernel.base import InputError
 
 
-def write_files(files: Mapping[Path, bytes], inputs: Iterable[Path] = ()) -> None:
+def refuse_targets(paths: Iterable[Path], inputs: Iterable[Path]) -> None:
+    """Raise `InputError` for a path that must not be replaced."""
     sources = [source for source in inputs if source.exists()]
-    staged: dict[Path, Path] = {}
-    path = Path()
-    try:
-        for path in files:
+    for path in paths:
+        try:
             if path.is_dir():
                 raise InputError(f"{path} is a folder; name a file")
             if path.exists() and any(path.samefile(source) for source in sources):
                 raise InputError(f"{path} is an input; choose another place for the output")
+        except OSError as error:
+            raise InputError(f"{path} cannot be written: {error.strerror}") from None
+
+
+def write_files(files: Mapping[Path, bytes], inputs: Iterable[Path] = ()) -> None:
+    refuse_targets(files, inputs)
+    staged: dict[Path, Path] = {}
+    path = Path()
+    try:
         for path, data in files.items():
             if path.exists() and not path.is_file():  # a pipe or a terminal cannot be replaced
                 path.write_bytes(data)

@@ -1,9 +1,6 @@
 """`audit`."""
 
-import os
-import signal
-from collections.abc import Iterator
-from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,54 +12,59 @@ from exactsp.cli.common import (
     UNDECIDED,
     json_option,
     note,
+    note_written,
     print_json,
     progress_line,
-    read_loss,
-    save,
     setting_options,
 )
-from exactsp.kernel.base import InputError
+from exactsp.kernel.base import fields
+from exactsp.notation import write
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor
+    from exactsp.api.setting import AnyLoss
+    from exactsp.corpus.audit import Audit
 
 LISTED = 10  # ill-formed annotations on the terminal
 
 
-@contextmanager
-def _pool(jobs: int) -> "Iterator[Executor | None]":
-    if jobs == 1:
-        yield None
-        return
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-    from multiprocessing import active_children
+def _read_loss(name: str) -> "AnyLoss":
+    if ".py" not in name.lower():
+        return name
+    from exactsp.corpus import file_loss
 
-    # Ctrl-C reaches every process; only this one should answer it.
-    pool = ProcessPoolExecutor(
-        jobs, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
-    )
-    try:
-        yield pool
-    except BaseException as error:
-        for child in active_children():
-            child.terminate()
-        if isinstance(error, BrokenExecutor):
-            raise InputError("a worker died, perhaps for lack of memory; try --jobs 1") from None
-        raise
-    finally:
-        pool.shutdown()
+    return file_loss.load(name)
+
+
+def _json(found: "Audit") -> fields.Json:
+    keys: fields.Json = {
+        **found.totals,
+        "regret": write(found.regret),
+        "without_regret": found.without_regret,
+    }
+    if comparison := found.comparison:
+        cells = [cell for row in comparison.rows for cell in row]
+        keys["comparison"] = [cell._asdict() | {"regret": write(cell.regret)} for cell in cells]
+        keys["compared"] = {
+            "sentences": comparison.sentences,
+            "words": comparison.words,
+            "left_out": comparison.left_out,
+        }
+    left_out = [entry._asdict() for entry in found.ill_formed]
+    return keys | {"left_out": left_out, "warnings": found.warnings}
 
 
 @click.command()
 @click.argument("files", nargs=-1, required=True, type=PATH)
 @click.option("--space", required=True, metavar="NAME", help="bio, bioes or a space of trees.")
-@setting_options
+@partial(setting_options, targets="zero-one (default), hamming, or for tags f1.")
+@click.option("--compare", is_flag=True, help="Add a table of losses, decoders and metrics.")
 @reading_options
 @click.option("--jobs", type=click.IntRange(1, 256), metavar="N", help="Processes; one a core.")
 @click.option("--out", type=PATH, metavar="DIR", help="Write the report and certificates here.")
 @json_option
 def audit(
     files: tuple[Path, ...],
+    space: str,
     loss: str | None,
     target: str | None,
     decoder: str | None,
@@ -71,24 +73,26 @@ def audit(
     as_json: bool,
     **options: Any,
 ) -> int:
-    """Prove, for each sentence in FILES, whether a loss would learn its commonest annotation."""
-    from exactsp.corpus.running import audit_files, enumerates
+    """Prove, for each sentence in FILES, whether a loss would learn its best annotation."""
+    from exactsp.cli.workers import workers
+    from exactsp.corpus import folder
+    from exactsp.corpus.question import ask, enumerates
+    from exactsp.corpus.running import audit_files
     from exactsp.read.corpus.files import files_in
 
-    chosen = read_loss(loss or "separable")
-    if enumerates(options["space"], chosen, target or "zero-one", decoder or "map"):
+    question = ask(space, _read_loss(loss or "separable"), target or "zero-one", decoder or "map")
+    inputs = files_in(files) if out else []
+    if out:
+        folder.try_writing(out, inputs)
+    if enumerates(question):
         note("note: this loss lists every structure; long sentences will be slow or undecided")
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    # A loss loaded from a file cannot be sent to another process.
-    with (
-        _pool(1 if callable(chosen) else jobs or min(cores or 1, 8)) as pool,
-        progress_line() as show,
-    ):
+    with workers(jobs) as pool, progress_line() as show:
         found = audit_files(
             files,
-            loss=chosen,
-            target=target or "zero-one",
-            decoder=decoder or "map",
+            space,
+            question.loss,
+            target=question.target,
+            decoder=question.decoder,
             executor=pool,
             progress=lambda stage, done, total: show(f"{stage}: {done:,} of {total:,}"),
             **options,
@@ -102,10 +106,11 @@ def audit(
     if out:
         from exactsp.corpus import report
 
-        save(out, report.files(found), files_in(files))
+        written = report.files(found)
+        folder.save(out, written, inputs)
+        note_written(out, written)
     if as_json:
-        left_out = [entry._asdict() for entry in found.ill_formed]
-        print_json(found.totals | {"left_out": left_out, "warnings": found.warnings})
+        print_json(_json(found))
     else:
         from exactsp.corpus.terminal import summary
         from exactsp.render import terminal

@@ -39,10 +39,12 @@ given_option = click.option(
 )
 
 
-def setting_options(command: F) -> F:
+def setting_options(
+    command: F, targets: str = "zero-one (default), hamming, f1, cost, or FILE.py:NAME."
+) -> F:
     for name, text in (
         ("--decoder", "map (default), marginal or greedy."),
-        ("--target", "zero-one (default), hamming, f1, cost, or FILE.py:NAME."),
+        ("--target", targets),
         ("--loss", "A name from `exactsp list` (default: separable), or FILE.py:NAME."),
     ):
         command = click.option(name, metavar="NAME", help=text)(command)
@@ -61,6 +63,10 @@ def save(out: Path, files: Mapping[str, bytes], inputs: list[Path]) -> None:
     from exactsp.api.output import write_files
 
     write_files({out / name: data for name, data in files.items()}, inputs)
+    note_written(out, files)
+
+
+def note_written(out: Path, files: Mapping[str, bytes]) -> None:
     names = ", ".join(files) if len(files) <= 3 else f"{len(files)} files"
     note(f"wrote {names} to {out}")
 

@@ -10,8 +10,11 @@ class Audit(Findings):
     """The verdict on each sentence of a corpus, in order of first appearance."""
 
     def export(self, folder: str | PathLike[str]) -> None:
-        """Write the report, the CSV files and a certificate for each failure."""
-        from exactsp.api.output import write_files
-        from exactsp.corpus import report
+        """Write the report, the CSV files and a certificate for each failure.
 
-        write_files({Path(folder, name): data for name, data in report.files(self).items()})
+        What an earlier audit wrote there is replaced or removed; other files stay.
+        """
+        from exactsp.corpus import report
+        from exactsp.corpus.folder import save
+
+        save(Path(folder), report.files(self))

@@ -9,7 +9,8 @@ from hashlib import sha256
 from itertools import accumulate
 from typing import NamedTuple
 
-from exactsp.corpus import comparison
+from exactsp.corpus import contrast, tallies, wording
+from exactsp.corpus.folder import ILL_FORMED, REPORT, SENTENCES
 from exactsp.corpus.results import VERDICTS, Findings, Sentence
 from exactsp.families import family
 from exactsp.notation import write
@@ -57,7 +58,7 @@ def _arcs(values: Sequence[str], centres: Sequence[float], differs: Sequence[boo
     return arcs
 
 
-def drawing(sentence: Sentence, pair: comparison.Comparison) -> Drawing:
+def drawing(sentence: Sentence, pair: contrast.Pair) -> Drawing:
     """The Bayes tree above the words, and the predicted one below."""
     widths = []
     for word, *values in zip(sentence.words, pair.bayes, pair.predicted or pair.bayes, strict=True):
@@ -84,12 +85,14 @@ def _csv(rows: Iterable[Sequence[object]]) -> bytes:
 
 
 def _row(sentence: Sentence, certificate: str | None) -> dict[str, object]:
+    probabilities = sentence.probabilities
+    mode = max(probabilities, key=probabilities.__getitem__)
     return {
         "sentence": " ".join(sentence.words),
         "words": len(sentence.words),
         "annotations": sum(sentence.counts.values()),
         "distinct": len(sentence.counts),
-        "mode_count": max(sentence.counts.values()),
+        "mode_count": sentence.counts[mode],
         "single_mode": str(sentence.single_mode).lower(),
         "verdict": sentence.verdict,
         "regret": None if sentence.regret is None else write(sentence.regret),
@@ -97,32 +100,38 @@ def _row(sentence: Sentence, certificate: str | None) -> dict[str, object]:
         "predicted": " | ".join((sentence.predicted or [])[:10]),
         "certificate": certificate,
         "reason": sentence.reason,
+        "mode_probability": write(probabilities[mode]),
     }
 
 
 def files(audit: Findings) -> dict[str, bytes]:
-    written, names = {}, {}
-    for sentence in audit.failures:
+    failures = audit.failures
+    written, names = {}, []
+    for sentence in failures:
         text = theorem.kernel.text if (theorem := sentence.theorem) else ""
         # Named by content, so that a certificate of an earlier run is never taken for this one.
         digest = sha256(repr((sentence.words, text)).encode()).hexdigest()
-        names[sentence.words] = name = f"sentence-{digest[:12]}.cert.json"
-        written[name] = certificate_text(json.loads(text)).encode()
+        names.append(f"sentence-{digest[:12]}.cert.json")
+        written[names[-1]] = certificate_text(json.loads(text)).encode()
     headings = list(_row(Sentence(("",), {"": 1}, ""), None))
     disputed = [sentence for sentence in audit.sentences if sentence.disputed]
-    rows = [list(_row(sentence, names.get(sentence.words)).values()) for sentence in disputed]
+    # By identity: under another alignment than by words, two sentences may have the same words.
+    named = dict(zip(map(id, failures), names, strict=True))
+    rows = [list(_row(sentence, named.get(id(sentence))).values()) for sentence in disputed]
     template = environment().get_template("report.html")
     page = template.render(
         audit=audit,
         trees=family(audit.space).annotates == "trees",
         certificates=names,
-        comparison=comparison,
+        contrast=contrast,
+        tallies=tallies,
+        wording=wording,
         drawing=drawing,
         words=words,
         VERDICTS=VERDICTS,
         LISTED=LISTED,
     )
-    pages = {"report.html": page.encode(), "sentences.csv": _csv([headings, *rows])}
+    pages = {REPORT: page.encode(), SENTENCES: _csv([headings, *rows])}
     if audit.ill_formed:
-        pages["ill-formed.csv"] = _csv([("file", "line", "reason"), *audit.ill_formed])
+        pages[ILL_FORMED] = _csv([("file", "line", "reason"), *audit.ill_formed])
     return pages | written

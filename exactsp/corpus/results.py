@@ -1,11 +1,13 @@
 """What an audit found."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
 
 from exactsp.api.theorem import Theorem
-from exactsp.kernel.base import fields
+from exactsp.kernel.base import Rational, fields
+from exactsp.kernel.targets import Hamming
 
 VERDICTS = ("consistent", "tie", "inconsistent", "undecided")
 
@@ -30,7 +32,19 @@ class Sentence:
     regret: Fraction | None = None
     reason: str | None = None
     """Why it is undecided."""
+    weights: dict[str, Fraction] | None = None
+    """The total weight of each structure, if the annotations have weights."""
     _certificate: str | None = field(default=None, repr=False)
+
+    @property
+    def probabilities(self) -> dict[str, Fraction]:
+        """The distribution that was judged: the weights', or else the counts'."""
+        total = sum(self._masses.values())
+        return {y: Fraction(mass, total) for y, mass in self._masses.items()}
+
+    @property
+    def _masses(self) -> Mapping[str, Rational]:
+        return self.weights or self.counts
 
     @property
     def disputed(self) -> bool:
@@ -38,17 +52,49 @@ class Sentence:
 
     @property
     def mode_probability(self) -> Fraction:
-        return Fraction(max(self.counts.values()), sum(self.counts.values()))
+        return max(self.probabilities.values())
 
     @property
     def single_mode(self) -> bool:
-        counts = list(self.counts.values())
-        return counts.count(max(counts)) == 1
+        masses = list(self._masses.values())
+        return masses.count(max(masses)) == 1
 
     @property
     def theorem(self) -> Theorem | None:
         """The theorem, kept for the sentences that are `tie` or `inconsistent`."""
         return None if self._certificate is None else Theorem(fields.load(self._certificate))
+
+
+class Cell(NamedTuple):
+    """How a loss and a decoder fare under one target. The counts are over all sentences."""
+
+    loss: str
+    decoder: str
+    target: str
+    regret: Fraction  # over the common sentences, but for those with an ill-formed output
+    consistent: int
+    tie: int
+    inconsistent: int
+    undecided: int
+    ill_formed_outputs: int
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Losses and decoders side by side, on the sentences for which every cell has an answer."""
+
+    metrics: dict[str, str]
+    """The field's name for each target."""
+    rows: list[list[Cell]]
+    """For each loss and decoder, a cell for each target."""
+    sentences: int
+    words: int
+    left_out: int
+
+    def points(self, cell: Cell) -> Fraction | None:
+        """The points of the metric, out of 100, that are lost; None if no sentence is common."""
+        size = self.words if cell.target == Hamming.name else self.sentences
+        return 100 * cell.regret / size if size else None
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,6 +111,19 @@ class Findings:
     ill_formed: list[IllFormed]
     sentences: list[Sentence]
     warnings: list[str]
+    metric: str = "exact match"
+    """The field's name for the target."""
+    comparison: Comparison | None = None
+
+    @property
+    def regret(self) -> Fraction:
+        """The sum of the regrets that are proved."""
+        return sum((s.regret for s in self.sentences if s.regret), Fraction(0))
+
+    @property
+    def without_regret(self) -> int:
+        """How many sentences have no proved regret, and so are missing from that sum."""
+        return sum(sentence.regret is None for sentence in self.sentences)
 
     @property
     def totals(self) -> dict[str, int]:

@@ -3,8 +3,8 @@
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from exactsp.corpus import comparison
-from exactsp.corpus.results import VERDICTS, Findings
+from exactsp.corpus import contrast, tallies, wording
+from exactsp.corpus.results import VERDICTS, Comparison, Findings
 from exactsp.render import words
 from exactsp.render.terminal import labelled, literal, table
 
@@ -13,7 +13,7 @@ def summary(found: Findings) -> RenderableType:
     totals = found.totals
     read = words.plural(found.annotations, "annotation")
     repaired = f", {words.plural(found.repaired, 'tag')} repaired" if found.repaired else ""
-    rows = [(name, *map("{:,}".format, counts)) for name, counts in comparison.verdict_table(found)]
+    rows = [(name, *map("{:,}".format, counts)) for name, counts in tallies.verdict_table(found)]
     grid = table(("", "sentences", *VERDICTS), rows)
     for column in grid.columns[1:]:
         column.justify = "right"
@@ -22,18 +22,42 @@ def summary(found: Findings) -> RenderableType:
         Text(f"{read}, {totals['ill_formed']:,} ill formed{repaired}"),
         "",
         grid,
+        "",
+        literal(wording.total_regret(found)),
     ]
     shortest = sorted(found.failures, key=lambda s: (not s.single_mode, len(s.words)))[:3]
     if shortest:
         parts += ["", Text("The shortest failures, those with a single mode first:", "bold")]
     for sentence in shortest:
-        pair, total = comparison.compare(sentence), sum(sentence.counts.values())
+        pair = contrast.closest(sentence)
         lines = {"sentence": " ".join(sentence.words)}
         for key, values in (("should predict", pair.bayes), ("predicts", pair.predicted)):
-            spelled = " ".join(values or ())
-            votes = f"{spelled}  ({sentence.counts.get(spelled, 0)} of {total} annotations)"
-            lines[key] = votes if values else "something else; the evidence does not fix what"
+            if values:
+                lines[key] = f"{' '.join(values)}  ({wording.support(sentence, values)})"
+            else:
+                lines[key] = "something else; the evidence does not fix what"
         parts += ["", labelled(lines)]
     if reason := next((s.reason for s in found.sentences if s.reason), None):
         parts += ["", literal(f"The first undecided sentence: {reason}")]
+    if found.comparison:  # last, where the eye rests
+        parts += ["", _compared(found.comparison)]
     return Group(*parts)
+
+
+def _compared(comparison: Comparison) -> RenderableType:
+    rows = [
+        [literal(entry, "bold" if least else "") for entry, least in line]
+        for line in wording.lines(comparison)
+    ]
+    grid = table(wording.headings(comparison), rows)
+    for column in grid.columns[2:]:
+        column.justify = "right"
+    return Group(
+        Text(f"{wording.HEADING}:", "bold"),
+        "",
+        grid,
+        "",
+        *map(literal, wording.conclusions(comparison)),
+        "",
+        *map(literal, wording.notes(comparison)),
+    )

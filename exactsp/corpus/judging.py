@@ -1,0 +1,200 @@
+"""One sentence: which annotations are well formed, and the kernel's verdict in each setting."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from math import lcm
+from typing import NamedTuple
+
+from exactsp import families
+from exactsp.api.floats import diagnosing_floats
+from exactsp.api.setting import AnyLoss, make_setting
+from exactsp.corpus.pooling import Job
+from exactsp.corpus.question import Question, Row, metrics
+from exactsp.corpus.results import Sentence
+from exactsp.families import family
+from exactsp.kernel.base import InputError, Meter, TooLarge, at_most
+from exactsp.kernel.base.limits import MAX_SIZE
+from exactsp.kernel.claim import Claim, Setting
+from exactsp.kernel.decoders import DECODERS
+from exactsp.kernel.distribution import Distribution
+from exactsp.kernel.outcome import Outcome
+from exactsp.kernel.product import LISTED
+from exactsp.kernel.spaces import Space, Structure, read_space
+from exactsp.kernel.targets import TARGETS
+from exactsp.kernel.verify import Theorem, conclude
+from exactsp.notation import certificate, write_distribution
+from exactsp.prove import Undecided, instance
+from exactsp.prove.long import evidence as long
+
+MAX_ENUMERATED = 700  # structures, for a loss that needs all of Y in every sentence
+
+
+class Answer(NamedTuple):
+    """What the comparison needs of one sentence in one setting."""
+
+    verdict: str
+    regret: Fraction | None = None
+    ill_formed: bool = False  # some tie-break gives an output that is not a structure
+
+
+UNDECIDED = Answer("undecided")
+
+
+class Judged(NamedTuple):
+    sentence: Sentence | None  # None if no annotation is well formed
+    faults: dict[str, str]  # why each of the others is not
+    answers: list[list[Answer]]  # for each row of the comparison, and each target
+
+
+class Proved(NamedTuple):
+    space: Space
+    outcome: Outcome
+    certificate: str | None
+
+
+def judge(question: Question, labels: Sequence[str], job: Job) -> Judged:
+    """`labels` are those of the whole corpus."""
+    targets = metrics(question.space)
+    try:
+        space = _own_space(question.space, job)
+    except InputError as error:
+        sentence = Sentence(
+            job.words, job.counts, "undecided", reason=str(error), weights=job.weights
+        )
+        return Judged(sentence, {}, [[UNDECIDED for _ in targets] for _ in question.rows])
+    structures, faults = _parse(space, job.counts)
+    if not structures:
+        return Judged(None, faults, [])
+    masses = job.weights or job.counts
+    ranked = sorted(structures, key=lambda y: -masses[y])
+    counts = {y: job.counts[y] for y in ranked}
+    weights = {y: job.weights[y] for y in ranked} if job.weights else None
+    prover = _Prover(space, labels, structures, _integers(weights) if weights else counts)
+    try:
+        proved = prover.prove(question.row, question.target, certify=True)
+    except (Undecided, InputError) as error:
+        sentence = Sentence(job.words, counts, "undecided", reason=str(error), weights=weights)
+        asked = UNDECIDED
+    else:
+        sentence = _sentence(job.words, counts, weights, proved)
+        asked = _answer(proved.outcome)
+
+    def answer(row: Row, target: str) -> Answer:
+        if (row, target) == (question.row, question.target):
+            return asked
+        try:
+            return _answer(prover.prove(row, target, certify=False).outcome)
+        except (Undecided, InputError):
+            return UNDECIDED
+
+    return Judged(sentence, faults, [[answer(row, x) for x in targets] for row in question.rows])
+
+
+def _own_space(name: str, job: Job) -> Space:
+    """With the labels that occur in this sentence, and no others."""
+    if len(job.words) > MAX_SIZE:
+        raise TooLarge(f"the sentence has more than {MAX_SIZE:,} words")
+    labels = family(name).labels_in(set(" ".join(job.counts).split(" ")))
+    return read_space({"space": name, "size": len(job.words), "labels": labels})
+
+
+def _parse(space: Space, spellings: Iterable[str]) -> tuple[dict[str, Structure], dict[str, str]]:
+    """The structures that are well formed, and the fault of each other."""
+    structures, faults = {}, {}
+    for spelled in spellings:
+        try:
+            y = space.read(spelled)
+            if reason := space.fault(y):
+                raise InputError(reason)
+            structures[spelled] = y
+        except InputError as error:
+            faults[spelled] = str(error)
+    return structures, faults
+
+
+def _integers(weights: Mapping[str, Fraction]) -> dict[str, int]:
+    scale = lcm(*(weight.denominator for weight in weights.values()))
+    return {y: int(weight * scale) for y, weight in weights.items()}
+
+
+def _answer(outcome: Outcome) -> Answer:
+    return Answer(outcome.verdict, outcome.regret, outcome.prediction.ill_formed)
+
+
+def _sentence(
+    words: tuple[str, ...],
+    counts: dict[str, int],
+    weights: dict[str, Fraction] | None,
+    proved: Proved,
+) -> Sentence:
+    spell, outcome = proved.space.spell, proved.outcome
+    bayes = [spell(y) for y in outcome.bayes.members]
+    listing = outcome.predicted
+    predicted = None if listing is None else [spell(y) for y in listing.members[:LISTED]]
+    return Sentence(
+        words,
+        counts,
+        outcome.verdict,
+        bayes,
+        predicted,
+        outcome.regret,
+        weights=weights,
+        _certificate=None if outcome.verdict == "consistent" else proved.certificate,
+    )
+
+
+class _Prover:
+    """Proves verdicts on one sentence. What one setting finds, the others use again."""
+
+    def __init__(
+        self,
+        space: Space,
+        labels: Sequence[str],
+        structures: Mapping[str, Structure],
+        counts: Mapping[str, int],
+    ) -> None:
+        self.space, self.labels, self.counts = space, labels, counts
+        self.p = Distribution({structures[y]: count for y, count in counts.items()})
+        self.own_loss: Setting | None = None
+
+    def prove(self, row: Row, target: str, certify: bool) -> Proved:
+        """With `certify`, a verdict other than `consistent` comes with its certificate."""
+        setting, p = self._pose(row, target)
+        if not long.applies(setting):
+            size = families.count(setting.space)
+            at_most(size, MAX_ENUMERATED, "structures for an audit of this loss")
+            with diagnosing_floats(row.loss, setting.space):
+                return _proved(instance.prove(setting, p, whole=0))
+        evidence = long.evidence(setting, p)
+        # The kernel's rules check the evidence either way; a certificate adds writing and reading.
+        # With a majority the verdict is nearly always `consistent`, so it is likely to be wasted.
+        if not certify or 2 * max(p.counts.values()) > p.total:
+            verdict, outcome = conclude(Claim("instance", setting, (p,)), evidence, Meter())
+            if outcome and (not certify or verdict == "consistent"):
+                return Proved(setting.space, outcome, None)
+        written = write_distribution(setting.space, p)
+        return _proved(Theorem(certificate(setting, written, evidence), fill=True))
+
+    def _pose(self, row: Row, target: str) -> tuple[Setting, Distribution]:
+        if isinstance(row.loss, str):
+            setting = make_setting(self.space, row.loss, target, row.decoder)
+            if long.applies(setting):  # then no label of marginal 0 changes the verdict
+                return setting, self.p
+        labels = sorted({*self.labels, *self.space.labels})
+        space = read_space({"space": self.space.name, "size": self.space.size, "labels": labels})
+        p = Distribution({space.parse(y): count for y, count in self.counts.items()})
+        return self._with_all_labels(space, p, row.loss, target, row.decoder), p
+
+    def _with_all_labels(
+        self, space: Space, p: Distribution, loss: AnyLoss, target: str, decoder: str
+    ) -> Setting:
+        if isinstance(loss, str):
+            return make_setting(space, loss, target, decoder)
+        if self.own_loss is None:
+            self.own_loss = make_setting(space, loss, target, decoder)
+        return Setting(space, self.own_loss.loss, TARGETS[target](space), DECODERS[decoder])
+
+
+def _proved(theorem: Theorem) -> Proved:
+    assert theorem.outcome is not None  # every claim on one distribution has one
+    return Proved(theorem.claim.setting.space, theorem.outcome, theorem.text)

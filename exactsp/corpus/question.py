@@ -1,0 +1,90 @@
+"""What an audit is asked: one setting, and perhaps others to compare it with."""
+
+from typing import NamedTuple
+
+from exactsp.api.setting import AnyLoss, make_setting
+from exactsp.families import family
+from exactsp.kernel.base import require
+from exactsp.kernel.claim import Setting
+from exactsp.kernel.decoders import DECODERS
+from exactsp.kernel.losses import LOSSES
+from exactsp.kernel.spaces import SPACES, read_space
+from exactsp.kernel.spaces.chains import Bigrams
+from exactsp.kernel.targets import F1, TARGETS, CostTable, Hamming, ZeroOne
+from exactsp.prove.long import evidence as long
+from exactsp.read.names import name_of
+
+OFFER = "use zero-one, hamming or, for tags, f1"
+
+
+class Row(NamedTuple):
+    loss: AnyLoss
+    decoder: str
+
+
+STANDARD = (*(Row("separable", decoder) for decoder in DECODERS), Row("nll", "map"))
+
+
+class Question(NamedTuple):
+    space: str
+    loss: AnyLoss
+    target: str
+    decoder: str
+    compare: bool
+
+    @property
+    def row(self) -> Row:
+        return Row(self.loss, self.decoder)
+
+    @property
+    def rows(self) -> list[Row]:
+        """Those of the comparison."""
+        if not self.compare:
+            return []
+        return list(STANDARD) if self.row in STANDARD else [*STANDARD, self.row]
+
+
+def ask(space: str, loss: AnyLoss, target: str, decoder: str, compare: bool = False) -> Question:
+    own = callable(target) or ".py" in str(target).lower()
+    require(not own, f"an audit takes no target of your own; {OFFER}")
+    require(str(target).lower() != CostTable.name, f"an audit has no table of costs; {OFFER}")
+    offered = [name for name in TARGETS if name != CostTable.name]
+    question = Question(
+        name_of(space, "space", SPACES),
+        loss if callable(loss) else name_of(loss, "loss", LOSSES),
+        name_of(target, "target", offered),
+        name_of(decoder, "decoder", DECODERS),
+        bool(compare),
+    )
+    sentences = family(question.space).annotates
+    require(sentences, f"an audit reads tags or dependency trees, not {question.space}")
+    require(
+        question.target in metrics(question.space),
+        "f1 is for tags: every tree has one arc a word, so its F1 is its UAS or LAS; use hamming",
+    )
+    _sample(question)  # a combination without meaning is refused here, not sentence by sentence
+    return question
+
+
+def _sample(question: Question) -> Setting:
+    space = read_space({"space": question.space, "size": 2})
+    return make_setting(space, question.loss, question.target, question.decoder)
+
+
+def enumerates(question: Question) -> bool:
+    """Whether the audit must list every structure of each sentence."""
+    return not long.applies(_sample(question))
+
+
+def metrics(space: str, labelled: bool = False) -> dict[str, str]:
+    """The targets that an audit of this space takes, with the field's name for each."""
+    if family(space).annotates == "trees":
+        return {ZeroOne.name: "exact match", Hamming.name: "LAS" if labelled else "UAS"}
+    slots = "tag-pair accuracy" if SPACES[space] is Bigrams else "token accuracy"
+    return {ZeroOne.name: "exact match", Hamming.name: slots, F1.name: "span F1"}
+
+
+def loss_name(loss: AnyLoss) -> str:
+    if isinstance(loss, str):
+        return loss
+    return str(getattr(loss, "name", getattr(loss, "__name__", "own")))
