@@ -37,10 +37,13 @@ class Optima:
         return rows
 
     def bounds(self, term: int, option: int) -> tuple[Fraction, Fraction]:
-        centre = Fraction(self.dual[term][option], self._totals[term])
-        if centre in (0, 1):  # all optima keep the same options
-            return centre, centre
-        return max(centre - self.radius, Fraction(0)), centre + self.radius
+        """On the option's q*: share / total, give or take the radius."""
+        share, total = self.dual[term][option], self._totals[term]
+        if share in (0, total):  # all optima keep the same options
+            return Fraction(share, total), Fraction(share, total)
+        top, bottom = self.radius.as_integer_ratio()
+        centre, margin, common = share * bottom, top * total, total * bottom
+        return Fraction(max(centre - margin, 0), common), Fraction(centre + margin, common)
 
 
 def radius(weights: Sequence[Fraction], dual: Shares, fitted: Shares, meter: Meter) -> Fraction:

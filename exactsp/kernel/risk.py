@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from operator import getitem
 from typing import NamedTuple
 
 from .base import InputError, Meter, Rational, fields, quote, require
@@ -48,10 +49,7 @@ class Block:
             {value: ((slot, value), 1) for value in set(column)}
             for slot, column in zip(self.slots, zip(*self.structures, strict=True), strict=True)
         ]
-        return {
-            y: tuple([unit[value] for unit, value in zip(units, y, strict=True)])
-            for y in self.structures
-        }
+        return {y: tuple(map(getitem, units, y)) for y in self.structures}
 
     @cached_property
     def marginals(self) -> dict[Part, Fraction]:

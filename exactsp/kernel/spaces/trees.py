@@ -41,7 +41,8 @@ class Trees(Factored):
         return None
 
     def fault(self, y: Structure) -> str | None:
-        return None if self._sound([0, *(value // self.width for value in y)]) else super().fault(y)
+        heads = y if self.width == 1 else [value // self.width for value in y]
+        return None if self._sound([0, *heads]) else super().fault(y)
 
     def _sound(self, heads: Sequence[int]) -> bool:
         """That no word clashes, without walking to the root from every one."""
