@@ -4,13 +4,14 @@ from exactsp.kernel.base import Meter, TooLarge, fields
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.product import LISTED
-from exactsp.kernel.rules.long.blocks import Blocks, block_of
+from exactsp.kernel.rules.long.blocks import Blocks
 from exactsp.kernel.rules.long.inference import TIE_BREAKS, Inference
 from exactsp.kernel.rules.long.links import find_cycle, links
 from exactsp.kernel.rules.long.weights import marginal_products, marginal_sums
 from exactsp.kernel.spaces import Space
 from exactsp.kernel.spaces.factored import Factored
 from exactsp.prove import Undecided, enclosure
+from exactsp.prove.long import fillings
 from exactsp.prove.long.maxima import maximum
 
 
@@ -52,9 +53,9 @@ def split(space: Space, p: Distribution) -> list[list[int]]:
 
 
 def _blocks(setting: Setting, p: Distribution) -> list[fields.Json]:
-    meter = Meter()
+    space, meter = setting.space, Meter()
     try:
-        blocks = [block_of(setting.space, p, slots, meter) for slots in split(setting.space, p)]
+        blocks = [fillings.block(space, p, slots, meter) for slots in split(space, p)]
     except TooLarge as error:
         raise Undecided(f"the observed parts form a block that is too large ({error})") from None
     return [
