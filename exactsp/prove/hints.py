@@ -1,12 +1,21 @@
 """What the prover knows of some losses, to save time. Any other gets the general methods."""
 
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
+from math import prod
+from operator import getitem
 
 from exactsp.kernel.losses import Loss
 from exactsp.kernel.losses.piecewise import Sparsemap
 from exactsp.kernel.losses.smooth import Nll, OneVsAll, OneVsEach, Separable, duels
 from exactsp.kernel.risk import Block, Risk
-from exactsp.kernel.spaces import Part
+from exactsp.kernel.spaces import Part, Structure
+
+
+def products(factors: Sequence[Mapping[int, int]], structures: Iterable[Structure]) -> list[int]:
+    """For each structure, the product of the factors of its values. Each slot has its own."""
+    return [prod(map(getitem, factors, y)) for y in structures]
 
 
 class Hints:
@@ -44,8 +53,15 @@ class _Separable(Hints):
 class _Nll(Hints):
     normalised = one_softmax = True
 
-    def guess(self, block: Block) -> dict[Part, Fraction]:
-        return block.marginals
+    def guess(self, block: Block) -> dict[Part, Fraction] | None:
+        # The guess is seldom right, and the first slot shows that far sooner than the full check.
+        counts = [Counter(seen) for seen in block.p.part_counts]
+        masses: Counter[int] = Counter()
+        for y, mass in zip(block.structures, products(counts, block.structures), strict=True):
+            masses[y[0]] += mass
+        z = masses.total()
+        fits = all(masses[value] * block.p.total == n * z for value, n in counts[0].items())
+        return block.marginals if fits else None
 
     def gold_options(self, block: Block, risk: Risk) -> list[bool]:
         return [y in block.p.counts for y in block.structures]

@@ -20,7 +20,7 @@ def primitive(numbers: Iterable[Fraction | int]) -> list[int]:
     """The shortest integer vector in the same direction."""
     fractions = list(numbers)
     common = lcm(*(x.denominator for x in fractions))
-    integers = [int(x * common) for x in fractions]
+    integers = [x.numerator * (common // x.denominator) for x in fractions]
     divisor = gcd(*integers) or 1
     return [x // divisor for x in integers]
 

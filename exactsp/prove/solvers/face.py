@@ -111,15 +111,17 @@ class Face:
             small = all(abs(x) < 2**32 for row in free for x in row)
             basis = np.array(free, dtype=np.int64 if small else object)
             basis = basis.reshape(len(free), len(self.parts))  # either may be 0
-            slopes = self.options @ basis.T
-            self.kept = ~(slopes != 0).any(axis=1)
             others = np.flatnonzero(~self.kept)
+            slopes = self.options[others] @ basis.T
+            level = (slopes == 0).all(axis=1)
+            self.kept[others[level]] = True
+            others, slopes = others[~level], slopes[~level]
             if not len(others):
                 break
             from exactsp.prove.solvers.lp import Program
 
             # By Gordan's theorem, some options balance each other or one d drops them all.
-            distinct = dict(zip(map(tuple, slopes[others].tolist()), others, strict=True))
+            distinct = dict(zip(map(tuple, slopes.tolist()), others.tolist(), strict=True))
             last = len(free)
             columns = [{i: -x for i, x in enumerate(row) if x} | {last: 1} for row in distinct]
             solution = Program(last + 1, [*columns, {last: 1}]).maximise(

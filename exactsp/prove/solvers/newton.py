@@ -1,6 +1,6 @@
 """Ever closer optima of a smooth risk: Newton's method, rounding, and one exact repair."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from math import floor, log, log10
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from flint import arb, arb_mat, ctx
 
 from exactsp.kernel.base import InputError, Meter, bit_size
 from exactsp.kernel.ray import Ray
-from exactsp.kernel.risk import Risk, Shares, expectation, require_stationary
+from exactsp.kernel.risk import Risk, Shares, require_stationary
 from exactsp.kernel.spaces import Space
 from exactsp.prove.solvers.algebra import pivot_columns, primitive, solve, to_fmpq
 from exactsp.prove.solvers.face import Face, independent_rows
@@ -44,8 +44,12 @@ def _significant(x: Fraction, digits: int) -> Fraction:
 class Solver:
     """The risk on its face, in a gauge where it is strictly convex: other scores are 0."""
 
-    def __init__(self, space: Space, risk: Risk, face: Face) -> None:
+    def __init__(
+        self, space: Space, risk: Risk, face: Face, softmaxes: Callable[[Ray], Shares] | None = None
+    ) -> None:
+        """`softmaxes` may be a faster way to those of `Ray`."""
         self.space, self.risk, self.face = space, risk, face
+        self.softmaxes = softmaxes or (lambda ray: ray.softmaxes(risk, Meter()))
         rows = face.options[face.kept]
         pivots = pivot_columns(rows[independent_rows(rows)].tolist())
         self.parts = [face.parts[j] for j in pivots]
@@ -135,14 +139,14 @@ class Solver:
             guesses.append(guess if x < 1 else 1 / guess)
         ray = self._ray(guesses)
         try:
-            require_stationary(self.space, self.risk, ray.softmaxes(self.risk, Meter()), Meter())
+            require_stationary(self.space, self.risk, self.softmaxes(ray), Meter())
         except InputError:
             return None
         return ray
 
     def _repair(self, ray: Ray, digits: int) -> Shares | None:
         """Round the softmaxes, then move mass between large options until they are stationary."""
-        fitted = ray.softmaxes(self.risk, Meter())
+        fitted = self.softmaxes(ray)
         rarest = max(sum(row) // min(filter(None, row)) for row in fitted)
         scale = 10 ** (digits + 1 + floor(log10(rarest)))
         rows: list[list[Any]] = []
@@ -151,10 +155,9 @@ class Solver:
             shares = [mass * scale // total for mass in row]
             shares[row.index(max(row))] += scale - sum(shares)
             rows.append(shares)
-        reached = expectation(self.risk, rows, Meter())
-        gap = [[self.risk.linear.get(part, 0) - reached.get(part, 0)] for part in self.parts]
-
         places = [(k, j) for k, row in enumerate(rows) for j, share in enumerate(row) if share]
+        gap = [[x] for x in self._gap([rows[k][j] for k, j in places], scale)]
+
         logs = [log(a.numerator) - log(a.denominator) for a in self.weights]
         heavy = np.argsort([-logs[k] - log(rows[k][j]) for k, j in places], kind="stable")
         heaviest = heavy[np.unique(self.term_of[heavy], return_index=True)[1]]
@@ -168,6 +171,17 @@ class Solver:
         if any(rows[k][j] <= 0 for k, j in places):
             return None
         return [primitive(row) for row in rows]
+
+    def _gap(self, shares: list[int], scale: int) -> list[Fraction]:
+        """b − Σ α_k E[a_k], where the kept options have these shares of `scale`."""
+        weights, common = Meter().integers(self.weights)
+        masses = np.array(weights, dtype=object)[self.term_of] * np.array(shares, dtype=object)
+        gap = []
+        for wanted, column in zip(self.b, self.x.T, strict=True):
+            used = np.flatnonzero(column)
+            reached = masses[used] @ column[used].astype(object)
+            gap.append(wanted - Fraction(reached, common * scale))
+        return gap
 
 
 def _solve_normal(centred: Any, mass: Any, right: Any) -> Any:
