@@ -1,16 +1,16 @@
 """Pool the annotations of each sentence, over all sources."""
 
 import sys
-from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
 
 from exactsp.corpus.results import IllFormed
+from exactsp.corpus.sources import check, summarise
 from exactsp.families import family
-from exactsp.kernel.base import require
-from exactsp.read.corpus.annotations import SEPARATOR, Options, Source
+from exactsp.kernel.base import InputError, quote, require
+from exactsp.read.corpus.annotations import SEPARATOR, Annotation, Options, Source
 
 Place = tuple[str, int]  # a source's name, and a line
 
@@ -35,46 +35,85 @@ class Corpus:
     warnings: list[str]
 
 
-def _overlap_warnings(sentences: dict[str, set[str]]) -> list[str]:
-    """A file that tokenises differently has its annotations pooled with nobody's."""
-    holders = Counter(sentence for own in sentences.values() for sentence in own)
-    warnings = []
-    for name, own in sentences.items():
-        shared = sum(holders[sentence] > 1 for sentence in own)
-        if len(sentences) > 1 and 2 * shared < len(own):
-            warnings.append(
-                f"{name}: only {shared:,} of its {len(own):,} sentences occur in another file; "
-                "are its tokens or sentence breaks different?"
-            )
-    return warnings
+@dataclass(slots=True)
+class _Pool:
+    """The annotations of one sentence."""
+
+    sentence: str
+    first: Place
+    places: dict[str, list[Place]] = field(default_factory=dict)
+    weights: dict[str, Fraction] = field(default_factory=dict)
+
+    def job(self) -> Job:
+        counts = {structure: len(places) for structure, places in self.places.items()}
+        return Job(tuple(self.sentence.split(SEPARATOR)), counts, self.weights or None)
 
 
 def pool(sources: Iterable[Source], options: Options) -> Corpus:
-    pooled: dict[str, dict[str, list[Place]]] = {}
-    held: dict[str, set[str]] = {}
-    ill_formed, warnings = [], []
-    annotations = repaired = 0
+    pools: dict[str, _Pool] = {}
+    summaries, ill_formed = [], []
+    annotations = 0
     for source in sources:
         annotations += len(source.annotations)
-        repaired += source.repaired
-        warnings += source.warnings
-        own = held[source.name] = set()
-        for sentence, structure, line, fault in source.annotations:
-            sentence = sys.intern(sentence)  # one copy, however many files hold it
-            own.add(sentence)
+        keys = set()
+        for annotation in source.annotations:
+            sentence, structure, line, fault, key, weight = annotation
+            key = sys.intern(key or sentence)  # one copy, however many files hold it
+            keys.add(key)
             if fault:
                 ill_formed.append(IllFormed(source.name, line, fault))
-            else:
-                places = pooled.setdefault(sentence, {}).setdefault(structure, [])
-                places.append((source.name, line))
+                continue
+            if weight is not None and not weight:
+                message = f"annotations of weight 0 are left out, the first at line {line}"
+                source.warnings.setdefault("zero", message)
+                continue
+            own = pools.get(key)
+            if own is None:
+                own = pools[key] = _Pool(sentence, (source.name, line))
+            elif own.sentence != sentence:
+                _compare_words(own, annotation, source, options)
+            own.places.setdefault(structure, []).append((source.name, line))
+            if weight:
+                own.weights[structure] = own.weights.get(structure, 0) + weight
+        summaries.append(summarise(source, keys, options))
     require(annotations, "there are no annotations to audit")
-    warnings += _overlap_warnings(held)
-    jobs = [
-        Job(tuple(sentence.split(SEPARATOR)), {y: len(at) for y, at in seen.items()}, None)
-        for sentence, seen in pooled.items()
-    ]
-    values = options.labels or {x for job in jobs for y in job.counts for x in y.split(" ")}
-    labels = family(options.space).labels_in(values)
+    warnings = check(summaries, options)
+    require(pools, "every well-formed annotation has the weight 0")
     return Corpus(
-        jobs, list(pooled.values()), list(held), labels, annotations, repaired, ill_formed, warnings
+        jobs=[own.job() for own in pools.values()],
+        places=[own.places for own in pools.values()],
+        names=[summary.source.name for summary in summaries],
+        labels=_labels(pools.values(), options),
+        annotations=annotations,
+        repaired=sum(summary.source.repaired for summary in summaries),
+        ill_formed=ill_formed,
+        warnings=warnings,
     )
+
+
+def _compare_words(own: _Pool, annotation: Annotation, source: Source, options: Options) -> None:
+    """Sentences that are aligned by position or id may differ in their words, but not in length."""
+    other = f"the sentence of the same {options.align} in {own.first[0]}, line {own.first[1]}"
+    length, expected = (x.sentence.count(SEPARATOR) + 1 for x in (annotation, own))
+    if length != expected:
+        raise InputError(
+            f"{source.name}: line {annotation.line}: the sentence has {length} words, but {other}, "
+            f"has {expected}; --align {options.align} needs the same tokens in both"
+        )
+    message = f"the words at line {annotation.line} differ from {other}; are they one sentence?"
+    source.warnings.setdefault("words", message)
+
+
+def _labels(pools: Iterable[_Pool], options: Options) -> list[str]:
+    labels_in = family(options.space).labels_in
+    firsts = {y: places[0] for own in pools for y, places in own.places.items()}
+    seen = labels_in(set(" ".join(firsts).split(" ")))
+    if options.labels is None:
+        return seen
+    if outside := set(seen) - set(options.labels):
+        for structure, (name, line) in firsts.items():
+            for label in outside.intersection(labels_in(structure.split(" "))):
+                raise InputError(
+                    f"{name}: line {line}: the label {quote(label)} is not in --labels"
+                )
+    return list(options.labels)

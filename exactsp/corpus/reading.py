@@ -1,6 +1,8 @@
 """The sources of an audit, from files or from memory."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from functools import partial
 from os import PathLike
@@ -8,13 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from exactsp.families import family
-from exactsp.kernel.base import quote, require
-from exactsp.read.corpus import columns, schemes
-from exactsp.read.corpus.annotations import Annotation, Options, Source
+from exactsp.kernel.base import InputError, quote, require
+from exactsp.read.corpus import memory, roles, schemes
+from exactsp.read.corpus.annotations import ALIGNMENTS, Options, Source
 from exactsp.read.corpus.files import files_in, read_source
-from exactsp.read.corpus.jsonl import sentence_of
-from exactsp.read.names import name_of
-from exactsp.read.structures import spelling
+from exactsp.read.corpus.tags import is_given, tag_of
+from exactsp.read.names import name_of, plain
 
 Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
 Progress = Callable[[str, int, int], None]  # the stage, how much of it is done, and of how much
@@ -32,40 +33,87 @@ def make_options(
     labels: Sequence[str] | None = None,
     repair: bool = False,
 ) -> Options:
+    names, ids = _names(labels), None
     if family(space).annotates == "tags":
         require(not labelled, "--labelled is for trees; tags always keep their types")
+        if any(map(is_given, names)):
+            ids = tuple(map(_tag, names))
+            names = family(space).labels_in(ids)
     else:
-        for_tags = scheme or column or labels or repair
-        require(not for_tags, "--scheme, --column, --labels and --repair are for tags, not trees")
-    names = labels.replace(",", " ").split() if isinstance(labels, str) else labels
-    for name in names or ():
-        require(schemes.tag_of(name), f"--labels holds {quote(name)}, not a tag such as B-PER or O")
-    options = Options(
+        for_tags = scheme or column or repair
+        require(not for_tags, "--scheme, --column and --repair are for tags, not trees")
+    if column is not None:
+        roles.spans(str(column))
+    require(weights is None or isinstance(weights, str), "weights must be a key, such as 'prob'")
+    return Options(
         space,
         labelled,
-        None if scheme is None else name_of(scheme, "scheme", schemes.SCHEMES),
-        None if column is None else str(column),
-        tuple(names) if names else None,
-        repair,
+        scheme=None if scheme is None else name_of(scheme, "scheme", schemes.SCHEMES),
+        columns=None if column is None else str(column),
+        token_column=None if token_column is None else _position(token_column),
+        align=name_of(align, "alignment", ALIGNMENTS),
+        weights=weights,
+        ids=ids,
+        labels=tuple(sorted({x.replace(" ", "_") for x in names})) if names or ids else None,
+        repair=repair,
     )
-    columns.choose(options.columns, 2)
-    return options
+
+
+def _names(labels: Iterable[object] | None) -> list[str]:
+    if isinstance(labels, str):
+        labels = labels.split(",") if "," in labels else labels.split()
+    require(labels is None or isinstance(labels, Iterable), "labels must be a list of names")
+    require(not isinstance(labels, Mapping), "labels must be a list, in the order of their ids")
+    names = [] if labels is None else [plain(str(name)) for name in labels]
+    return [name for name in names if name]
+
+
+def _tag(name: str) -> str:
+    tag = tag_of(name)
+    if tag is None:
+        raise InputError(f"--labels holds {quote(name)}, not a tag such as B-PER or O")
+    return tag
+
+
+def _position(column: object) -> int:
+    text = str(column).strip()
+    valid = re.fullmatch("[1-9][0-9]{0,3}", text)
+    require(valid, f"--token-column is {quote(text)}; write a column's number, counting from 1")
+    return int(text) - 1
 
 
 def from_memory(annotations: Iterable[Sequence[Any]], options: Options) -> list[Source]:
-    read = []
-    for position, (words, structure) in enumerate(annotations, 1):
-        tokens = words.split() if isinstance(words, str) else [str(word) for word in words]
-        require(tokens, f"annotation {position} has no words")
-        read.append(Annotation(sentence_of(tokens), spelling(options.space, structure), position))
-    return [Source("annotations", read)]
+    return [memory.read(annotations, options)]
 
 
 def from_files(
     paths: Paths, options: Options, executor: Executor | None, progress: Progress
 ) -> Iterator[Source]:
-    files = files_in(map(Path, [paths] if isinstance(paths, str | PathLike) else paths))
+    if family(options.space).annotates == "trees" and options.labels:
+        require(options.labelled, "for trees, --labels lists the labels of arcs; give --labelled")
+    listed = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
+    are_paths = all(isinstance(path, str | PathLike) for path in listed)
+    require(are_paths, "audit_files takes paths; for annotations in memory, use audit")
+    named = [Path(path) for path in listed]
+    files = files_in(named)
     read = partial(read_source, options=options)
-    for done, source in enumerate((executor.map if executor else map)(read, files), 1):
+    sources = (executor.map if executor else map)(read, files)
+    for done, file in enumerate(files, 1):
+        try:
+            source = next(sources)
+        except InputError as error:
+            if file in named:
+                raise
+            raise InputError(f"{error}{_stray_file_cure(file, files)}") from None
         progress("files read", done, len(files))
         yield source
+
+
+def _stray_file_cure(file: Path, files: list[Path]) -> str:
+    """A folder often holds other things beside its corpus."""
+    others = Counter(other.suffix for other in files if other.suffix != file.suffix)
+    if not others:
+        return ""
+    suffix = max(others, key=others.__getitem__)
+    which = f"the *{suffix} files" if suffix else "the other files"
+    return f". If this file is no part of the corpus, name {which} instead of the folder"

@@ -1,11 +1,15 @@
 """What every corpus reader yields, and the options that they share."""
 
+import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import NamedTuple
 
 from exactsp.kernel.base import InputError
 
 SEPARATOR = "\t"  # between the words of a sentence; a word may hold spaces
+ALIGNMENTS = ("words", "position", "id")
 
 
 class Annotation(NamedTuple):
@@ -15,6 +19,8 @@ class Annotation(NamedTuple):
     structure: str  # in the space's spelling, unless there is a fault
     line: int
     fault: str | None = None
+    key: str | None = None  # what identifies the sentence, if its words do not
+    weight: Fraction | None = None
 
 
 @dataclass(frozen=True)
@@ -23,7 +29,11 @@ class Options:
     labelled: bool = False
     scheme: str | None = None
     columns: str | None = None
-    labels: tuple[str, ...] | None = None
+    token_column: int | None = None  # from 0
+    align: str = "words"
+    weights: str | None = None
+    ids: tuple[str, ...] | None = None  # the tags that 0, 1, ... stand for
+    labels: tuple[str, ...] | None = None  # the entity types or arc labels that may occur
     repair: bool = False
 
 
@@ -32,10 +42,20 @@ class Source:
     """One file's annotations."""
 
     name: str
-    annotations: list[Annotation]
+    annotations: list[Annotation] = field(default_factory=list)
+    sentences: int = 0  # annotated or not
     repaired: int = 0
-    warnings: list[str] = field(default_factory=list)
+    # Mentions that start with I, and with B, in a file that was taken for IOB2.
+    strays: int = 0
+    opened: int = 0
+    warnings: dict[str, str] = field(default_factory=dict)  # by kind, to be grouped over files
 
 
 def at(line: int, cause: str) -> InputError:
     return InputError(f"line {line}: {cause}")
+
+
+def sentence_of(words: Sequence[str]) -> str:
+    """For words that no file's text has vouched for."""
+    joined = SEPARATOR.join(word.replace(SEPARATOR, " ") for word in words)
+    return unicodedata.normalize("NFC", joined.encode(errors="backslashreplace").decode())

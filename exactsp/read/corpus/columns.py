@@ -1,79 +1,112 @@
-"""A token and its tags on each line; a blank line ends a sentence."""
+"""A word and its tags on each line; a blank line ends a sentence."""
 
 import re
-from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from exactsp.kernel.base import InputError, quote
-from exactsp.read.corpus.annotations import SEPARATOR, Annotation, at
-from exactsp.read.corpus.schemes import MISSING, tag_of
-
-
-def choose(columns: str | None, width: int) -> list[int]:
-    """The positions that `--column` names: `3`, `2,4`, `2-5` or `2-`, counted from 1."""
-    if columns is None:
-        return [-1]
-    chosen: list[int] = []
-    for item in columns.replace(" ", "").split(","):
-        match = re.fullmatch(r"([0-9]{1,4})(-([0-9]{1,4})?)?", item)
-        if match is None or int(match[1]) < 2 or int(match[3] or match[1]) < int(match[1]):
-            raise InputError(
-                f"--column is {quote(columns)}; write 3, 2,4 or 2-, where column 1 is the token"
-            )
-        first = int(match[1])
-        chosen += range(first - 1, max(first, int(match[3] or width) if match[2] else first))
-    return list(dict.fromkeys(chosen))
+from exactsp.kernel.base import InputError, quote, require
+from exactsp.read.corpus import metadata, roles, tagged_table
+from exactsp.read.corpus.annotations import SEPARATOR, Annotation, Options, Source, at
+from exactsp.read.corpus.table import Block, Row, Table, usual_width
+from exactsp.read.corpus.tags import MISSING, is_given, tag_of, tagged, why_not
 
 
-def _cells(line: str) -> list[str]:
-    """A tab sets the token apart if there is one, so that a token may hold spaces."""
-    if "\t" not in line.strip(" \t"):
-        return re.split(" +", line.strip(" \t"))
-    token, *rest = (cell.strip(" ") for cell in line.strip(" \t").split("\t"))
-    # An empty cell keeps its place, or the next annotator's tags would slide into it.
-    return [token, *(x for cell in rest for x in (cell or MISSING).split(" ") if x)]
+class Feature(NamedTuple):
+    """The key that holds the tag in a column such as CoNLL-U's MISC."""
+
+    key: str
+    absent: str  # the tag of a word that lacks the key
+
+    def read(self, cell: str) -> str:
+        pairs = (feature.partition("=") for feature in cell.split("|"))
+        return next((value for key, _, value in pairs if key == self.key), self.absent)
 
 
-def read(text: str, columns: str | None, labels: Sequence[str] | None) -> Iterator[Annotation]:
-    rows: list[tuple[int, list[str]]] = []
-    for number, line in enumerate([*text.split("\n"), ""], 1):
-        cells = _cells(line)
-        if not line.strip() or cells[0].upper().startswith("-DOCSTART-"):
-            yield from _sentence(rows, columns, labels) if rows else ()
-            rows = []
-        elif rows or not _is_comment(line, cells, columns, labels):
-            rows.append((number, cells))
+def read(text: str, options: Options, source: Source) -> None:
+    table = tagged_table.read(text, options)
+    if not table.blocks:
+        return
+    _require_whole_rows(table, options)
+    words = roles.words_column(table, options)
+    if options.columns is None:
+        positions = [[roles.tags_column(table, words, options, source)]] * len(table.blocks)
+    else:
+        named = roles.spans(options.columns)
+        # A sentence may have more annotators than the next.
+        positions = [roles.chosen(named, words, block.width) for block in table.blocks]
+    width = table.width
+    features = {x: _feature(table, x) for x in {x for some in positions for x in some}}
+    for block, chosen in zip(table.blocks, positions, strict=True):
+        source.sentences += 1
+        blank = Annotation(SEPARATOR.join(block.column(words)), "", block.rows[0].line)
+        keys = metadata.in_comments(block.comments)
+        blank = metadata.described(blank, keys, source.sentences, options)
+        for position in chosen:
+            cells = [_cell(row, position, width) for row in block.rows]
+            if feature := features[position]:
+                cells = [feature.read(cell) for cell in cells]
+            tags = [tag_of(cell, options.ids) or "" for cell in cells]
+            if "" in tags:
+                raise _not_a_tag(table, block, position, cells, options)
+            source.annotations += tagged(blank, tags)
+    metadata.warn_of_weights(source, metadata.weight_comments(text), options)
 
 
-def _is_comment(
-    line: str, cells: list[str], columns: str | None, labels: Sequence[str] | None
-) -> bool:
-    """`#nlp O` and `# O` are tokens; `# text = I` and `# page 3` are not."""
-    if not line.startswith("#"):
-        return False
-    position = choose(columns, len(cells))[0]
-    tagged = len(cells) > max(1, position) and tag_of(cells[position], labels)
-    return not tagged or ("\t" not in line and bool(re.match(r"# ?[\w ]+ = ", line)))
+def _require_whole_rows(table: Table, options: Options) -> None:
+    """Between spaces, a cell too many or too few moves the others into the wrong columns."""
+    usual = usual_width(table.blocks)
+    for block in table.blocks:
+        for row in block.rows:
+            if len(row.cells) == 1:
+                cause = f"a tag is missing from {quote(row.cells[0])}"
+                if re.search(".[,;].", row.text):
+                    cause += "; set columns apart with tabs or spaces, or name the file .csv"
+                raise at(row.line, cause)
+        if options.columns == "2":
+            continue  # nothing can come between the word and its tag unseen
+        alone = len(block.rows) == 1
+        width = usual if alone else usual_width([block])
+        if any(len(row.cells) == usual for row in block.rows):
+            width = usual
+        for row in block.rows:
+            if not row.spaced or len(row.cells) == width:
+                continue
+            if alone and all(tag_of(cell, options.ids) for cell in row.cells[1:]):
+                continue
+            cause = f"{quote(row.text)} has {len(row.cells)} columns, but other rows have {width}"
+            cure = "if a word or a tag holds a space, set columns apart with tabs"
+            raise at(row.line, f"{cause}; write ? for a missing tag, and {cure}")
 
 
-def _sentence(
-    rows: list[tuple[int, list[str]]], columns: str | None, labels: Sequence[str] | None
-) -> Iterator[Annotation]:
-    words = SEPARATOR.join([cells[0] for _, cells in rows])
-    for position in choose(columns, max(len(cells) for _, cells in rows)):
-        tags = []
-        for number, cells in rows:
-            if len(cells) <= max(1, position):
-                where = "a tag" if position < 0 else f"column {position + 1}"
-                cure = "; write ? for a missing tag" if len(cells) > 1 else ""
-                if len(cells) == 1 and re.search(".[,;].", cells[0]):
-                    cure = "; set columns apart with tabs or spaces"
-                raise at(number, f"{where} is missing from {quote(' '.join(cells))}{cure}")
-            tag = tag_of(cells[position], labels)
-            if tag is None:
-                cause = f"{quote(cells[position])} is not a tag such as B-PER or O"
-                raise at(
-                    number, f"{cause}; choose the column with --column, or give --labels for ids"
-                )
-            tags.append(tag)
-        if set(tags) != {MISSING}:
-            yield Annotation(words, " ".join(tags), rows[0][0])
+def _feature(table: Table, position: int) -> Feature | None:
+    values = table.values(position)
+    keys = [] if any(map(is_given, values)) else roles.tag_features(values)
+    if not keys:
+        return None
+    require(len(keys) == 1, f"the keys {', '.join(keys)} all hold tags; keep one of them")
+    spells_outside = any(f"{keys[0]}=O" in value.split("|") for value in values)
+    return Feature(keys[0], MISSING if spells_outside else "O")
+
+
+def _cell(row: Row, position: int, width: int) -> str:
+    if position >= (len(row.cells) if row.spaced else width):
+        cause = f"column {position + 1} is missing from {quote(' '.join(row.cells))}"
+        raise at(row.line, f"{cause}; write ? for a missing tag")
+    return row.cell(position)
+
+
+def _not_a_tag(
+    table: Table, block: Block, position: int, cells: list[str], options: Options
+) -> InputError:
+    i = next(i for i, cell in enumerate(cells) if tag_of(cell, options.ids) is None)
+    row, cell = block.rows[i], cells[i]
+    cause = why_not(cell, options.ids)
+    own = position % len(row.cells)
+    tags = [x for x in range(1, table.width) if roles.holds_tags(table.values(x), options)]
+    if row.text.startswith("# ") and len(row.cells) > 2:
+        cause = "a comment stands inside a sentence; is a blank line missing?"
+    elif table.width == 10 and row.cells[0].isdecimal() and not tags and position == roles.LAST:
+        cause = "this is CoNLL-U with no tags in MISC; for its trees, give --space single-root"
+    elif tags and not any(map(is_given, table.values(own))) and not cell.isdecimal():
+        cause = f"{quote(cell)} is not a tag such as B-PER or O; column {own + 1} has none"
+        cause += f", but --column {tags[0] + 1} has"
+    return at(row.line, cause)

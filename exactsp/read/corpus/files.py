@@ -6,8 +6,9 @@ from pathlib import Path
 
 from exactsp.families import family
 from exactsp.kernel.base import InputError, require
-from exactsp.read.corpus import columns, conllu, jsonl, schemes
+from exactsp.read.corpus import columns, conllu, jsonl, masks, schemes
 from exactsp.read.corpus.annotations import Options, Source
+from exactsp.read.corpus.spreadsheets import plain_cells
 from exactsp.read.text import read_text
 
 MAX_BYTES = 512 * 2**20
@@ -17,6 +18,7 @@ _NOT_DATA = re.compile(
     r"report\.html|sentences\.csv|ill-formed\.csv",
     re.IGNORECASE,
 )
+_JSON = re.compile(r'[\s\[]*\{\s*"|\s*\[\s*\[\s*"')
 
 
 def files_in(paths: Iterable[Path]) -> list[Path]:
@@ -38,17 +40,23 @@ def files_in(paths: Iterable[Path]) -> list[Path]:
 
 
 def read_source(path: Path, options: Options) -> Source:
+    source = Source(str(path))
     try:
         text = read_text(path, MAX_BYTES)
+        is_json = _JSON.match(text) is not None
         if family(options.space).annotates == "trees":
-            source = Source(str(path), list(conllu.read(text, options.labelled)))
-        elif re.match(r'\s*(\[\s*)?\{\s*"', text):
-            source = schemes.convert(str(path), list(jsonl.read(text, options.labels)), options)
+            require(not is_json, "trees are read from columns, as in CoNLL-U, and not from JSON")
+            conllu.read(plain_cells(text, path.name), options, source)
         else:
-            read = columns.read(text, options.columns, options.labels)
-            source = schemes.convert(str(path), list(read), options)
+            if is_json:
+                jsonl.read(text, options, source)
+            else:
+                columns.read(plain_cells(text, path.name), options, source)
+            schemes.convert(source, options)
+        if options.align == "words":
+            masks.check(source, refuse=True)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     if not source.annotations:
-        source.warnings.append(f"{path}: it holds no annotations")
+        source.warnings["empty"] = "it holds no annotations"
     return source

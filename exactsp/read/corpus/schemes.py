@@ -1,28 +1,13 @@
-"""Tagging schemes: IOB1, IOB2, BIOES and BILOU, brought to the space's own."""
+"""Tagging schemes: IOB1, IOB2, BIOES, BMES and BILOU, brought to the space's own."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
 
-from exactsp.families import family
-from exactsp.kernel.base import InputError
-from exactsp.kernel.base.limits import MAX_SIZE
-from exactsp.kernel.spaces import read_space
 from exactsp.read.corpus.annotations import Annotation, Options, Source
+from exactsp.read.corpus.faults import fault_of
+from exactsp.read.corpus.tags import MISSING
 
-SCHEMES = ("iob2", "iob1", "bioes", "bilou")
-MISSING = "?"
-
-
-@lru_cache(maxsize=4096)
-def tag_of(text: str, labels: Sequence[str] | None = None) -> str | None:
-    """The canonical spelling of a tag or of a tag's id; None if it is neither."""
-    if labels and re.fullmatch("[0-9]{1,6}", text):
-        return tag_of(labels[int(text)]) if int(text) < len(labels) else None
-    if re.fullmatch(r"[?Oo]|[BIESLUbieslu](-[^\s\ud800-\udfff]+)?", text):
-        return text[0].upper() + text[1:]
-    return None
+SCHEMES = ("iob2", "iob1", "bioes", "bmes", "bilou")
 
 
 def _continues(before: str, tag: str) -> bool:
@@ -50,45 +35,38 @@ def _rename(tags: Sequence[str], prefixes: dict[str, str]) -> list[str]:
 def _fault(space: str, tags: Sequence[str]) -> str | None:
     if MISSING in tags:
         return f"word {tags.index(MISSING) + 1} has no tag"
-    try:
-        labels = family(space).labels_in(tags)
-        own = read_space({"space": space, "size": len(tags), "labels": labels})
-        return own.fault(own.read(" ".join(tags)))
-    except InputError as error:
-        return str(error)
+    return fault_of(space, " ".join(tags))
 
 
 def detect(annotations: Sequence[Annotation]) -> str:
     """In BIOES and BILOU every B has its closing tag; a stray one does not change the scheme."""
-    prefixes = Counter(tag[0] for a in annotations for tag in a.structure.split(" "))
+    prefixes = Counter(tag[0] for a in annotations for tag in a.structure.split())
     closers = {"bioes": prefixes["E"] + prefixes["S"], "bilou": prefixes["L"] + prefixes["U"]}
     scheme = max(closers, key=closers.__getitem__)
     return scheme if closers[scheme] and 2 * closers[scheme] >= prefixes["B"] else "iob2"
 
 
-def convert(name: str, annotations: Sequence[Annotation], options: Options) -> Source:
-    scheme = options.scheme or detect(annotations)
-    closed = scheme in ("bioes", "bilou")
-    source = Source(name, [])
-    strays = opened = 0
-    for annotation in annotations:
+def convert(source: Source, options: Options) -> None:
+    """Respell the source's annotations in the space's scheme, and find their faults."""
+    scheme = options.scheme or detect(source.annotations)
+    closed = scheme in ("bioes", "bmes", "bilou")
+    for index, annotation in enumerate(source.annotations):
+        if annotation.fault:
+            continue
         tags = annotation.structure.split(" ")
         if scheme == "bilou":
             tags = _rename(tags, {"L": "E", "U": "S"})
         places = _strays(tags)
-        strays += len(places)
-        opened += sum(tag[0] in "BS" for tag in tags)
+        if options.scheme is None and not closed:
+            source.strays += len(places)
+            source.opened += sum(tag[0] == "B" for tag in tags)
         if scheme == "iob1" or options.repair:
             for i in places:
                 tags[i] = "B" + tags[i][1:]
-            source.repaired += len(places) * (scheme != "iob1")
         # The file's own scheme judges an annotation: converting first could hide a fault.
-        fault = _fault("bioes" if closed else "bio", tags) if len(tags) <= MAX_SIZE else None
+        fault = _fault("bioes" if closed else "bio", tags)
+        if fault is None and options.repair and scheme != "iob1":
+            source.repaired += len(places)
         if fault is None and closed != (options.space == "bioes"):
             tags = _rename(tags, {"E": "I", "S": "B"}) if closed else _close(tags)
-        source.annotations.append(annotation._replace(structure=" ".join(tags), fault=fault))
-    if options.scheme is None and not closed and strays > opened:
-        source.warnings.append(
-            f"{name}: most mentions start with I, as in IOB1; if so, give --scheme iob1"
-        )
-    return source
+        source.annotations[index] = annotation._replace(structure=" ".join(tags), fault=fault)

@@ -1,0 +1,119 @@
+"""A file as a table: a row for each word, and a block of rows for each sentence."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+_INNER_TAB = re.compile(r"^[^#\n][^\t\n]*(?<=\S) *\t[\t ]*\S|^\S *\t[\t ]*\S", re.MULTILINE)
+_DECLARED = re.compile(r"#\s*global\.columns\s*=(.*)", re.IGNORECASE)
+_NOT_A_WORD = re.compile(r"[0-9]+[-.][0-9]+")  # a multiword token, or an empty node
+
+
+class Row(NamedTuple):
+    line: int
+    text: str
+    cells: list[str]
+    spaced: bool  # cut at spaces, so that no cell can be empty or hold a space
+
+    def cell(self, position: int) -> str:
+        """Editors drop the tabs at the end of a line, so a cell past the end is empty."""
+        return self.cells[position] if position < len(self.cells) else ""
+
+
+@dataclass
+class Block:
+    rows: list[Row] = field(default_factory=list)
+    comments: list[str] = field(default_factory=list)
+
+    @property
+    def width(self) -> int:
+        return max(len(row.cells) for row in self.rows)
+
+    def column(self, position: int) -> list[str]:
+        return [row.cell(position) for row in self.rows]
+
+
+@dataclass
+class Table:
+    blocks: list[Block]
+    names: list[str]  # of the columns, in lower case, if the file gives them
+
+    @property
+    def rows(self) -> Iterator[Row]:
+        return (row for block in self.blocks for row in block.rows)
+
+    @property
+    def width(self) -> int:
+        return max((block.width for block in self.blocks), default=0)
+
+    def values(self, position: int) -> set[str]:
+        return {row.cell(position) for row in self.rows}
+
+    def named(self, names: tuple[str, ...]) -> int | None:
+        """The column that has the first of these names to occur."""
+        return next((self.names.index(name) for name in names if name in self.names), None)
+
+
+def has_tabs(text: str) -> bool:
+    """Whether a tab stands between two cells, and not only in a comment or a margin."""
+    return "\t" in text and _INNER_TAB.search(text) is not None
+
+
+def cut(text: str, tabs: bool, first: int = 1) -> list[Block]:
+    """The runs of lines between blank ones. `first` is the number of the first line."""
+    blocks = [Block()]
+    for number, line in enumerate(text.split("\n"), first):
+        if not line.strip() or line.lstrip(" \t")[:10].upper() == "-DOCSTART-":
+            if blocks[-1].rows:
+                blocks.append(Block())
+        elif tabs and "\t" in line:
+            cells = [cell.strip(" ") for cell in line.split("\t")]
+            blocks[-1].rows.append(Row(number, line, cells, False))
+        else:
+            cells = [cell for cell in line.replace("\t", " ").split(" ") if cell]
+            blocks[-1].rows.append(Row(number, line, cells, True))
+    return [block for block in blocks if block.rows]
+
+
+def usual_width(blocks: list[Block]) -> int:
+    rows = [row for block in blocks for row in block.rows]
+    widths = Counter(len(row.cells) for row in rows if not row.text.startswith(("#", " ", "\t")))
+    widths = widths or Counter(len(row.cells) for row in rows if not row.text.startswith("#"))
+    return max(widths, key=widths.__getitem__, default=2)
+
+
+def tabulate(blocks: list[Block], is_comment: Callable[[Row, Block], bool]) -> Table:
+    """Set apart the comments that open each block. Those of an empty block pass to the next."""
+    table, comments = Table([], []), []
+    for block in blocks:
+        start = 0
+        while start < len(block.rows) and is_comment(block.rows[start], block):
+            comments.append(block.rows[start].text.strip())
+            start += 1
+        if start < len(block.rows):
+            table.names = table.names or declared_names(comments)
+            table.blocks.append(Block(block.rows[start:], comments))
+            comments = []
+    return table
+
+
+def declared_names(comments: list[str]) -> list[str]:
+    """The columns of CoNLL-U Plus."""
+    matches = [match for match in map(_DECLARED.fullmatch, comments) if match]
+    return matches[-1][1].lower().split() if matches else []
+
+
+def take_header(table: Table) -> None:
+    """The first row names the columns. Files that were joined repeat it."""
+    header = table.blocks[0].rows[0].cells
+    table.names = [cell.lower() for cell in header]
+    for block in table.blocks:
+        block.rows = [row for row in block.rows if row.cells != header]
+    table.blocks = [block for block in table.blocks if block.rows]
+
+
+def is_word(number: str) -> bool:
+    """Whether a row with this ID is a word of the sentence."""
+    return _NOT_A_WORD.fullmatch(number) is None
