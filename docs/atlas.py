@@ -54,7 +54,7 @@ A cell that is left open gives the number of structures, and what stopped the
 
 | | |
 |---|---|
-| effort | The cases multiply with the structures, and the atlas allows a few seconds a cell. `decide` allows more by default. |
+| effort | Cases multiply with the structures. The atlas allows a few seconds a cell. |
 | open case | The facts that descent knows of a softmax are linear, and too weak here. |
 | decoder | Descent reasons about scores, and this decoder reads marginals. |
 | size | Descent takes at most {MAX_DESCENT} structures. |

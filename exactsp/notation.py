@@ -9,7 +9,7 @@ from exactsp.kernel.base.fields import Json
 from exactsp.kernel.claim import Bound, Setting
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.forms import ONE, Form, unknowns
-from exactsp.kernel.losses import CarriedLoss
+from exactsp.kernel.losses import CarriedLoss, TokenLoss
 from exactsp.kernel.ray import Ray
 from exactsp.kernel.risk import Shares
 from exactsp.kernel.rules import RULES
@@ -117,7 +117,12 @@ def certificate(
     rule, keys = RULES[evidence["rule"]], write_setting(setting)
     named = {key: keys[key] for key in FORMAT_1 if isinstance(keys[key], str)}
     old = all(name in FORMAT_1[key] for key, name in named.items())
-    old = old and "slots" not in keys and "given" not in keys
+    old = (
+        old
+        and "slots" not in keys
+        and "given" not in keys
+        and not isinstance(setting.loss, TokenLoss)
+    )
     since = max(rule.since, setting.target.since, 1 if old else 2)
     claim = {"kind": rule.kind, **keys, "verdict": None, "distribution": distribution}
     if bound is not None:

@@ -58,7 +58,7 @@ BLURRED = piece(1, rule="enclosure", u={"1=B": "5"}, dual=[["2", "1"]])
 FORGERIES = [
     (inference("permutation", {"1 2": 1}, best("1 2")), "a space with a recurrence"),
     (inference("bio", ONE, best("B"), loss="nll"), "follows from the marginals"),
-    (inference("bio", ONE, best("B"), **COST), "exact match or wrong slots"),
+    (inference("bio", ONE, best("B"), **COST), "exact match, wrong slots, or"),
     (inference("bio", ONE, best("B"), **HAMMING), "lacks the key 'bayes'"),
     (inference("bio", ONE, best("B"), {"bayes": best("B")}), "unknown key"),
     (inference("bio", ONE, best("B"), {"nearest": best("B")}), "unknown key"),
@@ -127,7 +127,7 @@ FORGERIES = [
     (pieces("bio", ONE, piece(1)), "stationarity fails"),
     (pieces("bio", ONE, BLURRED, loss="separable"), "one softmax for each"),
     (pieces("bio", ONE, BLURRED), "does not tell"),
-    (pieces("bio", ONE, piece(1, u={"1=B": "2"}), **COST), "exact match or wrong slots"),
+    (pieces("bio", ONE, piece(1, u={"1=B": "2"}), **COST), "exact match, wrong slots, or"),
     (pieces("bio", {"B": 1}, evidence={"bayes": best("B")}), "counts wrong slots"),
     (pieces("permutation", {"1": 1}, evidence={"bayes": best("1")}, **HAMMING), "no inference"),
     (pieces("multilabel", BITS, piece(1), piece(2)), "proves tie"),

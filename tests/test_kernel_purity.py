@@ -61,7 +61,7 @@ def test_the_kernel_has_no_float_no_true_division_and_no_assert(path):
 @files("kernel/rules", "kernel/losses")
 def test_rules_and_losses_leave_the_price_of_work_to_the_primitives(path):
     charges = [x for x in nodes(path) if isinstance(x, ast.Attribute) and x.attr == "charge"]
-    assert not charges or path.stem in ("arborescence", "links", "weights")
+    assert not charges or path.stem in ("arborescence", "lattice", "links", "mentions", "weights")
 
 
 def test_no_module_shadows_a_public_name():

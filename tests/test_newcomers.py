@@ -16,6 +16,7 @@ from exactsp.kernel.decoders import DECODERS, Decoder
 from exactsp.kernel.losses import LOSSES, Loss
 from exactsp.kernel.risk import Risk, Term
 from exactsp.kernel.rules import RULES
+from exactsp.kernel.rules.descent.rule import ByCases
 from exactsp.kernel.spaces import SPACES, Space
 from exactsp.kernel.targets import TARGETS, Target
 from exactsp.prove import instance
@@ -156,7 +157,7 @@ def test_no_saved_proof_carries_over_to_a_newcomer(path):
     general = rule.name == "single-structure"
     assert not list(accepted(certificate, {"decoder": "new-decoder"}))
     assert bool(list(accepted(certificate, {"loss": Nameless.name}))) == general
-    if rule.kind != "instance":
+    if rule.kind != "instance" and not isinstance(rule, ByCases):  # those read the costs
         assert bool(list(accepted(certificate, {"target": F1.name}))) == general
 
 

@@ -2,8 +2,17 @@
 
 from collections.abc import Mapping
 
+from exactsp import families
 from exactsp.api.floats import diagnosing_floats
-from exactsp.api.setting import AnyLoss, Costs, Table, make_setting, resolve_loss, resolve_target
+from exactsp.api.loss import MAX_STRUCTURES
+from exactsp.api.setting import (
+    AnyLoss,
+    Costs,
+    Table,
+    make_setting,
+    resolve_loss,
+    resolve_target,
+)
 from exactsp.api.space import Distribution, Space, SymbolicDistribution
 from exactsp.api.target import AnyTarget
 from exactsp.api.theorem import Theorem, posed_on
@@ -45,7 +54,10 @@ def check(
     own = known.space.kernel
     costs = None if cost is None else make_costs(own, cost)
     with diagnosing_floats(loss, own):
-        setting = make_setting(own, loss, target, decoder, costs)
+        # Where the whole loss can be carried it is, since that proves more and shows more.
+        long = callable(loss) and families.larger_than(own, MAX_STRUCTURES)
+        golds = known.kernel.counts if long else None
+        setting = make_setting(own, loss, target, decoder, costs, golds=golds)
         return posed_on(own, Theorem(instance.prove(setting, known.kernel)))
 
 

@@ -26,19 +26,23 @@ def diagnosing_floats(function: LossFunction | str, space: Space) -> Iterator[No
         from exactsp.api.normal_form import losses
 
         for y, x in losses(function, space):
-            if not all(ATOMS[atom.form].shifts for atom, _ in x.atoms):
+            if not require_balanced(y, x):
                 break
-            fall = _steepest_fall(x)
-            if not fall:
-                continue
-            if not x.has_floats or fall > ROUNDING * _size(x):
-                break
-            raise InputError(
-                "the float weights of this loss do not sum to exactly 1, or otherwise fail to "
-                f"balance: for {y} they are off by {float(fall):.0e}, which leaves the risk with "
-                "no optimum; compute them with fractions.Fraction, as in Fraction(1, 10) for 0.1"
-            ) from None
         raise
+
+
+def require_balanced(y: str, x: Sum) -> bool:
+    """Refuse a loss that only rounding leaves unbounded. False if something else may."""
+    if not all(ATOMS[atom.form].shifts for atom, _ in x.atoms):
+        return False
+    fall = _steepest_fall(x)
+    if fall and x.has_floats and fall <= ROUNDING * _size(x):
+        raise InputError(
+            "the float weights of this loss do not sum to exactly 1, or otherwise fail to "
+            f"balance: for {y} they are off by {float(fall):.0e}, which leaves the risk with "
+            "no optimum; compute them with fractions.Fraction, as in Fraction(1, 10) for 0.1"
+        ) from None
+    return not fall
 
 
 def _steepest_fall(x: Sum) -> int | Fraction:

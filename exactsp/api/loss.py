@@ -11,6 +11,7 @@ from exactsp.kernel.losses.table import PREDICTS
 from exactsp.read.names import unknown
 from exactsp.read.numbers import Numeric
 
+MAX_STRUCTURES = 2000  # for a loss that is carried whole
 LossFunction = Callable[[Scores, Assignment], Expression | Numeric]
 Link = Callable[[Scores, Any], Expression | Numeric]
 Domain = Callable[[Scores], Iterable[Any]]

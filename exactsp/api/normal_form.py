@@ -8,7 +8,7 @@ from math import lcm
 from exactsp import families, progress
 from exactsp.api import calls
 from exactsp.api.expression import FREE, LOG, Affine, Atom, Sum, Symbol
-from exactsp.api.loss import Loss, LossFunction
+from exactsp.api.loss import MAX_STRUCTURES, Loss, LossFunction
 from exactsp.api.scores import Outputs, Scores, Unknowns
 from exactsp.kernel.atoms import LOG_SUM_EXP, MAXIMUM
 from exactsp.kernel.base import InputError, Json, Rational, at_most, limits, quote, require
@@ -16,7 +16,6 @@ from exactsp.kernel.losses import convex
 from exactsp.kernel.spaces import Space
 from exactsp.notation import write
 
-MAX_STRUCTURES = 2000
 Coefficients = Iterable[tuple[Symbol, Rational]]
 
 

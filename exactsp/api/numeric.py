@@ -10,8 +10,7 @@ import numpy as np
 from exactsp import families
 from exactsp.api import calls
 from exactsp.api.expression import FREE, LOG, Affine, Atom, Sum, Symbol
-from exactsp.api.loss import Loss
-from exactsp.api.normal_form import MAX_STRUCTURES
+from exactsp.api.loss import MAX_STRUCTURES, Loss
 from exactsp.api.scores import Assignment, Scores, Unknowns
 from exactsp.api.setting import AnyLoss, resolve_target
 from exactsp.api.target import AnyTarget

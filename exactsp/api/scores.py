@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from exactsp.api.expression import FREE, Expression, Sum
 from exactsp.families import family
 from exactsp.kernel.base import InputError, quote
-from exactsp.kernel.spaces import Part, Space
+from exactsp.kernel.spaces import Part, Space, Structure
 from exactsp.kernel.targets import Target
 
 Assignment = dict[Any, Any]  # slot to value
@@ -25,17 +25,22 @@ class Unknowns:
     """What all calls of a loss on one space share. The loss is handed only copies of it."""
 
     def __init__(self, space: Space) -> None:
-        own = family(space)
+        self.space, self._family = space, family(space)
+        own = self._family
         self.slots = list(own.slot_keys(space))
-        self.structures = [
-            {key: own.value_key(space, value) for key, value in zip(self.slots, y, strict=True)}
-            for y in space.structures
-        ]
         self._parts = {
             key: {own.value_key(space, value): (slot, value) for value in space.values(slot)}
             for slot, key in enumerate(self.slots)
         }
         self._totals: dict[tuple[tuple[Any, Any], ...], Expression] = {}
+
+    def assignment(self, y: Structure) -> Assignment:
+        pairs = zip(self.slots, y, strict=True)
+        return {key: self._family.value_key(self.space, value) for key, value in pairs}
+
+    @cached_property
+    def structures(self) -> list[Assignment]:
+        return [self.assignment(y) for y in self.space.structures]
 
     def values(self, slot: Any) -> list[Any]:
         if slot not in self.slots:

@@ -1,6 +1,6 @@
 """From names and functions to the kernel's setting."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from exactsp.api.loss import Loss, LossFunction
@@ -12,7 +12,8 @@ from exactsp.kernel.base import InputError, Meter, require
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.decoders import DECODERS
 from exactsp.kernel.given import GIVENS, Given
-from exactsp.kernel.spaces import Space
+from exactsp.kernel.rules import RULES
+from exactsp.kernel.spaces import Space, Structure
 from exactsp.kernel.targets import F1, TARGETS, CostTable, ZeroOne
 from exactsp.read.names import name_of
 from exactsp.read.numbers import Numeric
@@ -69,8 +70,17 @@ def make_setting(
     decoder: str,
     costs: CostTable | None = None,
     given: AnyGiven | Given | None = None,
+    golds: Iterable[Structure] | None = None,
 ) -> Setting:
+    """With `golds`, the setting need only serve distributions on those structures."""
     chosen = DECODERS[name_of(decoder, "decoder", DECODERS)]
     goal = resolve_target(space, target, costs)
     condition = resolve_given(space, given)
+    if callable(loss) and golds is not None and chosen.by_score and goal.keys is None:
+        from exactsp.api.tokenwise import token_wise
+
+        if short := token_wise(loss if isinstance(loss, Loss) else mark(loss), space, golds):
+            setting = Setting(space, short, goal.target, chosen, condition)
+            if RULES["inference"].applies(setting):
+                return setting
     return Setting(space, resolve_loss(space, loss, goal), goal.target, chosen, condition)

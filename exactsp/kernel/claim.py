@@ -7,7 +7,7 @@ from .base import InputError, Meter, fields, quote, require
 from .decoders import DECODERS, LEAST_LOSS, Decoder
 from .distribution import Distribution, read_distribution
 from .given import Given, read_given
-from .losses import LOSSES, CarriedLoss, ConvexLoss, Loss, TableLoss, convex
+from .losses import LOSSES, CarriedLoss, ConvexLoss, Loss, TableLoss, TokenLoss, convex, tokenwise
 from .losses.loss import AnyMarginal
 from .spaces import Space, read_space
 from .targets import TARGETS, CostTable, Target
@@ -73,6 +73,7 @@ def read_claim(value: object, meter: Meter, version: int) -> Claim:
     decoder = DECODERS[fields.choice(claim["decoder"], "decoder", DECODERS)]
     given = read_given(space, claim["given"], meter) if "given" in claim else None
     setting = Setting(space, _read_loss(kind, target, claim["loss"], meter), target, decoder, given)
+    require(version >= 2 or not isinstance(setting.loss, TokenLoss), "this loss needs format 2")
     listed = [claim["distribution"]]
     if kind == "twins":
         listed = fields.array(claim["distribution"], "the distribution of twins", 2)
@@ -96,6 +97,9 @@ def _read_loss(kind: str, target: Target, value: object, meter: Meter) -> Loss:
         return AnyMarginal()
     if type(value) is dict and value.get("form") == convex.FORM:
         return ConvexLoss(target, value, meter)
+    if type(value) is dict and value.get("form") == tokenwise.FORM:
+        require(kind == "instance", "a token-wise loss is given for one distribution only")
+        return TokenLoss(target.space, value, meter)
     if type(value) is dict:
         return TableLoss(target.space, value, meter)
     return LOSSES[fields.choice(value, "loss", LOSSES)]

@@ -17,7 +17,7 @@ class Listing(NamedTuple):
 
 class Bayes(NamedTuple):
     listing: Listing
-    excess: Callable[[Structure], int]  # expected cost above the least, times `scale`
+    excess: Callable[[Structure], Rational]  # expected cost above the least, times `scale`
     scale: int
 
 

@@ -17,6 +17,7 @@ class Target:
     since = 2  # the first format that holds it
     exact_match = False  # the cost is 1 for any wrong structure, and 0 for the right one
     counts_slots = False  # the cost is the number of slots that differ
+    counts_items = False  # the cost is 1 − F1, over the items of the space
     symmetric = False  # a relabelling of slots and values that maps Y onto Y changes no cost
 
     def __init__(self, space: Space) -> None:
@@ -74,7 +75,7 @@ class Hamming(Target):
 class F1(Target):
     """1 − F1, over the items that the space says a structure holds."""
 
-    name = "f1"
+    name, counts_items = "f1", True
 
     def __init__(self, space: Space) -> None:
         super().__init__(space)

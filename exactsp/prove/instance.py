@@ -7,7 +7,7 @@ from exactsp import families, notation
 from exactsp.kernel.base import InputError, Meter, TooLarge, fields
 from exactsp.kernel.claim import Claim, Setting
 from exactsp.kernel.distribution import Distribution
-from exactsp.kernel.losses import ConvexLoss
+from exactsp.kernel.losses import ConvexLoss, TokenLoss
 from exactsp.kernel.risk import Block
 from exactsp.kernel.rules import RULES
 from exactsp.kernel.verify import Theorem, conclude
@@ -19,7 +19,8 @@ R = TypeVar("R")
 
 
 def _attempts(setting: Setting, p: Distribution, whole: int) -> Iterator[fields.Json]:
-    if long.applies(setting) and (not whole or families.larger_than(setting.space, whole)):
+    only_long = not whole or isinstance(setting.loss, TokenLoss)
+    if long.applies(setting) and (only_long or families.larger_than(setting.space, whole)):
         yield long.evidence(setting, p)
         return
     families.structures(setting.space)

@@ -5,7 +5,7 @@ from itertools import islice
 
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.given import Conditions, FullSupport, Majority
-from exactsp.kernel.losses import CarriedLoss, ConvexLoss
+from exactsp.kernel.losses import CarriedLoss, ConvexLoss, TokenLoss
 from exactsp.kernel.spaces.simple import Explicit
 from exactsp.kernel.targets import CostTable
 from exactsp.render.formulas import SHOWN, Formulas, written_out
@@ -93,15 +93,17 @@ class Contents:
 
     def _loss(self) -> list[str]:
         space, formulas = self.setting.space, self.formulas
-        if not isinstance(self.setting.loss, CarriedLoss):
+        own = self.setting.loss
+        if not isinstance(own, CarriedLoss):
             return []
-        golds = space.structures[:SHOWN]
+        carried = list(own.targets) if isinstance(own, TokenLoss) else space.structures
+        golds = carried[:SHOWN]
         loss = written_out(self.setting, golds)
         lines = [
             f"loss for the gold {formulas.label(space.spell(y))}: {formulas.gold(loss, y)}"
             for y in golds
         ]
-        return lines + self._rest("losses for other golds", len(space.structures))
+        return lines + self._rest("losses for other golds", len(carried))
 
     def _link(self) -> list[str]:
         loss, formulas = self.setting.loss, self.formulas

@@ -14,9 +14,9 @@ from exactsp.kernel.base.limits import MAX_DESCENT
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.facts import ABOVE, AT_LEAST, Fact
-from exactsp.kernel.forms import ONE, Form
-from exactsp.kernel.losses import CarriedLoss, ConvexLoss
-from exactsp.kernel.losses.expansion import Expansion, Term, from_risks
+from exactsp.kernel.forms import ONE, Form, Key
+from exactsp.kernel.losses import CarriedLoss, ConvexLoss, TokenLoss
+from exactsp.kernel.losses.expansion import Expansion, Gold, Term, from_risks
 from exactsp.kernel.risk import Block
 from exactsp.kernel.spaces import Structure
 from exactsp.render.plain import Notation, Summand, magnitude
@@ -31,11 +31,29 @@ Symbol = Callable[[str], str]  # how the unknowns of a form are written
 def written_out(setting: Setting, golds: Iterable[Structure]) -> Expansion:
     """The loss in atoms, for these structures at least. All of them may be too many."""
     space, loss, target = setting.space, setting.loss, setting.target
+    if isinstance(loss, TokenLoss):
+        return _token_wise(loss, golds)
     if isinstance(loss, ConvexLoss) or loss.atom is None:
         return loss.expansion(target, Meter())
     blocks = {y: Block.whole(space, Distribution({y: 1})) for y in golds}
     risks = {y: loss.risk(block, target, Meter()) for y, block in blocks.items()}
     return from_risks(space, loss.atom, risks)
+
+
+def _token_wise(loss: TokenLoss, golds: Iterable[Structure]) -> Expansion:
+    name = loss.space.part_name
+    terms = [
+        Term(1, LOG_SUM_EXP, [{name((slot, value)): 1} for value in loss.space.values(slot)])
+        for slot in range(loss.space.slots)
+    ]
+    gold: dict[Structure, Gold] = {}
+    for y in golds:
+        weights: dict[int, Rational] = {}
+        rest: dict[Key, Rational] = {ONE: loss.constants[y]}
+        for (slot, value), x in sorted(loss.targets[y].items()):
+            weights[slot], rest[name((slot, value))] = weights.get(slot, 0) + x, -x
+        gold[y] = weights, rest
+    return Expansion(terms, [], gold, {})
 
 
 def common_factor(form: Form) -> tuple[Rational, Form]:

@@ -15,7 +15,7 @@ from exactsp.kernel.base import InputError
 from exactsp.kernel.base.fields import rational
 from exactsp.kernel.base.limits import MAX_STRUCTURES
 from exactsp.kernel.claim import Claim, Setting
-from exactsp.kernel.losses import CarriedLoss, ConvexLoss
+from exactsp.kernel.losses import CarriedLoss, ConvexLoss, TokenLoss
 from exactsp.kernel.spaces import Space, Structure
 from exactsp.kernel.targets import CostTable
 from exactsp.kernel.verify import Theorem
@@ -136,7 +136,8 @@ def _tied_by_symmetry(shown: summary.Summary) -> bool:
 def _examples(claim: Claim, formulas: Formulas) -> list[tuple[str, str]]:
     """The loss for the likeliest gold structures, or else for the first."""
     space, loss = claim.setting.space, claim.setting.loss
-    if not (loss.atom or loss.expands) or families.larger_than(space, MAX_STRUCTURES):
+    listed = (loss.atom or loss.expands) and not families.larger_than(space, MAX_STRUCTURES)
+    if not (listed or isinstance(loss, TokenLoss)):
         return []
     if claim.distributions:
         counts = claim.distributions[0].counts

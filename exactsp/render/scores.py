@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from math import prod
 
+from exactsp.kernel.base import Meter
 from exactsp.kernel.outcome import Outcome, Ranking
 from exactsp.kernel.rules.long.blocks import Blocks
 from exactsp.kernel.rules.long.inference import Inference
@@ -65,6 +66,8 @@ class Scores:
         self._of_marginals = theorem.rule == Inference.name or (
             self.exhaustive and not self.rankings
         )
+        loss = theorem.claim.setting.loss
+        self._masses = loss.masses(self.p, Meter()) if loss.token_wise else self.p.part_counts
         self.measure = self._measure(theorem.claim.setting.decoder.by_score)
         self.heading, meaning = MEASURES.get(self.measure, OTHER)
         if self.measure in SIGNED:
@@ -103,8 +106,11 @@ class Scores:
             total = Fraction(p.agreement(y), p.total)
             return total, total
         if self._of_marginals:
-            counts = [seen.get(value, 0) for seen, value in zip(p.part_counts, y, strict=True)]
-            product = Fraction(prod(counts), p.total ** len(y))
+            shares = zip(self._masses, y, strict=True)
+            product = prod(
+                [Fraction(row.get(value, 0), sum(row.values())) for row, value in shares],
+                start=Fraction(1),
+            )
             return product, product
         if any(y[slot] not in p.part_counts[slot] for slot in self._agreed):
             return ZERO

@@ -1,6 +1,6 @@
 """A loss: its risk, and what is known to be true of it. docs/trust.md argues each fact."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 from ..atoms import MAXIMUM, Atom
@@ -25,6 +25,7 @@ class Loss:
     softmaxes_rank = False  # the softmaxes of an optimum determine which structures score highest
     readout: str | None = None  # one softmax for each rises with its score; this names it
     ranks_by_product = False  # every optimum puts first the structures of greatest Π μ
+    token_wise = False  # every optimum puts first those of greatest Π `masses`, if one is positive
     # No optimum predicts a part of marginal 0, and on a product of blocks the risks add up.
     splits = False
     # Every optimum puts only modes first, for a target that is a multiple of exact match ...
@@ -56,6 +57,10 @@ class Loss:
         blocks = {y: Block.whole(space, Distribution({y: 1})) for y in space.structures}
         risks = {y: self.normal_form(block, target, meter) for y, block in blocks.items()}
         return from_risks(space, self.atom, risks)
+
+    def masses(self, p: Distribution, meter: Meter) -> Sequence[Mapping[int, int]]:
+        """For `token_wise`: each slot's optimal softmax up to a factor, without its zeros."""
+        raise NotImplementedError
 
     def readouts(self, block: Block) -> Mapping[Structure, tuple[int, int] | Fraction]:
         """For `readout`: each structure's (term, option), or its softmax if that is a constant."""

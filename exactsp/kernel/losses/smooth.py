@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from ..atoms import LOG_SUM_EXP
 from ..base import Meter, at_most, limits
+from ..distribution import Distribution
 from ..risk import Block, Risk, Term
 from ..spaces import Structure
 from ..targets import Target
@@ -15,7 +16,7 @@ class Separable(Loss):
     """Σ_i log Σ_v exp w_iv − ⟨w, y⟩."""
 
     name, atom = "separable", LOG_SUM_EXP
-    fits_marginals = softmaxes_rank = ranks_by_product = splits = True
+    fits_marginals = softmaxes_rank = ranks_by_product = token_wise = splits = True
     learns_classes = symmetric = expands = True
 
     def risk(self, block: Block, target: Target, meter: Meter) -> Risk:
@@ -23,6 +24,9 @@ class Separable(Loss):
         columns = zip(*block.vectors.values(), strict=True)
         terms = [Term(Fraction(1), [(unit,) for unit in sorted(set(c))]) for c in columns]
         return Risk(terms, block.marginals)
+
+    def masses(self, p: Distribution, meter: Meter) -> list[dict[int, int]]:
+        return p.part_counts
 
 
 class Nll(Loss):

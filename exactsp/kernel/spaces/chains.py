@@ -7,6 +7,7 @@ from .factored import Factored, Link, S, ring, total
 from .space import UNSET, Allowed, Structure
 
 EDGE = -2  # stands before the first slot and after the last
+Mention = tuple[str, int, int]  # its type, first word and last word
 
 
 class Chain(Factored):
@@ -59,7 +60,24 @@ class Multilabel(Chain):
         return frozenset(slot for slot, bit in enumerate(y) if bit)
 
 
-class Tags(Chain):
+class Tagging(Chain):
+    """Each value stands for a tag, and the tags mark mentions."""
+
+    def tag(self, value: int) -> tuple[str, str]:
+        """Its prefix and its type."""
+        raise NotImplementedError
+
+    def items(self, y: Structure) -> frozenset[Mention]:
+        mentions: list[Mention] = []
+        for slot, (prefix, label) in enumerate(map(self.tag, y)):
+            if prefix in "BS":
+                mentions.append((label, slot, slot))
+            elif prefix in "IE":
+                mentions[-1] = label, mentions[-1][1], slot
+        return frozenset(mentions)
+
+
+class Tags(Tagging):
     """`bio` and `bioes`. The edges of the sentence behave as O."""
 
     def __init__(self, name: str, size: int, labels: Sequence[str]) -> None:
@@ -77,18 +95,11 @@ class Tags(Chain):
             return old in "BI" and old_label == new_label
         return not (self.closed and old in "BI")
 
-    def items(self, y: Structure) -> frozenset[object]:
-        """Each mention, as its type, first word and last word."""
-        mentions: list[tuple[str, int, int]] = []
-        for slot, (prefix, label) in enumerate(self.tags[value] for value in y):
-            if prefix in "BS":
-                mentions.append((label, slot, slot))
-            elif prefix in "IE":
-                mentions[-1] = label, mentions[-1][1], slot
-        return frozenset(mentions)
+    def tag(self, value: int) -> tuple[str, str]:
+        return self.tags[value]
 
 
-class Bigrams(Chain):
+class Bigrams(Tagging):
     """BIO tags, where a word's value is (previous tag, tag), named `B>I`; `^` is the start."""
 
     def __init__(self, name: str, size: int, labels: Sequence[str]) -> None:
@@ -111,8 +122,8 @@ class Bigrams(Chain):
             return slot == 0 and previous == EDGE
         return self.unigrams.takes(slot - 1, previous)
 
-    def items(self, y: Structure) -> frozenset[object]:
-        return self.unigrams.items(tuple(self.pairs[value][1] for value in y))
+    def tag(self, value: int) -> tuple[str, str]:
+        return self.unigrams.tag(self.pairs[value][1])
 
     def spell(self, y: Structure) -> str:
         if self.fault(y):  # a greedy decoder's pairs need not agree

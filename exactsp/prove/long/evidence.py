@@ -5,9 +5,9 @@ from exactsp.kernel.claim import Setting
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.product import LISTED
 from exactsp.kernel.rules.long.blocks import Blocks
-from exactsp.kernel.rules.long.inference import TIE_BREAKS, Inference
+from exactsp.kernel.rules.long.inference import TIE_BREAKS, Inference, decoder_weights
 from exactsp.kernel.rules.long.links import find_cycle, links
-from exactsp.kernel.rules.long.weights import marginal_products, marginal_sums
+from exactsp.kernel.rules.long.weights import marginal_sums
 from exactsp.kernel.spaces import Space
 from exactsp.kernel.spaces.factored import Factored
 from exactsp.prove import Undecided, enclosure
@@ -33,10 +33,10 @@ def evidence(setting: Setting, p: Distribution) -> fields.Json:
     found: fields.Json = {"rule": rule.name, **bayes}
     needed, optional = rule.keys(setting)
     if "best" in needed:
-        weights = marginal_products(p) if setting.decoder.by_score else marginal_sums(p)
+        weights = decoder_weights(setting, p, Meter())
         found["best"] = maximum(space, weights, max(LISTED, len(p.counts) + 1))
         for key in optional if not found["best"]["complete"] else ():
-            found[key] = maximum(space, marginal_products(p, TIE_BREAKS[key]), 1)
+            found[key] = maximum(space, decoder_weights(setting, p, Meter(), TIE_BREAKS[key]), 1)
     return found
 
 

@@ -52,7 +52,7 @@ class Blocks(Rule):
             rankings += own.rankings
             fixed = fixed and own.fixed
         outputs = Product(groups)
-        candidates = extremes(outputs, setting.target, p)
+        candidates = extremes(outputs, setting.target, p, meter)
         prediction = Prediction(candidates, fixed, rankings, outputs.listing())
         return judge(bayes_of(setting.target, p, evidence, meter), prediction)
 

@@ -79,8 +79,3 @@ class Weights:
 def marginal_sums(p: Distribution) -> Weights:
     """⟨μ, y⟩, over all parts."""
     return Weights([{v: (1, n) for v, n in seen.items()} for seen in p.part_counts], NEUTRAL)
-
-
-def marginal_products(p: Distribution, sign: int = 0) -> Weights:
-    """Π μ over observed parts; ties go to the larger sign · ⟨μ, y⟩."""
-    return Weights([{v: (n, sign * n) for v, n in seen.items()} for seen in p.part_counts])
