@@ -22,13 +22,14 @@ SETTINGS = [  # loss, target, decoder, and the budget of the search
     ("nll", "hamming", "map", 500),
     ("one-vs-all", "zero-one", "map", 500),
     ("one-vs-each", "zero-one", "map", 500),
-    ("hinge", "zero-one", "map", 200),
+    ("hinge", "zero-one", "map", 300),
     ("hinge", "hamming", "map", 400),
     ("weston-watkins", "zero-one", "map", 200),
     ("sparsemap", "zero-one", "map", 400),
     ("sparsemap", "hamming", "map", 400),
     ("any-marginal", "zero-one", "map", 1),
 ]
+SLOW, SMALL = ("hinge", "weston-watkins", "sparsemap"), 10  # past that, one search must do
 
 INTRODUCTION = f"""\
 # Atlas
@@ -75,11 +76,15 @@ def obstacle(space, decoder, error):
 
 def finding(space, loss, target, decoder, budget):
     """(verdict in words, example), or None if the loss is consistent."""
+    if loss in SLOW and len(space.structures) > 100:
+        budget //= 20
     options = {"target": target, "decoder": decoder, "budget": budget}
     try:
         try:
             decision = exactsp.decide(space, loss, smallest=True, **options)
         except exactsp.Inconclusive:  # larger corpora may still fail
+            if loss in SLOW and len(space.structures) > SMALL:
+                raise
             decision = exactsp.decide(space, loss, **options)
     except exactsp.Inconclusive as error:
         why = f"({len(space.structures):,} structures; {obstacle(space, decoder, error)})"
@@ -99,13 +104,14 @@ def rows(job):
     name, (loss, target, decoder, budget) = job
     consistent, found = f"{LARGEST}+", []
     for size in range(1, LARGEST + 1):
-        result = finding(exactsp.space(name, size), loss, target, decoder, budget)
+        space = exactsp.space(name, size)
+        result = finding(space, loss, target, decoder, budget)
         if result:
             consistent = consistent if found else size - 1
             found.append((size, *result))
             # One more size may settle what the first leaves open.
-            is_open = result[0] != "ties, never worse"
-            if result[0].startswith(("inconsistent", "twins")) or (is_open and found[1:]):
+            last = result[0] != "ties, never worse" and (loss in SLOW or found[1:])
+            if last or result[0].startswith(("inconsistent", "twins")):
                 break
     head = f"| `{loss}` | `{target}` | `{decoder}` | {consistent} "
     lines = [

@@ -109,24 +109,20 @@ class Hunt:
                 return theorem if theorem.verdict == verdict else None
         return None
 
-    def _own_ties(self) -> list[Distribution]:
-        own = [
-            found for found in (*self.log, self.beside.suspected) if found.setting is self.setting
-        ]
-        return [found.tie for found in own if found.tie]
-
     def _prove(self) -> None:
         """Let the proof catch up with the search. Raises `Settled`."""
-        beside = self.beside
-        failed = self.failure or any(x.failure for x in self.log)
+        beside, suspected = self.beside, self.beside.suspected
+        own = next((found for found in self.log if found.setting is self.setting), None)
+        waited = self.spent >= 4 * GRACE or (own is not None and own.candidates >= GRACE)
+        failed = self.failure or any(found.failure for found in self.log)
         while not failed:
-            ties, attempt = self._own_ties(), beside.attempt
-            refuted = beside.suspected.failure and not self.smallest and self.spent >= GRACE
-            if refuted or (attempt and attempt.theorem):
+            attempt = beside.attempt
+            tie = (own and own.tie) or (waited and suspected.tie)
+            proved = attempt and (attempt.theorem or (tie and attempt.no_worse))
+            refuted = waited and suspected.failure and not self.smallest
+            if proved or refuted or (tie and self.ties_suffice):
                 raise Settled
-            if ties and (self.ties_suffice or (attempt and attempt.no_worse)):
-                raise Settled
-            if not beside.step(bool(ties)):
+            if not beside.step(tie_seen=bool(tie or suspected.tie)):
                 return
 
     def _search(self, setting: Setting, budget: int, smallest: bool) -> None:

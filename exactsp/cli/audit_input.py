@@ -8,7 +8,9 @@ import click
 
 _FLAGS = (
     click.option("--labelled", "--labeled", is_flag=True, help="Keep the labels of arcs."),
-    click.option("--scheme", metavar="NAME", help="iob2, bioes, bmes or bilou (detected), or iob1."),
+    click.option(
+        "--scheme", metavar="NAME", help="iob2, bioes, bmes or bilou (detected), or iob1."
+    ),
     click.option(
         "--column", metavar="N", help="The tag's column, from 1; for annotators 2,3 or 2-."
     ),

@@ -10,7 +10,7 @@ from exactsp.kernel.claim import Setting
 from exactsp.kernel.rules import RULES
 from exactsp.progress import report
 from exactsp.prove import Undecided, instance
-from exactsp.prove.search.trials import Findings, in_integers
+from exactsp.prove.search.trials import Findings, in_integers, shrink
 
 if TYPE_CHECKING:
     from exactsp.prove.descent.attempt import Attempt
@@ -77,7 +77,7 @@ class Beside:
                 with suppress(Undecided, TooLarge):
                     verdict = instance.verdict(self.setting, p)
                     if verdict == "inconsistent":
-                        found.failure = p
+                        found.failure = shrink(self.setting, p, self.unique_mode)
                     elif verdict == "tie":
                         found.tie = found.tie or p
 

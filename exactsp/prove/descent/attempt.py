@@ -15,7 +15,7 @@ from exactsp.prove.descent.search import Descent, Open
 from exactsp.prove.every import accept
 from exactsp.prove.solvers.algebra import primitive
 
-TOTALS = (3, 4, 5, 6, 8, 12, 20, 40, 100, 1000)
+TOTALS = (3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 30, 50, 100, 1000)
 
 
 def rounded(p: Sequence[float]) -> list[tuple[int, ...]]:

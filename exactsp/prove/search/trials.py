@@ -7,7 +7,7 @@ from itertools import groupby, islice, product, takewhile
 from math import prod
 
 from exactsp import families
-from exactsp.kernel.base import TooLarge
+from exactsp.kernel.base import Meter, TooLarge
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.losses.smooth import Separable
@@ -18,6 +18,7 @@ from exactsp.prove.search import candidates
 from exactsp.prove.search.candidates import Corpus
 
 Progress = Callable[[str, int], None]  # what is being tried, and the candidates so far
+MAX_SHRINKING = 150  # trials
 
 
 @dataclass
@@ -144,6 +145,22 @@ def _shrunk(corpus: Corpus, unique_mode: bool) -> Iterator[Corpus]:
         pairs = sorted(((x, i) for x, i in zip(new, chosen, strict=True) if x), reverse=True)
         if len(pairs) > 1 and not (unique_mode and pairs[0][0] == pairs[1][0]):
             yield tuple(i for _, i in pairs), tuple(x for x, _ in pairs)
+
+
+def shrink(setting: Setting, failure: Distribution, unique_mode: bool) -> Distribution:
+    """A failing corpus near this one, with smaller counts if a few trials find one."""
+    judge, trials = Judge(setting), iter(range(MAX_SHRINKING))
+    chosen = sorted(failure.counts, key=lambda y: -failure.counts[y])
+    corpus = tuple(map(judge.structures.index, chosen)), tuple(failure.counts[y] for y in chosen)
+
+    def fails(smaller: Corpus) -> bool:
+        affordable = next(trials, None) is not None
+        given = affordable and setting.given.holds(judge.distribution(smaller), Meter())
+        return given and judge.verdict(smaller) == "inconsistent"
+
+    while smaller := next(filter(fails, _shrunk(corpus, unique_mode)), None):
+        corpus = smaller
+    return judge.distribution(corpus)
 
 
 def search(
