@@ -84,9 +84,7 @@ def maximum(space: Space, weights: Weights, limit: int) -> fields.Json:
                 dual["root"] = _write(proof.root)
             labelled = (
                 y
-                for tree in _tied_trees(
-                    tuple(heads), tight_arcs(space, choices, proof, Meter()), space
-                )
+                for tree in _tied_trees(tuple(heads), tight_arcs(space, choices, proof, Meter()))
                 for y in product(*(row[h].values for row, h in zip(choices, tree, strict=True)))
             )
             best = list(islice(labelled, limit + 1))
@@ -119,10 +117,10 @@ def best_structures(space: Space, u: Mapping[Part, Fraction]) -> Sequence[Struct
     return [y for y, x in scores.items() if x == top][:LISTED]
 
 
-def _tied_trees(first: Structure, tight: Entries, space: Trees) -> Iterator[Structure]:
+def _tied_trees(first: Structure, tight: Entries) -> Iterator[Structure]:
     """Every tree on tight arcs that has as few entries as `first`, once each."""
     seen = set()
-    for source in (_swaps(first, tight), _partition(first, tight, space)):
+    for source in (_swaps(first, tight), _partition(first, tight)):
         for tree in source:
             if tree not in seen:
                 seen.add(tree)
@@ -142,21 +140,13 @@ def _swaps(first: Structure, tight: Entries) -> Iterator[Structure]:
                     yield (*first[:slot], head, *first[slot + 1 :])
 
 
-def _partition(first: Structure, tight: Entries, space: Trees) -> Iterator[Structure]:
+def _partition(first: Structure, tight: Entries) -> Iterator[Structure]:
     """Find a tie unlike a known one, then split on a word where the two differ."""
-    scale = space.size + 1  # one more entry outweighs any number of changed heads
     fewest = sum(row[head] for row, head in zip(tight, first, strict=True))
     pending = [(first, tight)]
     while pending:
         known, allowed = pending.pop()
-        if all(len(row) == 1 for row in allowed):
-            continue
-        arcs = [
-            {head: (1, -scale * entries - (head == old)) for head, entries in row.items()}
-            for row, old in zip(allowed, known, strict=True)
-        ]
-        found = best_tree(arcs, False)
-        other = tuple(found[0]) if found else known
+        other = _furthest_tie(known, allowed)
         if other == known or sum(row[h] for row, h in zip(tight, other, strict=True)) > fewest:
             continue
         yield other
@@ -164,3 +154,32 @@ def _partition(first: Structure, tight: Entries, space: Trees) -> Iterator[Struc
         for tree, keep in ((known, True), (other, False)):
             row = {h: x for h, x in allowed[slot].items() if (h == known[slot]) == keep}
             pending.append((tree, [*allowed[:slot], row, *allowed[slot + 1 :]]))
+
+
+def _furthest_tie(known: Structure, allowed: Entries) -> Structure:
+    """Of the trees with the fewest entries, one that keeps the fewest heads of `known`.
+
+    Few words have a choice. Each other word is merged into the nearest such word above it.
+    """
+    free = [word for word, row in enumerate(allowed, 1) if len(row) > 1]
+    nodes = {word: node for node, word in enumerate([0, *free])}
+    scale = len(free) + 1  # one more entry outweighs any number of changed heads
+    options: list[dict[int, tuple[int, int]]] = []  # by node: the best arc's gain, and its head
+    for word in free:
+        row: dict[int, tuple[int, int]] = {}
+        for head, entries in allowed[word - 1].items():
+            above = head
+            while above not in nodes:
+                above = known[above - 1]
+            if above != word:
+                arc = -scale * entries - (head == known[word - 1]), head
+                row[nodes[above]] = max(arc, row.get(nodes[above], arc))
+        options.append(row)
+    arcs = [{node: (1, gain) for node, (gain, _) in row.items()} for row in options]
+    found = best_tree(arcs, False)
+    if found is None:
+        return known
+    heads = list(known)
+    for word, row, node in zip(free, options, found[0], strict=True):
+        heads[word - 1] = row[node][1]
+    return tuple(heads)
