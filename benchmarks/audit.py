@@ -1,11 +1,13 @@
 """`exactsp audit` on a folder of CoNLL-U files, on ten times as much, and on a long sentence.
 
+--released adds `--loss nll` beside another installation, and --tags adds `--compare`.
 Memory is read from /proc, so this needs Linux.
 """
 
 import argparse
 import gzip
 import json
+import os
 import random
 import re
 import subprocess
@@ -26,6 +28,7 @@ SPACES = [
     "projective-multi-root",
     "projective-single-root",
 ]
+UNDECIDED = 3  # the exit status
 WORDS, ANNOTATIONS = 500, 25
 
 
@@ -41,18 +44,25 @@ def resident(pid: int) -> int:
     return total
 
 
+def environment(command: list[str]) -> dict[str, str]:
+    """Another version's program must not find this one on PYTHONPATH."""
+    if command[0] in (EXACTSP, PYTHON):
+        return dict(os.environ)
+    return {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
+
+
 def run(command: list[str]) -> tuple[Timing, dict[str, int]]:
     """Wall time, the peak of the memory of all processes together, and the JSON printed."""
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
         start, peak = time.perf_counter(), 0
-        child = subprocess.Popen(command, stdout=out, stderr=errors)
+        child = subprocess.Popen(command, stdout=out, stderr=errors, env=environment(command))
         while child.poll() is None:
             peak = max(peak, resident(child.pid))
             time.sleep(0.01)
         seconds = time.perf_counter() - start
         out.seek(0)
         errors.seek(0)
-        if child.returncode:
+        if child.returncode not in (0, UNDECIDED):
             message = errors.read().decode(errors="replace")
             raise SystemExit(f"{' '.join(command)} exited with {child.returncode}:\n{message}")
         return Timing(seconds, peak / 1e6), json.load(out)
@@ -106,41 +116,82 @@ def long_sentence(space: str) -> str:
     return text
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path, help="a folder of .conllu or .conllu.gz files")
-    parser.add_argument("--repeats", type=int, default=3, help="runs of each command")
-    parser.add_argument("--times", type=int, default=10, help="copies in the larger corpus")
-    arguments = parser.parse_args()
-    corpus, repeats, times = arguments.corpus, arguments.repeats, arguments.times
-    if not any(corpus.glob("*.conllu*")):
-        parser.error(f"{corpus} holds no CoNLL-U files")
-    header()
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        multiply(corpus, folder, times)
-        alone = audit(corpus, "single-root", "--jobs", "1")
-        commands = [audit(corpus), alone, [PYTHON, PEER, str(corpus)], audit(folder)]
-        (ours, exact), (one, _), (theirs, rough), (large, more) = in_turn(commands, repeats)
-        if more["sentences"] != times * exact["sentences"]:
-            raise SystemExit("the copies of the corpus were pooled")
-        peer = "`conllu` and networkx", theirs
-        report(f"{exact['annotations']:,} annotations", ours, "4× as fast, 300 MB", *peer)
-        report("the same with `--jobs 1`", one, "", *peer)
-        report(f"{times} times the data", large, f"{1.2 * times:g}× as long", "the data once", ours)
-        for space in SPACES:
-            (folder / "long").write_text(long_sentence(space))
-            commands = [audit(folder / "long", space), [EXACTSP, "list", "--json"]]
-            (long, totals), (start, _) = in_turn(commands, repeats)
-            if totals["ill_formed"] or totals["disputed"] != 1:
-                raise SystemExit(f"the long sentence is not one disputed sentence of {space}")
-            task = f"{WORDS} words, {ANNOTATIONS} annotations, `{space}`"
-            report(task, long, "2 s", "`exactsp list`", start)
-    print(
-        f"\nOf {exact['disputed']:,} disputed sentences, {exact['inconsistent']:,} fail "
+def against_floats(corpus: Path, repeats: int) -> str:
+    commands = [audit(corpus), audit(corpus, "single-root", "--jobs", "1")]
+    commands.append([PYTHON, PEER, str(corpus)])
+    (ours, exact), (one, _), (theirs, rough) = in_turn(commands, repeats)
+    peer = "`conllu` and networkx", theirs
+    report(f"{exact['annotations']:,} annotations", ours, "8× as fast, 300 MB", *peer)
+    report("the same with `--jobs 1`", one, "", *peer)
+    return (
+        f"Of {exact['disputed']:,} disputed sentences, {exact['inconsistent']:,} fail "
         f"and {exact['tie']:,} tie. The peer, which cannot tell a tie, finds {rough['wrong']:,} "
         f"wrong of {rough['disputed']:,}."
     )
+
+
+def against_release(corpus: Path, released: Path, repeats: int) -> str:
+    command = audit(corpus, "single-root", "--loss", "nll")
+    (ours, new), (theirs, old) = in_turn([command, [str(released), *command[1:]]], repeats)
+    goal = "2× as fast, no more undecided"
+    task = f"`--loss nll`: {new['undecided']:,} undecided"
+    report(task, ours, goal, f"the release: {old['undecided']:,} undecided", theirs)
+    counts = ", ".join(f"{key} {new[key]:,} ({old[key]:,})" for key in ("tie", "inconsistent"))
+    return f"The NLL's verdicts, with the release's in brackets: {counts}."
+
+
+def compare(tags: Path, repeats: int) -> str:
+    commands = [audit(tags, "bio", "--compare"), audit(tags, "bio")]
+    (ours, found), (plain, _) = in_turn(commands, repeats)
+    task = f"`--compare` on {found['annotations']:,} tagged annotations"
+    report(task, ours, "15 s", "without `--compare`", plain)
+    return f"The comparison leaves out {found['compared']['left_out']:,} sentences."
+
+
+def larger(corpus: Path, folder: Path, times: int, repeats: int) -> None:
+    multiply(corpus, folder, times)
+    (once, exact), (large, more) = in_turn([audit(corpus), audit(folder)], repeats)
+    if more["sentences"] != times * exact["sentences"]:
+        raise SystemExit("the copies of the corpus were pooled")
+    report(f"{times} times the data", large, f"{1.2 * times:g}× as long", "the data once", once)
+
+
+def long_sentences(path: Path, repeats: int) -> None:
+    for space in SPACES:
+        path.write_text(long_sentence(space))
+        commands = [audit(path, space), [EXACTSP, "list", "--json"]]
+        (long, totals), (start, _) = in_turn(commands, repeats)
+        if totals["ill_formed"] or totals["undecided"] or totals["disputed"] != 1:
+            raise SystemExit(f"the long sentence is not one decided dispute of {space}")
+        task = f"{WORDS} words, {ANNOTATIONS} annotations, `{space}`"
+        report(task, long, "2 s", "`exactsp list`", start)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path, help="a folder of .conllu or .conllu.gz files")
+    parser.add_argument("--tags", type=Path, help="a folder of files with BIO tags")
+    parser.add_argument("--released", type=Path, help="the `exactsp` program of another version")
+    parser.add_argument("--repeats", type=int, default=3, help="runs of each command")
+    parser.add_argument("--times", type=int, default=10, help="copies in the larger corpus")
+    arguments = parser.parse_args()
+    corpus, repeats = arguments.corpus, arguments.repeats
+    if not any(corpus.glob("*.conllu*")):
+        parser.error(f"{corpus} holds no CoNLL-U files")
+    if arguments.tags and not arguments.tags.exists():
+        parser.error(f"{arguments.tags} does not exist")
+    if arguments.released and not arguments.released.is_file():
+        parser.error(f"{arguments.released} is not a program, such as .venv/bin/exactsp")
+    header()
+    remarks = [against_floats(corpus, repeats)]
+    if arguments.released:
+        remarks.append(against_release(corpus, arguments.released, repeats))
+    if arguments.tags:
+        remarks.append(compare(arguments.tags, repeats))
+    with tempfile.TemporaryDirectory() as scratch:
+        larger(corpus, Path(scratch), arguments.times, repeats)
+        long_sentences(Path(scratch, "long"), repeats)
+    print("", *remarks, sep="\n")
 
 
 if __name__ == "__main__":

@@ -228,10 +228,10 @@ def test_out_writes_a_row_for_each_dispute_and_a_certificate_for_each_failure(co
 def browse(tmp_path):
     """Opens an audit's report in Chromium, and returns the value of a JavaScript expression."""
 
-    def evaluate(audit, expression):
+    def evaluate(audit, expression, width=700):
         audit.export(tmp_path)
         (tmp_path / "frame.html").write_text(
-            '<meta charset="utf-8"><pre></pre><iframe src="report.html" width="700"></iframe>'
+            f'<meta charset="utf-8"><pre></pre><iframe src="report.html" width="{width}"></iframe>'
             "<script>onload = () => { const page = frames[0].document;"
             "const all = selector => [...page.querySelectorAll(selector)];"
             "const texts = selector => all(selector).map(x => x.innerText ?? x.textContent);"
@@ -298,6 +298,40 @@ def test_long_rows_of_tags_wrap(browse):
     assert page["marked"] == ["O", "B"]
     assert page["words"][:-1] == words[:-1]
     assert page["edge"] <= 700
+
+
+@pytest.mark.needs("chromium")
+@pytest.mark.parametrize("width", [375, pytest.param(1100, marks=pytest.mark.slow)])
+def test_the_comparison_heads_the_report(browse, width):
+    @exactsp.loss(name="<img/src=x>")
+    def own(w, y):
+        return sum(exactsp.logsumexp(w[i, v] for v in w.values(i)) - w[i, y[i]] for i in y)
+
+    pairs = annotations("a b c", {"B I O": 2, "B O O": 1, "O O O": 2})
+    pairs += annotations("d e", {"B I": 3, "O B": 2, "O O": 2})
+    page = browse(
+        exactsp.audit(pairs, "bio", own, compare=True),
+        """{rows: all('table')[0].innerText, said: texts('#comparison li'),
+        note: texts('#comparison .note')[0], active: all('script, img').length,
+        least: all('.least').map(x => [x.parentNode.rowIndex, x.cellIndex]),
+        weights: all('.least').map(x => frames[0].getComputedStyle(x).fontWeight),
+        edge: all('table')[0].getBoundingClientRect().right,
+        width: page.documentElement.scrollWidth}""",
+        width,
+    )
+    assert [row.split("\t") for row in page["rows"].strip().splitlines()] == [
+        ["loss", "decoder", "exact match", "token accuracy", "span F1", "ill-formed outputs"],
+        ["separable", "map", "10.000", "0", "10.000", "0"],
+        ["separable", "marginal", "10.000", "0", "10.000", "0"],
+        ["separable", "greedy", "(10.000)", "(0)", "(10.000)", "1"],
+        ["nll", "map", "0", "4.000", "0", "0"],
+        ["<img/src=x>", "map", "10.000", "0", "10.000", "0"],
+    ]
+    assert page["least"] == [[1, 3], [2, 3], [4, 2], [4, 4], [5, 3]]
+    assert (set(page["weights"]), page["active"]) == ({"700"}, 0)
+    assert page["said"][0] == "On exact match, nll with map loses least: nothing."
+    assert "of 5 words for token accuracy, and otherwise of 2 sentences" in page["note"]
+    assert max(page["edge"], page["width"]) <= width
 
 
 def test_hostile_words_stay_text(command, tmp_path):
