@@ -322,7 +322,7 @@ def test_the_comparison_heads_the_report(browse, width):
     assert [row.split("\t") for row in page["rows"].strip().splitlines()] == [
         ["loss", "decoder", "exact match", "token accuracy", "span F1", "ill-formed outputs"],
         ["separable", "map", "10.000", "0", "10.000", "0"],
-        ["separable", "marginal", "10.000", "0", "10.000", "0"],
+        ["separable", "marginal", "17.143", "0", "17.143", "0"],
         ["separable", "greedy", "(10.000)", "(0)", "(10.000)", "1"],
         ["nll", "map", "0", "4.000", "0", "0"],
         ["<img/src=x>", "map", "10.000", "0", "10.000", "0"],

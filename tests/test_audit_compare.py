@@ -129,7 +129,7 @@ def test_the_command_says_what_to_change(command, tmp_path):
     assert "Total regret 1/5 over 3 sentences: 6.667 points of exact match." in shown
     assert "On exact match, nll with map loses least: nothing." in shown
     assert "separable with map and separable with marginal tie for the least loss" in shown
-    assert "separable greedy (6.667) (0) (0) 1" in shown
+    assert "separable greedy (6.667) (0) (6.667) 1" in shown
     assert "each sentence's F1" in shown
 
 
@@ -258,3 +258,16 @@ def test_a_fresh_process_loads_the_loss_from_its_file(monkeypatch, smoothed):
     sent = pickle.dumps(file_loss.load(smoothed))
     monkeypatch.setattr(file_loss, "_LOADED", {})
     assert pickle.loads(sent).name == "smoothed"
+
+
+def test_class_weights_may_name_the_labels_of_the_corpus():
+    weight = {"B-X": 3, "I-X": 3, "O": 1}
+
+    def weighted(w, y):
+        normalisers = {i: exactsp.logsumexp(w[i, tag] for tag in w.values(i)) for i in y}
+        return sum(weight[y[i]] * (normalisers[i] - w[i, y[i]]) for i in y)
+
+    (sentence,) = exactsp.audit(corpus({"B-X O": 1, "O O": 2}), "bio", weighted).sentences
+    assert (sentence.predicted, sentence.regret) == (["B-X O"], Fraction(1, 3))
+    with pytest.raises(exactsp.InputError, match="returns None"):
+        exactsp.audit(corpus({"B-X O": 1}), "bio", lambda w, y: None)

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
+from functools import cached_property
 from math import lcm
 from typing import NamedTuple
 
 from exactsp import families
 from exactsp.api.floats import diagnosing_floats
-from exactsp.api.setting import AnyLoss, make_setting
+from exactsp.api.setting import make_setting
 from exactsp.corpus.pooling import Job
 from exactsp.corpus.question import Question, Row, metrics
 from exactsp.corpus.results import Sentence
@@ -17,6 +18,7 @@ from exactsp.kernel.base.limits import MAX_SIZE
 from exactsp.kernel.claim import Claim, Setting
 from exactsp.kernel.decoders import DECODERS
 from exactsp.kernel.distribution import Distribution
+from exactsp.kernel.losses import Loss
 from exactsp.kernel.outcome import Outcome
 from exactsp.kernel.product import LISTED
 from exactsp.kernel.spaces import Space, Structure, read_space
@@ -154,18 +156,21 @@ class _Prover:
         counts: Mapping[str, int],
     ) -> None:
         self.space, self.labels, self.counts = space, labels, counts
-        self.p = Distribution({structures[y]: count for y, count in counts.items()})
-        self.own_loss: Setting | None = None
+        p = Distribution({structures[y]: count for y, count in counts.items()})
+        self.finders = {space: long.Finder(p)}
+        self.own_loss: Loss | None = None
 
     def prove(self, row: Row, target: str, certify: bool) -> Proved:
         """With `certify`, a verdict other than `consistent` comes with its certificate."""
-        setting, p = self._pose(row, target)
+        setting = self._setting(row, target)
+        finder = self.finders[setting.space]
+        p = finder.p
         if not long.applies(setting):
             size = families.count(setting.space)
             at_most(size, MAX_ENUMERATED, "structures for an audit of this loss")
             with diagnosing_floats(row.loss, setting.space):
                 return _proved(instance.prove(setting, p, whole=0))
-        evidence = long.evidence(setting, p)
+        evidence = finder.evidence(setting)
         # The kernel's rules check the evidence either way; a certificate adds writing and reading.
         # With a majority the verdict is nearly always `consistent`, so it is likely to be wasted.
         if not certify or 2 * max(p.counts.values()) > p.total:
@@ -175,24 +180,27 @@ class _Prover:
         written = write_distribution(setting.space, p)
         return _proved(Theorem(certificate(setting, written, evidence), fill=True))
 
-    def _pose(self, row: Row, target: str) -> tuple[Setting, Distribution]:
+    def _setting(self, row: Row, target: str) -> Setting:
         if isinstance(row.loss, str):
             setting = make_setting(self.space, row.loss, target, row.decoder)
             if long.applies(setting):  # then no label of marginal 0 changes the verdict
-                return setting, self.p
+                return setting
+            return make_setting(self._whole_space, row.loss, target, row.decoder)
+        space = self._whole_space
+        if self.own_loss is None:
+            golds = self.finders[space].p.counts
+            self.own_loss = make_setting(space, row.loss, target, row.decoder, golds=golds).loss
+        return Setting(space, self.own_loss, TARGETS[target](space), DECODERS[row.decoder])
+
+    @cached_property
+    def _whole_space(self) -> Space:
+        """With the labels of the whole corpus, under which the structures have other numbers."""
         labels = sorted({*self.labels, *self.space.labels})
         space = read_space({"space": self.space.name, "size": self.space.size, "labels": labels})
-        p = Distribution({space.parse(y): count for y, count in self.counts.items()})
-        return self._with_all_labels(space, p, row.loss, target, row.decoder), p
-
-    def _with_all_labels(
-        self, space: Space, p: Distribution, loss: AnyLoss, target: str, decoder: str
-    ) -> Setting:
-        if isinstance(loss, str):
-            return make_setting(space, loss, target, decoder)
-        if self.own_loss is None:
-            self.own_loss = make_setting(space, loss, target, decoder)
-        return Setting(space, self.own_loss.loss, TARGETS[target](space), DECODERS[decoder])
+        if space not in self.finders:
+            p = Distribution({space.parse(y): count for y, count in self.counts.items()})
+            self.finders[space] = long.Finder(p)
+        return space
 
 
 def _proved(theorem: Theorem) -> Proved:

@@ -1,10 +1,12 @@
 """What an audit is asked: one setting, and perhaps others to compare it with."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from exactsp.api.setting import AnyLoss, make_setting
 from exactsp.families import family
-from exactsp.kernel.base import require
+from exactsp.kernel.base import InputError, TooLarge, require
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.decoders import DECODERS
 from exactsp.kernel.losses import LOSSES
@@ -62,18 +64,29 @@ def ask(space: str, loss: AnyLoss, target: str, decoder: str, compare: bool = Fa
         question.target in metrics(question.space),
         "f1 is for tags: every tree has one arc a word, so its F1 is its UAS or LAS; use hamming",
     )
-    _sample(question)  # a combination without meaning is refused here, not sentence by sentence
+    if not callable(loss):  # a user's may need the corpus's labels, so it is tried later
+        try_out(question, ())
     return question
 
 
-def _sample(question: Question) -> Setting:
-    space = read_space({"space": question.space, "size": 2})
-    return make_setting(space, question.loss, question.target, question.decoder)
+def _sample(question: Question, labels: Sequence[str]) -> Setting:
+    space = read_space({"space": question.space, "size": 2, "labels": list(labels)})
+    loss, target, decoder = question.loss, question.target, question.decoder
+    return make_setting(space, loss, target, decoder, golds=space.structures[-1:])
+
+
+def try_out(question: Question, labels: Sequence[str]) -> None:
+    """Refuse a combination without meaning now, and not sentence by sentence."""
+    with suppress(TooLarge):  # each sentence will say so
+        _sample(question, labels)
 
 
 def enumerates(question: Question) -> bool:
-    """Whether the audit must list every structure of each sentence."""
-    return not long.applies(_sample(question))
+    """Whether the audit is known, before any label is, to list every structure of each sentence."""
+    try:
+        return not long.applies(_sample(question, ()))
+    except InputError:
+        return False
 
 
 def metrics(space: str, labelled: bool = False) -> dict[str, str]:

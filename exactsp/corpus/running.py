@@ -11,7 +11,7 @@ from exactsp.corpus.audit import Audit
 from exactsp.corpus.comparison import tabulate
 from exactsp.corpus.judging import Judged, judge
 from exactsp.corpus.pooling import Corpus, Job, pool
-from exactsp.corpus.question import Question, ask, loss_name, metrics
+from exactsp.corpus.question import Question, ask, loss_name, metrics, try_out
 from exactsp.corpus.reading import Paths, Progress, from_files, from_memory, make_options
 from exactsp.corpus.results import IllFormed
 
@@ -47,6 +47,8 @@ def _judge_all(question: Question, corpus: Corpus, executor: Executor | None) ->
 def _run(
     question: Question, corpus: Corpus, executor: Executor | None, progress: Progress
 ) -> Audit:
+    if callable(question.loss):
+        try_out(question, corpus.labels)
     ill_formed, warnings = list(corpus.ill_formed), list(corpus.warnings)
     sentences, answers = [], []
     results = zip(_judge_all(question, corpus, executor), corpus.places, strict=True)

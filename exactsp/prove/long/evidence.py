@@ -1,8 +1,11 @@
 """Evidence that does not enumerate Y: checked inference, and independent blocks."""
 
+from collections.abc import Hashable
+
 from exactsp.kernel.base import Meter, TooLarge, fields
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.distribution import Distribution
+from exactsp.kernel.losses import Loss
 from exactsp.kernel.product import LISTED
 from exactsp.kernel.rules.long.blocks import Blocks
 from exactsp.kernel.rules.long.inference import TIE_BREAKS, Inference, decoder_weights
@@ -24,20 +27,58 @@ def applies(setting: Setting) -> bool:
 
 
 def evidence(setting: Setting, p: Distribution) -> fields.Json:
-    space, rule = setting.space, Inference()
-    bayes = {}
-    if setting.target.counts_slots:
-        bayes["bayes"] = maximum(space, marginal_sums(p), LISTED)
-    if not rule.applies(setting):
-        return {"rule": Blocks.name, "pieces": _blocks(setting, p), **bayes}
-    found: fields.Json = {"rule": rule.name, **bayes}
-    needed, optional = rule.keys(setting)
-    if "best" in needed:
-        weights = decoder_weights(setting, p, Meter())
-        found["best"] = maximum(space, weights, max(LISTED, len(p.counts) + 1))
-        for key in optional if not found["best"]["complete"] else ():
-            found[key] = maximum(space, decoder_weights(setting, p, Meter(), TIE_BREAKS[key]), 1)
-    return found
+    return Finder(p).evidence(setting)
+
+
+class Finder:
+    """Evidence for one distribution on one space. Settings share the optima that they both need."""
+
+    def __init__(self, p: Distribution) -> None:
+        self.p = p
+        self._maxima: dict[Hashable, fields.Json] = {}
+        self._pieces: dict[Loss, list[fields.Json] | Undecided | TooLarge] = {}
+
+    def evidence(self, setting: Setting) -> fields.Json:
+        rule, bayes = Inference(), {}
+        if setting.target.counts_slots:
+            bayes["bayes"] = self._largest_sum(setting.space, LISTED)
+        if not rule.applies(setting):
+            return {"rule": Blocks.name, "pieces": self._solved_blocks(setting), **bayes}
+        found: fields.Json = {"rule": rule.name, **bayes}
+        needed, optional = rule.keys(setting)
+        if "best" in needed:
+            limit = max(LISTED, len(self.p.counts) + 1)
+            if setting.decoder.by_score:
+                found["best"] = self._highest_score(setting, limit)
+            else:
+                found["best"] = self._largest_sum(setting.space, limit)
+            for key in optional if not found["best"]["complete"] else ():
+                found[key] = self._highest_score(setting, 1, TIE_BREAKS[key])
+        return found
+
+    def _largest_sum(self, space: Space, limit: int) -> fields.Json:
+        if limit not in self._maxima:
+            self._maxima[limit] = maximum(space, marginal_sums(self.p), limit)
+        return self._maxima[limit]
+
+    def _highest_score(self, setting: Setting, limit: int, sign: int = 0) -> fields.Json:
+        p, key = self.p, (setting.loss, limit, sign)
+        if key not in self._maxima:
+            self._maxima[key] = maximum(
+                setting.space, decoder_weights(setting, p, Meter(), sign), limit
+            )
+        return self._maxima[key]
+
+    def _solved_blocks(self, setting: Setting) -> list[fields.Json]:
+        if setting.loss not in self._pieces:
+            try:
+                self._pieces[setting.loss] = _blocks(setting, self.p)
+            except (Undecided, TooLarge) as error:  # to fail again would take as long
+                self._pieces[setting.loss] = error
+        pieces = self._pieces[setting.loss]
+        if isinstance(pieces, Exception):
+            raise pieces
+        return pieces
 
 
 def split(space: Space, p: Distribution) -> list[list[int]]:
