@@ -139,6 +139,9 @@ def settle(hunt: Hunt, target: AnyTarget | None, costs: CostTable | None) -> Dec
     """By a rule that needs no search, or else by the hunt."""
     setting, space, loss = hunt.setting, hunt.setting.space, hunt.loss
     if evidence := every.find(setting):
+        if callable(loss):  # on one structure; a loss without an optimum must not pass for sound
+            with diagnosing_floats(loss, space), suppress(Undecided):
+                instance.verdict(setting, Distribution({space.structures[0]: 1}))
         return posed_on(space, Decision(every.accept(setting, "all", evidence)))
     if isinstance(setting.target, F1) and not long.applies(setting):
         families.structures(space)  # an example on fewer words could not be proved here
@@ -185,18 +188,16 @@ def _twins(setting: Setting) -> checker.Theorem | None:
 
 
 def simplex(setting: Setting) -> tuple[int, dict[tuple[int, int, int], str]]:
-    """The kernel's verdict on a grid over the distributions on three structures.
-
-    A point that is not given is left undecided, since a blank cell would read as consistent.
-    """
+    """The kernel's verdict on a grid over the distributions on three structures."""
     steps = 48 if setting.loss.ranks_by_product or setting.decoder.decode else 24
     verdicts = {}
     for a in range(steps + 1):
         for b in range(steps + 1 - a):
             point = (a, b, steps - a - b)
             p = Distribution(dict(zip(setting.space.structures, point, strict=True)))
-            verdicts[point] = "undecided"
+            verdicts[point] = "not given"
             if setting.given.holds(p, Meter()):
+                verdicts[point] = "undecided"
                 with suppress(Undecided):
                     verdicts[point] = instance.verdict(setting, p)
     return steps, verdicts

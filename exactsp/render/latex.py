@@ -61,6 +61,7 @@ def simplex(setting: Setting, steps: int, verdicts: Mapping[tuple[int, int, int]
         "tie": "orange!45",
         "inconsistent": "red!70!black",
         "undecided": "black!30",
+        "not given": "blue!10",
     }
     corners = [tex.code(words.shorten(space.spell(y), 26)) for y in space.structures]
     values = {"steps": steps, "verdicts": verdicts, "colours": colours, "corners": corners}
