@@ -221,3 +221,15 @@ def test_a_gauge_with_long_powers_leaves_out_sympy():
     evidence = {"rule": "own-loss", "u": {"1=1": "100003", "1=2": "1/100004"}, "d": {}}
     evidence |= {"dual": [["2", "1"]], "losers": {}}
     assert "SymPy" not in latex(exactsp.verify(of_the_sum(1000) | {"evidence": evidence}))
+
+
+def test_every_optimum_is_said_to_fail_only_where_none_succeeds():
+    def blind(w, y):
+        """It sees only the sum of the scores, so some optimum puts either class first."""
+        total = w[1, "1"] + w[1, "2"]
+        return exactsp.softplus(total) - total / 3
+
+    some = exactsp.check(exactsp.space("multiclass", 2).counts({"1": 3, "2": 2}), blind)
+    every = exactsp.check({"0 1": 0.4, "0 0": 0.3, "2 0": 0.3}, space="multi-root")
+    assert (some.verdict, some.kernel.outcome.every_optimum_fails) == ("inconsistent", False)
+    assert (every.verdict, every.kernel.outcome.every_optimum_fails) == ("inconsistent", True)

@@ -54,6 +54,7 @@ class Outcome(NamedTuple):
     regret: Fraction | None  # of the worst predicted structure
     risk: Fraction | None
     risk_bounds: tuple[Fraction, Fraction] | None = None
+    every_optimum_fails: bool = False  # `inconsistent` says only that some optimum does
 
     @property
     def predicted(self) -> Listing | None:

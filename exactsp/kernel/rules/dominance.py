@@ -8,7 +8,7 @@ rival y beats z. If it is zero, then whenever z wins, every rival wins with it.
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ..base import InputError, Meter, fields, quote, require
-from ..outcome import Bayes
+from ..outcome import Bayes, Outcome
 from ..risk import Block, Risk, Shares
 from ..spaces import Space, Structure
 
@@ -31,16 +31,18 @@ class Losers:
         else:
             raise InputError(f"the steps do not show that {quote(self.outputs.spell(z))} loses")
 
-    def require_cover(self, verdict: str) -> None:
-        """One optimum gave `verdict`. Unless it is `inconsistent`, no other may do worse."""
-        if verdict == "inconsistent":
-            return
+    def cover(self, outcome: Outcome) -> Outcome:
+        """One optimum gave the outcome. Unless it is `inconsistent`, no other may do worse."""
+        if outcome.verdict == "inconsistent":
+            members, complete = self.bayes.listing
+            return outcome._replace(every_optimum_fails=complete and self.beaten >= set(members))
         covered = self.beaten | set(self.bayes.listing.members)
-        if verdict == "tie":
+        if outcome.verdict == "tie":
             covered |= self.escorted
         for z in self.outputs.structures:
             if z not in covered:
                 raise InputError(f"another optimum may predict {quote(self.outputs.spell(z))}")
+        return outcome
 
 
 def read_reasons(

@@ -14,6 +14,7 @@ from .symmetry import read_orbits
 
 class Enclosure(BlockRule):
     name, since = "enclosure", 1
+    speaks_of_all_optima = True
 
     def admit(self, setting: Setting) -> None:
         require(setting.loss.atom is LOG_SUM_EXP, "it needs a loss made of log-sum-exps")

@@ -15,6 +15,7 @@ from .rule import BlockRule
 
 class Exact(BlockRule):
     name, since = "exact", 1
+    speaks_of_all_optima = True
 
     def admit(self, setting: Setting) -> None:
         require(setting.loss.atom is LOG_SUM_EXP, "it needs a loss made of log-sum-exps")

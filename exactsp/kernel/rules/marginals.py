@@ -11,6 +11,7 @@ from .rule import Rule
 
 class Marginals(Rule):
     name, since = "marginals", 1
+    speaks_of_all_optima = True
 
     def admit(self, setting: Setting) -> None:
         require(setting.decoder.decode, "it needs a decoder that reads the marginals")

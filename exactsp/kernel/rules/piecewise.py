@@ -59,5 +59,4 @@ class Piecewise(Rule):
             # Σ m (c_ki − c_kj), as ⟨w, a_kj − a_ki⟩ ≥ c_ki − c_kj at every minimiser.
             gains = [c[k][i] - c[k][j] for k, j, i, _ in steps]
             losers.add(z, rivals, meter.inner([m for *_, m in steps], gains).numerator)
-        losers.require_cover(outcome.verdict)
-        return outcome
+        return losers.cover(outcome)

@@ -11,6 +11,7 @@ from ..risk import Block
 class Rule:
     name: str
     kind = "instance"  # of the claims that it proves
+    speaks_of_all_optima = False  # the prediction that it judges is that of every optimum
     since = 2  # the first format that has it
 
     def admit(self, setting: Setting) -> None:
@@ -43,7 +44,11 @@ def apply(
         raise
     except InputError as error:
         raise InputError(f"rule {rule.name}: {error}") from None
-    return (proved.verdict, proved) if isinstance(proved, Outcome) else (proved, None)
+    if not isinstance(proved, Outcome):
+        return proved, None
+    if rule.speaks_of_all_optima and proved.verdict == "inconsistent":
+        proved = proved._replace(every_optimum_fails=True)
+    return proved.verdict, proved
 
 
 class BlockRule(Rule):

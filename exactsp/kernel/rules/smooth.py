@@ -38,7 +38,8 @@ class Smooth(Rule):
         )
         bayes = setting.target.bayes(p, meter)
         if setting.decoder.by_loss:
-            return judge(bayes, least_loss(setting.loss, optima, evidence["factors"], meter))
+            outcome = judge(bayes, least_loss(setting.loss, optima, evidence["factors"], meter))
+            return outcome._replace(every_optimum_fails=outcome.verdict == "inconsistent")
         return _by_score(optima, bayes, evidence, meter)
 
 
@@ -70,8 +71,7 @@ def _by_score(optima: Optima, bayes: Bayes, evidence: fields.Json, meter: Meter)
         trial = ranking._replace(measure="trial-product")
         prediction = Prediction(possible, one_orbit(possible), [trial])
     outcome = judge(bayes, prediction)
-    losers.require_cover(outcome.verdict)
-    return outcome
+    return losers.cover(outcome)
 
 
 def lead(optima: Optima, z: Structure, rivals: Rivals, steps: Steps, meter: Meter) -> Fraction:

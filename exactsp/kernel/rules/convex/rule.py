@@ -31,7 +31,7 @@ class Convex(Rule):
             reason = proof.read_reason(z, value)
             losers.add(z, reason.rivals, proof.lead(z, reason))
         outcome = judge(losers.bayes, proof.predict(losers))
-        losers.require_cover(outcome.verdict)
+        outcome = losers.cover(outcome)
         # A sum of log-sum-exps is rational only by accident.
         plain = {term.atom for term in loss.terms} == {LOG_SUM_EXP}
         risk = (

@@ -25,6 +25,7 @@ BLOCK_RULES = {rule.name: rule for rule in (Exact(), Enclosure())}
 
 class Blocks(Rule):
     name, since = "pieces", 1
+    speaks_of_all_optima = True
 
     def admit(self, setting: Setting) -> None:
         require(setting.loss.splits, "it needs a loss that splits over independent blocks")

@@ -21,6 +21,7 @@ TIE_BREAKS = {"nearest": 1, "furthest": -1}  # the sign of ⟨μ, y⟩ that each
 
 class Inference(Rule):
     name, since = "inference", 1
+    speaks_of_all_optima = True
 
     def admit(self, setting: Setting) -> None:
         loss, decoder = setting.loss, setting.decoder
