@@ -303,7 +303,7 @@ def test_long_rows_of_tags_wrap(browse):
 @pytest.mark.needs("chromium")
 @pytest.mark.parametrize("width", [375, pytest.param(1100, marks=pytest.mark.slow)])
 def test_the_comparison_heads_the_report(browse, width):
-    @exactsp.loss(name="<img/src=x>")
+    @exactsp.loss(name="<img>")
     def own(w, y):
         return sum(exactsp.logsumexp(w[i, v] for v in w.values(i)) - w[i, y[i]] for i in y)
 
@@ -325,7 +325,7 @@ def test_the_comparison_heads_the_report(browse, width):
         ["separable", "marginal", "17.143", "0", "17.143", "0"],
         ["separable", "greedy", "(10.000)", "(0)", "(10.000)", "1"],
         ["nll", "map", "0", "4.000", "0", "0"],
-        ["<img/src=x>", "map", "10.000", "0", "10.000", "0"],
+        ["<img>", "map", "10.000", "0", "10.000", "0"],
     ]
     assert page["least"] == [[1, 3], [2, 3], [4, 2], [4, 4], [5, 3]]
     assert (set(page["weights"]), page["active"]) == ({"700"}, 0)
