@@ -45,8 +45,11 @@ LOSSES = {
 }
 
 
-def document(bodies: Sequence[str], title: str = "", remark: str = "") -> str:
-    return render("document.tex", bodies=bodies, title=title, remark=remark)
+def document(
+    bodies: Sequence[str], title: str = "", remark: str = "", *, contents: bool = False
+) -> str:
+    """`contents` lists the sections of the bodies, but only if the file is compiled alone."""
+    return render("document.tex", bodies=bodies, title=title, remark=remark, contents=contents)
 
 
 def section(result: Result, bodies: Sequence[str]) -> str:
@@ -68,7 +71,15 @@ def simplex(setting: Setting, steps: int, verdicts: Mapping[tuple[int, int, int]
     return document([render("simplex.tex", setting=setting, **values)])
 
 
-def certificate(theorem: Theorem, derivation: Derivation | None) -> str:
+def certificate(
+    theorem: Theorem,
+    derivation: Derivation | None,
+    *,
+    short: bool = False,
+    label: str | None = None,
+    title: str | None = None,
+) -> str:
+    """A theorem and its proof. `title` is prose, and stands in brackets after its number."""
     claim, shown = theorem.claim, summary.summarise(theorem)
     space, loss = claim.setting.space, claim.setting.loss
     outputs = claim.setting.target.outputs
@@ -194,15 +205,21 @@ def compile_pdf(source: str) -> bytes:
         raise InputError("pdflatex is not installed; install TeX Live, or export to latex instead")
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "main.tex").write_text(source, encoding="ascii")
-        done = subprocess.run(
-            ["pdflatex", "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error", "main"],
-            cwd=folder,
-            env={"SOURCE_DATE_EPOCH": "0", **os.environ},  # the same input gives the same bytes
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-        )
-        if done.returncode:
-            lines = done.stdout.decode(errors="replace").splitlines()
-            cause = next((line for line in lines if line.startswith("!")), "no message")
-            raise InputError(f"pdflatex failed: {cause}")
+        # The contents are written by one run, and move the pages of the next.
+        for _ in range(3 if r"\tableofcontents" in source else 1):
+            _run_pdflatex(folder)
         return Path(folder, "main.pdf").read_bytes()
+
+
+def _run_pdflatex(folder: str) -> None:
+    done = subprocess.run(
+        ["pdflatex", "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error", "main"],
+        cwd=folder,
+        env={"SOURCE_DATE_EPOCH": "0", **os.environ},  # the same input gives the same bytes
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+    )
+    if done.returncode:
+        lines = done.stdout.decode(errors="replace").splitlines()
+        cause = next((line for line in lines if line.startswith("!")), "no message")
+        raise InputError(f"pdflatex failed: {cause}")
