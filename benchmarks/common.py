@@ -7,12 +7,19 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from math import floor, log10
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
 PYTHON = sys.executable
 EXACTSP = str(Path(PYTHON).with_name("exactsp"))
+
+
+def rounded(x: float) -> str:
+    """Two significant digits, which is all that a shared machine gives."""
+    near = float(f"{x:.2g}")
+    return f"{near:,.{max(0, 1 - floor(log10(near)))}f}" if near else "0"
 
 
 class Timing(NamedTuple):
@@ -22,8 +29,8 @@ class Timing(NamedTuple):
 
     def __str__(self) -> str:
         # A child starts with its parent's peak memory, so small figures mean nothing.
-        memory = "" if (self.megabytes or 0) < 50 else f", {self.megabytes:.0f} MB"
-        return f"{'over ' * self.capped}{self.seconds:.3f} s{memory}"
+        memory = "" if (self.megabytes or 0) < 50 else f", {rounded(self.megabytes)} MB"
+        return f"{'over ' * self.capped}{rounded(self.seconds)} s{memory}"
 
 
 def process(command: list[str], cwd: str) -> Timing:
@@ -76,6 +83,6 @@ def header() -> None:
 
 def report(task: str, ours: Timing, goal: str, peer: str, theirs: Timing) -> None:
     ratio = ours.seconds / theirs.seconds
-    words = f"{ratio:.1f}× as long" if ratio >= 1 else f"{1 / ratio:,.1f}× as fast"
+    words = f"{rounded(ratio)}× as long" if ratio >= 1 else f"{rounded(1 / ratio)}× as fast"
     bound = ("under " if ratio >= 1 else "over ") * theirs.capped
     print(f"| {task} | {ours} | {goal} | {peer} | {theirs} | {bound}{words} |", flush=True)

@@ -8,7 +8,7 @@ import time
 from multiprocessing.connection import Connection
 from statistics import median
 
-from common import EXACTSP, PYTHON, Timing, capped, header, in_turn, report
+from common import EXACTSP, PYTHON, Timing, capped, header, in_turn, report, rounded
 
 import exactsp
 from exactsp.kernel.spaces import SPACES
@@ -95,7 +95,7 @@ def main() -> None:
             if answer == ("unsat" if verdict == "inconsistent" else "sat"):
                 raise SystemExit(f"{loss} on {name} {size} is {verdict}, but z3 says {answer}")
             task, goal = f"`{loss}` on `{name}` {size}: {verdict}", "100× as fast" * (size == 3)
-            task += f" (the command takes {grid[name, size, loss].seconds:.2f} s)"
+            task += f" (the command takes {rounded(grid[name, size, loss].seconds)} s)"
             ours = time_decide(name, size, loss, arguments.repeats)
             report(task, ours, goal, f"z3: {answer}", theirs)
 

@@ -8,7 +8,7 @@ import time
 from statistics import median
 from typing import NamedTuple
 
-from common import PYTHON, Timing, capped, in_turn
+from common import PYTHON, Timing, capped, in_turn, rounded
 from every_peer import PROBLEMS, ask_z3
 
 import exactsp
@@ -110,21 +110,16 @@ FALSE_CASE = Question(
 )
 
 
-def two_digits(x: float) -> str:
-    rounded = float(f"{x:.1e}")
-    return f"{rounded:,.0f}" if rounded >= 10 else f"{rounded:#.2g}"
-
-
 def seconds(timing: Timing) -> str:
-    figure = f"{two_digits(timing.seconds)} s"
+    figure = f"{rounded(timing.seconds)} s"
     return f"over {figure}" if timing.capped else figure
 
 
 def ratio(ours: Timing, theirs: Timing) -> str:
     if ours.seconds < theirs.seconds:
-        bound, words = "over", f"{two_digits(theirs.seconds / ours.seconds)}× as fast"
+        bound, words = "over", f"{rounded(theirs.seconds / ours.seconds)}× as fast"
     else:
-        bound, words = "under", f"{two_digits(ours.seconds / theirs.seconds)}× as long"
+        bound, words = "under", f"{rounded(ours.seconds / theirs.seconds)}× as long"
     return f"{bound} {words}" if theirs.capped else words
 
 

@@ -58,6 +58,7 @@ def follow(tmp_path, monkeypatch, capsys, command):
     [
         "README.md",
         "docs/tutorial.md",
+        "docs/trust.md",
         "docs/api.md",
         "docs/decide.md",
         "docs/bound.md",
@@ -108,6 +109,24 @@ def test_every_option_is_documented(name, command):
     options = set(re.findall(r"^  (--[\w-]+)", command(name, "--help").out, re.MULTILINE))
     assert "--space" in options
     assert options <= set(re.findall(r"--[\w-]+", read(f"docs/{name}.md")))
+
+
+def anchors(path):
+    text = re.sub(r"```.*?```", "", path.read_text(encoding="utf-8"), flags=re.DOTALL)
+    headings = re.findall(r"^#+ (.*)", text, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *ROOT.glob("docs/*.md")], ids=lambda x: x.name
+)
+def test_every_link_leads_somewhere(page):
+    broken = []
+    for name, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", read(page)):
+        target = page.parent / name if name else page
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            broken.append(f"{name}#{anchor}")
+    assert broken == []
 
 
 def test_ci_runs_the_test_command_of_the_readme():
