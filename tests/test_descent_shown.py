@@ -269,10 +269,11 @@ def test_verify_states_outputs_costs_scores_and_constraints(verified):
 def test_verify_lists_an_explicit_space_and_says_what_it_leaves_out(verified):
     Y = exactsp.space("explicit", slots={"a": range(7), "b": range(7)})
     lines = verified(exactsp.check(Y.counts(dict.fromkeys(Y.structures, 1)), cross_entropy))
-    assert lines[1].startswith("structures: 0 0, 0 1, ") and lines[1].endswith("... (17 more)")
-    assert "... (37 more)) - w[a=0] - w[b=0]" in lines[2]
+    assert lines[1] == "slots: a, b"
+    assert lines[2].startswith("structures: 0 0, 0 1, ") and lines[2].endswith("... (17 more)")
+    assert "... (37 more)) - w[a=0] - w[b=0]" in lines[3]
     assert "losses for other golds: ... (37 more)" in lines
-    assert 'left out: what the dots stand for is in the "claim" of the certificate' in lines
+    assert "left out: `exactsp verify --full` prints what the dots stand for" in lines
 
 
 class Python(Notation):

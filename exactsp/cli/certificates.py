@@ -22,11 +22,12 @@ from exactsp.render.words import visible
 
 @click.command()
 @click.argument("certificates", nargs=-1, required=True, type=PATH)
+@click.option("--full", is_flag=True, help="Print all of the claim and its proof, however long.")
 @json_option
-def verify(certificates: tuple[Path, ...], as_json: bool) -> int:
+def verify(certificates: tuple[Path, ...], full: bool, as_json: bool) -> int:
     """Re-check CERTIFICATES with the kernel alone."""
     from exactsp.api import theorem as theorems
-    from exactsp.render import words
+    from exactsp.render import verified
 
     results = []
     status = 0
@@ -44,7 +45,7 @@ def verify(certificates: tuple[Path, ...], as_json: bool) -> int:
             if not as_json:
                 lines = [
                     f"{path}: accepted",
-                    *(f"  {line}" for line in words.proved(theorem.kernel)),
+                    *(f"  {line}" for line in verified.lines(theorem.kernel, full)),
                 ]
                 click.echo("\n".join(map(visible, lines)))
         results.append(result)

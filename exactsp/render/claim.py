@@ -3,16 +3,20 @@
 from collections.abc import Sequence
 from itertools import islice
 
-from exactsp.kernel.claim import Setting
+from exactsp.kernel.claim import Claim, Setting
+from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.given import Conditions, FullSupport, Majority
 from exactsp.kernel.losses import CarriedLoss, ConvexLoss, TokenLoss
+from exactsp.kernel.outcome import Listing
 from exactsp.kernel.spaces.simple import Explicit
 from exactsp.kernel.targets import CostTable
 from exactsp.render.formulas import SHOWN, Formulas, written_out
-from exactsp.render.plain import PLAIN, Notation, plural, quoted, shorten, visible
+from exactsp.render.plain import PLAIN, UNABRIDGED, Notation, plural, quoted, shorten, visible
 
 CONDITIONS = 3  # in a sentence
 NAMES = 32  # in a list
+SPELLED = 120  # characters of a name in a list
+TITLE = 80  # characters of the name of a loss or a target, in the statement
 # In a headline, and as a clause.
 GIVEN = {
     Majority: ("a majority", "some structure has a probability above 1/2"),
@@ -48,34 +52,64 @@ def given_name(setting: Setting) -> str:
 class Contents:
     """The lines that `verify` prints, so that a name cannot pass for what it names."""
 
-    def __init__(self, setting: Setting) -> None:
-        self.setting, self.formulas = setting, Formulas(setting, PLAIN)
+    def __init__(self, claim: Claim, notation: Notation) -> None:
+        self.claim, self.setting, self.notation = claim, claim.setting, notation
+        self.formulas = Formulas(claim.setting, notation)
+        self.rows, self.columns = notation.room(SHOWN), notation.room(NAMES)
 
     def lines(self) -> list[str]:
         lines = [*self._space(), *self._given(), *self._costs(), *self._loss(), *self._link()]
-        if any(".." in line for line in lines):  # every cut leaves dots, even in a name or a number
-            lines.append('left out: what the dots stand for is in the "claim" of the certificate')
+        lines += self._long_names()
+        lines += [f"distribution: {self._distribution(p)}" for p in self.claim.distributions]
+        # Every cut leaves dots, even in a name or a number.
+        if self.notation is not UNABRIDGED and any(".." in line for line in lines):
+            lines.append("left out: `exactsp verify --full` prints what the dots stand for")
         return lines
 
+    def _short(self, name: str) -> str:
+        return shorten(name, self.notation.room(SPELLED))
+
     def _names(self, names: Sequence[str]) -> str:
-        shown = map(shorten, names[:NAMES])
+        shown = map(self._short, names[: self.columns])
         listed = [quoted(name) if "," in name else visible(name) for name in shown]
-        return ", ".join(listed + self.formulas.more(len(names) - NAMES))
+        return ", ".join(listed + self.formulas.more(len(names) - self.columns))
+
+    def listing(self, listing: Listing) -> str:
+        names = self._names([self.setting.target.outputs.spell(z) for z in listing.members])
+        return names if listing.complete else f"{names}, and perhaps others"
 
     def _rest(self, what: str, count: int) -> list[str]:
-        return [f"{what}: {more}" for more in self.formulas.more(count - SHOWN)]
+        return [f"{what}: {more}" for more in self.formulas.more(count - self.rows)]
+
+    def _distribution(self, p: Distribution) -> str:
+        spell, number = self.setting.space.spell, self.notation.number
+        likeliest = sorted(p.counts, key=lambda y: -p.counts[y])[: self.rows]
+        shown = [f"p({visible(self._short(spell(y)))}) = {number(p[y])}" for y in likeliest]
+        return ", ".join(shown + self.formulas.more(len(p.counts) - self.rows))
+
+    def _long_names(self) -> list[str]:
+        """Those that the statement cuts."""
+        target, names = self.setting.target, {"loss": self.setting.loss.name}
+        if isinstance(target, CostTable) and target.label:
+            names["target"] = target.label
+        return [
+            f"name of the {what}: {visible(self._short(name))}"
+            for what, name in names.items()
+            if len(name) > TITLE
+        ]
 
     def _space(self) -> list[str]:
         space = self.setting.space
-        if isinstance(space, Explicit):
-            return [f"structures: {self._names([space.spell(y) for y in space.listed])}"]
-        return [f"labels: {self._names(space.labels)}"] if space.labels else []
+        if not isinstance(space, Explicit):
+            return [f"labels: {self._names(space.labels)}"] if space.labels else []
+        lines = [f"slots: {self._names(space.slot_names)}"] if space.slot_names else []
+        return [*lines, f"structures: {self._names([space.spell(y) for y in space.listed])}"]
 
     def _given(self) -> list[str]:
         given = self.setting.given
         if not isinstance(given, Conditions):
             return []
-        lines = [f"given: {fact}" for fact in conditions(self.formulas, given, SHOWN)]
+        lines = [f"given: {fact}" for fact in conditions(self.formulas, given, self.rows)]
         return lines + self._rest("given", len(given.facts))
 
     def _costs(self) -> list[str]:
@@ -84,9 +118,9 @@ class Contents:
             return []
         outputs = [target.outputs.spell(z) for z in target.outputs.structures]
         lines = [f"outputs: {self._names(outputs)}"]
-        for y, row in islice(target.rows.items(), SHOWN):
-            costs = [PLAIN.number(x) for x in islice(row.values(), NAMES)]
-            costs += self.formulas.more(len(row) - NAMES)
+        for y, row in islice(target.rows.items(), self.rows):
+            costs = [self.notation.number(x) for x in islice(row.values(), self.columns)]
+            costs += self.formulas.more(len(row) - self.columns)
             truth = self.formulas.label(space.spell(y))
             lines.append(f"cost of each output, for the gold {truth}: {', '.join(costs)}")
         return lines + self._rest("rows of costs", len(target.rows))
@@ -97,27 +131,32 @@ class Contents:
         if not isinstance(own, CarriedLoss):
             return []
         carried = list(own.targets) if isinstance(own, TokenLoss) else space.structures
-        golds = carried[:SHOWN]
+        golds = carried[: self.rows]
         loss = written_out(self.setting, golds)
         lines = [
             f"loss for the gold {formulas.label(space.spell(y))}: {formulas.gold(loss, y)}"
             for y in golds
         ]
-        return lines + self._rest("losses for other golds", len(carried))
+        lines += self._rest("losses for other golds", len(carried))
+        if isinstance(own, TokenLoss):
+            lines.append("golds that do not occur: they add nothing to the risk")
+        return lines
 
     def _link(self) -> list[str]:
         loss, formulas = self.setting.loss, self.formulas
         if not isinstance(loss, CarriedLoss):
             return []
-        lines = [] if loss.by_loss else ["score of a structure: the sum of w over its parts"]
+        lines = ["score of a structure: the sum of w over its parts"]
+        if loss.by_loss:
+            lines = ["prediction: the structures whose loss, taken as the gold, is least"]
         if not isinstance(loss, ConvexLoss):
             return lines
         if "scores" in loss.source:
             spell = self.setting.target.outputs.spell
             lines = [
                 f"score of {formulas.label(spell(z))}: {formulas.affine(score)}"
-                for z, score in islice(loss.scores.items(), SHOWN)
+                for z, score in islice(loss.scores.items(), self.rows)
             ]
             lines += self._rest("scores of other outputs", len(loss.scores))
-        lines += [f"subject to: {formulas.term(term)}" for term in loss.constraints[:SHOWN]]
+        lines += [f"subject to: {formulas.term(term)}" for term in loss.constraints[: self.rows]]
         return lines + self._rest("subject to", len(loss.constraints))

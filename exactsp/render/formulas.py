@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, islice
 from math import prod
 
 from exactsp import families
@@ -63,14 +63,14 @@ def common_factor(form: Form) -> tuple[Rational, Form]:
     return size, {key: Fraction(x, size) for key, x in form.items()}
 
 
-def _fitting(sizes: Iterable[int], room: int) -> int:
+def _fitting(sizes: Iterable[int], room: int, notation: Notation) -> int:
     """How many items of a list to show. The first always is."""
-    totals = accumulate(size for size, _ in zip(sizes, range(SHOWN), strict=False))
-    return max(1, sum(total <= room for total in totals))
+    totals = accumulate(islice(sizes, notation.room(SHOWN)))
+    return max(1, sum(total <= notation.room(room) for total in totals))
 
 
-def options_shown(options: Sequence[Form]) -> int:
-    return _fitting(map(len, options), 2 * SYMBOLS)
+def options_shown(options: Sequence[Form], notation: Notation) -> int:
+    return _fitting(map(len, options), 2 * SYMBOLS, notation)
 
 
 class Formulas:
@@ -126,11 +126,12 @@ class Formulas:
         """What is added comes before what is taken away."""
         symbol = symbol or self.unknown
         unknowns = [(x, key) for key, x in form.items() if isinstance(key, str) and x]
-        summands = [(x, symbol(key)) for x, key in unknowns[:SYMBOLS]]
+        room = self.notation.room(SYMBOLS)
+        summands = [(x, symbol(key)) for x, key in unknowns[:room]]
         summands += self._logs(form)
         summands.append((form.get(ONE, 0), ""))
         summands.sort(key=lambda summand: summand[0] < 0)
-        return summands + [(1, rest) for rest in self.more(len(unknowns) - SYMBOLS)]
+        return summands + [(1, rest) for rest in self.more(len(unknowns) - room)]
 
     def _logs(self, form: Form) -> list[Summand]:
         """Those of one size are gathered: log 7 − log 10 is log(7/10)."""
@@ -159,7 +160,7 @@ class Formulas:
         return f"{self.affine(left, symbol)} {sign} {self.affine(right, symbol)}"
 
     def options(self, options: Sequence[Form], write: Callable[[str], str] = str) -> list[str]:
-        count = options_shown(options)
+        count = options_shown(options, self.notation)
         shown = [write(self.affine(option)) for option in options[:count]]
         return shown + self.more(len(options) - count)
 
@@ -178,7 +179,8 @@ class Formulas:
     def gold(self, loss: Expansion, y: Structure) -> str:
         weights, rest = loss.gold[y]
         terms = [loss.terms[k]._replace(weight=x) for k, x in weights.items()]
-        count = _fitting((sum(map(len, term.options)) for term in terms), 4 * SYMBOLS)
+        sizes = (sum(map(len, term.options)) for term in terms)
+        count = _fitting(sizes, 4 * SYMBOLS, self.notation)
         summands = [(term.weight, self.term(term)) for term in terms[:count]]
         summands += [(1, more) for more in self.more(len(terms) - count)]
         return self.notation.sum([*summands, *self.summands(rest)])

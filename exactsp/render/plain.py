@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import ClassVar
@@ -10,7 +11,7 @@ from exactsp.kernel.atoms import LOG_SUM_EXP, Atom
 from exactsp.kernel.base import Rational
 from exactsp.kernel.spaces import Part, Space
 from exactsp.kernel.spaces.simple import Multiclass
-from exactsp.notation import brief
+from exactsp.notation import brief, write
 
 Summand = tuple[Rational, str]  # a coefficient, and its factor if it has one
 NAME = 40  # characters of a name inside a formula
@@ -65,6 +66,10 @@ class Notation:
     relations: ClassVar = {">=": ">=", "<=": "<=", ">": ">", "<": "<", "==": "="}
     comma, dots = ", ", "..."
 
+    def room(self, usual: int) -> int:
+        """How many items of a list, or characters of a name, to show."""
+        return usual
+
     def code(self, text: str) -> str:
         """Users' text in a sentence."""
         return visible(text)
@@ -75,7 +80,7 @@ class Notation:
 
     def name(self, text: str, index: int) -> str:
         """Users' text in a formula. If it is cut, `index` keeps it distinct."""
-        short = text if len(text) <= NAME else f"{text[: NAME - 6]}..#{index + 1}"
+        short = text if len(text) <= self.room(NAME) else f"{text[: NAME - 6]}..#{index + 1}"
         return visible(short) if _is_nested(short) else quoted(short)
 
     def part(self, letter: str, space: Space, part: Part) -> str:
@@ -125,4 +130,14 @@ class Notation:
         return ATOMS.get(name, f"{name}(%s)") % argument
 
 
-PLAIN = Notation()
+class Unabridged(Notation):
+    """Plain text in which nothing is cut, however long."""
+
+    def room(self, usual: int) -> int:
+        return sys.maxsize
+
+    def number(self, x: Rational) -> str:
+        return write(x)
+
+
+PLAIN, UNABRIDGED = Notation(), Unabridged()

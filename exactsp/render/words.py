@@ -12,7 +12,7 @@ from exactsp.kernel.spaces import Space
 from exactsp.kernel.targets import CostTable
 from exactsp.kernel.verify import Theorem
 from exactsp.notation import brief, decimal
-from exactsp.render.claim import Contents, given_clause, given_name
+from exactsp.render.claim import given_clause, given_name
 from exactsp.render.plain import PLAIN, Notation
 from exactsp.render.plain import plural as plural
 from exactsp.render.plain import shorten as shorten
@@ -204,15 +204,3 @@ def distribution_words(space: Space, p: Distribution) -> str:
 
 def rule_words(theorem: Theorem) -> str:
     return RULES.get(theorem.rule, theorem.rule)
-
-
-def proved(theorem: Theorem) -> list[str]:
-    """The claim as the kernel parsed it, and the rule that proved it."""
-    claim, outcome = theorem.claim, theorem.outcome
-    space = claim.setting.space
-    lines = [statement(theorem), *Contents(claim.setting).lines()]
-    lines += [f"distribution: {distribution_words(space, p)}" for p in claim.distributions]
-    if outcome:
-        found = outcome_words(claim.setting, outcome)
-        lines += [f"{key}: {value}" for key, value in found.items()]
-    return [*lines, f"rule: {rule_words(theorem)}"]

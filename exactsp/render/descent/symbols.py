@@ -83,7 +83,7 @@ class Symbols:
         if not wanted:
             return []
         named, options, math = self._named(k), self.terms[k].options, self.notation.math
-        listed = [(k, j) for j in named[: options_shown(options)]]
+        listed = [(k, j) for j in named[: options_shown(options, self.notation)]]
         lines = []
         if not self.defined.issuperset(listed):
             lines.append(self._one(k, named[0]) if len(named) == 1 else self._several(k))
