@@ -100,6 +100,8 @@ class Space:
 
     def _weights(self, u: Mapping[str, Numeric]) -> dict[spaces.Part, Fraction]:
         own = self.kernel
+        cure = 'such as {"1=0": 2}; a matrix does not say which parts its rows and columns are'
+        require(hasattr(u, "items"), f"u must map the names of parts to weights, {cure}")
         at_most(own.slots * len(own.names), MAX_PARTS, "parts")
         weights = dict.fromkeys(notation.parts_of(own), Fraction(1))
         for name, x in u.items():

@@ -147,7 +147,7 @@ def make_distribution(space: Space, table: object, *, counts: bool) -> Distribut
         decimal = f" ({float(exactly):.6g})" if 1e-9 < abs(exactly - 1) < 1e9 else ""
         raise InputError(
             f"the probabilities sum to {brief(exactly)}{decimal}, not 1; "
-            "correct them, or give them as [counts] to have them normalised"
+            "correct them, or have them normalised: [counts] in a file, space(...).counts in Python"
         )
     exacts = {y: write(Fraction(x, total)) for y, x in zip(weights, numerators, strict=True)}
     return read_distribution(space, exacts, meter)

@@ -36,7 +36,11 @@ def _encoding(data: bytes) -> str:
 
 def read_text(path: Path, limit: int) -> str:
     """The text in NFC, with Unix line ends and no byte-order mark."""
-    data = read_bytes(path, limit)
+    return unicodedata.normalize("NFC", decode(read_bytes(path, limit)))
+
+
+def decode(data: bytes) -> str:
+    """`read_text` but for NFC, which a reader of large files may apply to the parts it uses."""
     encoding = _encoding(data)
     try:
         text = data.decode(encoding)
@@ -45,5 +49,6 @@ def read_text(path: Path, limit: int) -> str:
         raise InputError(f"line {line}: not valid {encoding.upper()}; save it as UTF-8") from None
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    text = text.lstrip("\ufeff").replace("\n\ufeff", "\n").removesuffix("\x1a")
-    return unicodedata.normalize("NFC", text)
+    if "\ufeff" in text:
+        text = text.lstrip("\ufeff").replace("\n\ufeff", "\n")
+    return text.removesuffix("\x1a")

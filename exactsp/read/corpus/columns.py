@@ -4,9 +4,9 @@ import re
 from typing import NamedTuple
 
 from exactsp.kernel.base import InputError, quote, require
-from exactsp.read.corpus import metadata, roles, tagged_table
+from exactsp.read.corpus import breaks, metadata, roles, tagged_table
 from exactsp.read.corpus.annotations import SEPARATOR, Annotation, Options, Source, at
-from exactsp.read.corpus.table import Block, Row, Table, usual_width
+from exactsp.read.corpus.table import Block, Table, usual_width
 from exactsp.read.corpus.tags import MISSING, is_given, tag_of, tagged, why_not
 
 
@@ -27,12 +27,8 @@ def read(text: str, options: Options, source: Source) -> None:
         return
     _require_whole_rows(table, options)
     words = roles.words_column(table, options)
-    if options.columns is None:
-        positions = [[roles.tags_column(table, words, options, source)]] * len(table.blocks)
-    else:
-        named = roles.spans(options.columns)
-        # A sentence may have more annotators than the next.
-        positions = [roles.chosen(named, words, block.width) for block in table.blocks]
+    breaks.insert(table, words)
+    positions = _positions(table, words, options, source)
     width = table.width
     features = {x: _feature(table, x) for x in {x for some in positions for x in some}}
     for block, chosen in zip(table.blocks, positions, strict=True):
@@ -41,7 +37,7 @@ def read(text: str, options: Options, source: Source) -> None:
         keys = metadata.in_comments(block.comments)
         blank = metadata.described(blank, keys, source.sentences, options)
         for position in chosen:
-            cells = [_cell(row, position, width) for row in block.rows]
+            cells = _cells(block, position, width)
             if feature := features[position]:
                 cells = [feature.read(cell) for cell in cells]
             tags = [tag_of(cell, options.ids) or "" for cell in cells]
@@ -51,11 +47,26 @@ def read(text: str, options: Options, source: Source) -> None:
     metadata.warn_of_weights(source, metadata.weight_comments(text), options)
 
 
+def _positions(table: Table, words: int, options: Options, source: Source) -> list[list[int]]:
+    """The columns of tags in each sentence, which may have more annotators than the next."""
+    if options.columns is None:
+        return [[roles.tags_column(table, words, options, source)]] * len(table.blocks)
+    named = roles.spans(options.columns)
+    if skipped := roles.untagged(table, named, words, options):
+        source.warnings["untagged"] = f"{roles.listed(sorted(skipped))} no tags to read"
+    chosen = (roles.chosen(named, words, block.width) for block in table.blocks)
+    return [[x for x in some if x not in skipped] for some in chosen]
+
+
 def _require_whole_rows(table: Table, options: Options) -> None:
     """Between spaces, a cell too many or too few moves the others into the wrong columns."""
+    if len({len(row.cells) for row in table.rows}) == 1 and table.width > 1:
+        return
     usual = usual_width(table.blocks)
     for block in table.blocks:
         for row in block.rows:
+            if row.spaced and metadata.COMMENT.match(row.text):
+                raise at(row.line, "a comment stands inside a sentence; is a blank line missing?")
             if len(row.cells) == 1:
                 cause = f"a tag is missing from {quote(row.cells[0])}"
                 if re.search(".[,;].", row.text):
@@ -87,11 +98,12 @@ def _feature(table: Table, position: int) -> Feature | None:
     return Feature(keys[0], MISSING if spells_outside else "O")
 
 
-def _cell(row: Row, position: int, width: int) -> str:
-    if position >= (len(row.cells) if row.spaced else width):
-        cause = f"column {position + 1} is missing from {quote(' '.join(row.cells))}"
-        raise at(row.line, f"{cause}; write ? for a missing tag")
-    return row.cell(position)
+def _cells(block: Block, position: int, width: int) -> list[str]:
+    for row in block.rows if position != roles.LAST else ():
+        if position >= (len(row.cells) if row.spaced else width):
+            cause = f"column {position + 1} is missing from {quote(' '.join(row.cells))}"
+            raise at(row.line, f"{cause}; write ? for a missing tag")
+    return block.column(position)
 
 
 def _not_a_tag(
@@ -102,9 +114,7 @@ def _not_a_tag(
     cause = why_not(cell, options.ids)
     own = position % len(row.cells)
     tags = [x for x in range(1, table.width) if roles.holds_tags(table.values(x), options)]
-    if row.text.startswith("# ") and len(row.cells) > 2:
-        cause = "a comment stands inside a sentence; is a blank line missing?"
-    elif table.width == 10 and row.cells[0].isdecimal() and not tags and position == roles.LAST:
+    if table.width == 10 and row.cells[0].isdecimal() and not tags and position == roles.LAST:
         cause = "this is CoNLL-U with no tags in MISC; for its trees, give --space single-root"
     elif tags and not any(map(is_given, table.values(own))) and not cell.isdecimal():
         cause = f"{quote(cell)} is not a tag such as B-PER or O; column {own + 1} has none"

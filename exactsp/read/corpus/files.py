@@ -1,6 +1,7 @@
 """Corpus files and folders, each read by the reader that its content calls for."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from exactsp.kernel.base import InputError, require
 from exactsp.read.corpus import columns, conllu, jsonl, masks, schemes
 from exactsp.read.corpus.annotations import Options, Source
 from exactsp.read.corpus.spreadsheets import plain_cells
-from exactsp.read.text import read_text
+from exactsp.read.text import decode, read_bytes
 
 MAX_BYTES = 512 * 2**20
 # In a folder: hidden files, its own documentation, and what an earlier audit wrote there.
@@ -42,12 +43,13 @@ def files_in(paths: Iterable[Path]) -> list[Path]:
 def read_source(path: Path, options: Options) -> Source:
     source = Source(str(path))
     try:
-        text = read_text(path, MAX_BYTES)
+        text = decode(read_bytes(path, MAX_BYTES))
         is_json = _JSON.match(text) is not None
         if family(options.space).annotates == "trees":
             require(not is_json, "trees are read from columns, as in CoNLL-U, and not from JSON")
             conllu.read(plain_cells(text, path.name), options, source)
         else:
+            text = unicodedata.normalize("NFC", text)
             if is_json:
                 jsonl.read(text, options, source)
             else:

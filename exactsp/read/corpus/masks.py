@@ -5,32 +5,46 @@ import re
 from exactsp.read.corpus.annotations import SEPARATOR, Annotation, Source, at
 from exactsp.read.corpus.roles import ALIGN
 
-_MASK = re.compile(r"_+|\[\w+\]|<\w+>", re.IGNORECASE)
-# Real sentences are sometimes a row of these, so they are masks only if most sentences are.
-_MAYBE_MASK = re.compile(r" ?|[-*#?.█]+|x{2,}|X|(?i:x{2,}|mask(ed)?|tok(en)?|word|unk|redacted)")
-LENGTHS = 3  # masked sentences of so many lengths are a masked part of the corpus
+_NAME = "TOK|TOKEN|WORD|MASK|MASKED|REDACTED"
+_MASK = re.compile(rf"_+|[\[<](?:{_NAME})[\]>]", re.IGNORECASE)
+# A real sentence is sometimes a row of these, so they are masks only if most sentences are.
+_LIKELY_MASK = re.compile(rf" ?|[-*#?.█]+|xx+|X+|\[\w+\]|<\w+>|{_NAME}|UNK")
+LENGTHS = 3  # masked sentences of so many lengths are a masked part of a corpus
+HARM = "all sentences of one length would be taken for one"
 
 
-def _repeated(annotation: Annotation) -> str | None:
-    """The word that the sentence consists of, if it has no other."""
-    first, _, rest = annotation.sentence.partition(SEPARATOR)
-    if rest and not rest.startswith(first):
-        return None
-    return first if set(annotation.sentence.split(SEPARATOR)) == {first} else None
+def _is_masked(words: list[str]) -> bool:
+    """Punctuation is sometimes left as it is."""
+    others = [word for word in words if not _MASK.fullmatch(word)]
+    return 2 * len(others) < len(words) and not re.search(r"\w", "".join(others))
+
+
+def _suspects(source: Source) -> list[tuple[Annotation, list[str]]]:
+    """A quick look at the start of each sentence rules out nearly all."""
+    found = []
+    for annotation in source.annotations:
+        first, _, rest = annotation.sentence.partition(SEPARATOR)
+        if rest.startswith(first) or first[0] in "_[<":
+            found.append((annotation, annotation.sentence.split(SEPARATOR)))
+    return found
 
 
 def check(source: Source, *, refuse: bool) -> None:
-    words = [(x, word) for x in source.annotations if (word := _repeated(x)) is not None]
-    masked = [x for x, word in words if _MASK.fullmatch(word)]
-    long = [x for x, _ in words if SEPARATOR in x.sentence]
-    likely = masked + [x for x, word in words if _MAYBE_MASK.fullmatch(word)]
-    lengths = {x.sentence.count(SEPARATOR) for x in masked} - {0}
-    total = len(source.annotations)
-    is_masked = len(lengths) >= LENGTHS or (2 * len(likely) > total and bool(masked or long))
-    cause = "masked, so all sentences of one length would be taken for one"
-    if is_masked and refuse:
-        raise at(likely[0].line, f"the words are {cause}; {ALIGN}")
-    some_masked = len({x.line for x in masked if SEPARATOR in x.sentence}) > 1
-    if is_masked or some_masked or (2 * len(long) > total and len({x.line for x in long}) > 1):
-        cure = ALIGN if refuse else "give each sentence words of its own"
-        source.warnings["masks"] = f"some sentences repeat one word, as if {cause}; if so, {cure}"
+    masked, likely, repeated = [], [], []
+    lengths = set()
+    for annotation, words in _suspects(source):
+        if _is_masked(words):
+            masked.append(annotation.line)
+            lengths.add(len(words))
+        elif len(words) > 1 and len(set(words)) == 1:
+            repeated.append(annotation.line)
+            likely += [annotation.line] if _LIKELY_MASK.fullmatch(words[0]) else []
+    half = len(source.annotations) / 2
+    if len(lengths - {1}) >= LENGTHS or len(masked + likely) > half:
+        if refuse:
+            raise at(min(masked + likely), f"the words are masked, so {HARM}; {ALIGN}")
+        source.warnings["masks"] = f"the words look masked, and if so, {HARM}"
+    elif refuse:
+        some_masked = len(set(masked)) > 1 and lengths != {1}
+        if some_masked or (len(repeated) > half and len(set(repeated)) > 1):
+            source.warnings["masks"] = f"some words look masked, and if so, {HARM}; {ALIGN}"

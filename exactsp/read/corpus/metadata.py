@@ -11,6 +11,7 @@ from exactsp.read.numbers import exact
 ID_KEYS = ("sent_id", "sentence_id", "id")
 WEIGHT_KEYS = ("weight", "prob", "count")
 _WEIGHT_COMMENT = re.compile(rf"# *({'|'.join(WEIGHT_KEYS)}) *[=:]", re.IGNORECASE)
+COMMENT = re.compile(r"# ?[\w. ]+ = ")  # a line that is surely no word and its tags
 _PAIR = re.compile(r"#+\s*([^=:]*)[=:](.*)")
 _BARE_ID = re.compile(r"#+\s*(id|sent_id)\s+([^\s=:]+).*")  # as in MultiCoNER
 

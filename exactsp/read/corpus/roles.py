@@ -12,9 +12,10 @@ from exactsp.read.corpus.tags import is_given, tag_of
 
 WORD_NAMES = ("form", "token", "tokens", "word", "words", "text")
 TAG_NAMES = ("ner", "ner_tag", "ner_tags", "ne", "tag", "tags", "label", "labels")
+SENTENCE_NAMES = ("sent_id", "sentence_id", "sentence id", "sentence #", "sentence", "sent")
 LAST = -1  # the last cell of each row, however long the row is
 ALIGN = "match sentences by --align position or --align id"
-_NUMBER = re.compile(r"[a-z]?[0-9]{1,12}(?:[-.:_][0-9]{1,12})*")  # 7, t7, or 2-7 in sentence 2
+_NUMBER = re.compile(r"[0-9]{1,12}(?:[-.:_][0-9]{1,12})*")  # 7, or 2-7 in sentence 2
 
 
 class Span(NamedTuple):
@@ -52,6 +53,19 @@ def chosen(named: list[Span], words: int, width: int) -> list[int]:
     return list(dict.fromkeys(positions))
 
 
+def untagged(table: Table, named: list[Span], words: int, options: Options) -> set[int]:
+    """The columns of an open range, such as notes, that hold nothing like a tag."""
+    columns = set(chosen([span for span in named if span.stop is None], words, table.width))
+    others = set()
+    for position in columns:
+        values = table.values(position)
+        has_tags = _has_any_tag(values, options) or tag_features(values)
+        only_ids = all(value.isdecimal() or tag_of(value) for value in values)
+        if position == table.named(SENTENCE_NAMES) or not (has_tags or only_ids):
+            others.add(position)
+    return set() if others == columns else others
+
+
 def holds_tags(values: Collection[str], options: Options) -> bool:
     some = any(is_given(value, options.ids) for value in values)
     return some and all(tag_of(value, options.ids) for value in values)
@@ -72,7 +86,7 @@ def _has_any_tag(values: Collection[str], options: Options) -> bool:
     return any(is_given(value, options.ids) for value in values)
 
 
-def _counts_words(table: Table, position: int) -> bool:
+def counts_words(table: Table, position: int) -> bool:
     """Whether the column is an index or an offset, which rises through each sentence."""
     rises = steps = 0
     for block in table.blocks:
@@ -86,7 +100,7 @@ def _counts_words(table: Table, position: int) -> bool:
     return 4 * rises >= 3 * steps if steps else table.values(position) <= {"0", "1"}
 
 
-def _repeats(table: Table, position: int) -> bool:
+def repeats(table: Table, position: int) -> bool:
     """Whether the column mostly repeats the cell above, as the id of a sentence does."""
     pairs = [pair for block in table.blocks for pair in pairwise(block.column(position))]
     return 2 * sum(after in (before, "") for before, after in pairs) > len(pairs)
@@ -106,17 +120,16 @@ def words_column(table: Table, options: Options) -> int:
     tags = [x for x in columns[1:] if holds_tags(values[x], options) or tag_features(values[x])]
     if not any(_has_any_tag(cells, options) for cells in values[1:]):
         tags += [0] if holds_tags(values[0], options) and len(columns) > 1 else []
-    numbering = [x for x in columns if _counts_words(table, x)]
-    # With --labels, a column of numbers may be ids of tags, or words.
+    numbering = [x for x in columns if counts_words(table, x)]
     others = [x for x in columns if x not in tags + numbering]
-    if 0 in numbering and options.ids and not others and len(columns) > 2:
-        others = [1] if options.columns is None else []
+    if others == [table.named(SENTENCE_NAMES)]:
+        require(options.align != "words", f"no column holds the words; {ALIGN}")
     if not others:
         counted = 0 in numbering and values[0] & {"0", "1"} and len(values[0]) > 1
         cause = "column 1 counts the words, and no column holds them"
         require(not counted or options.align != "words", f"{cause}; {ALIGN}")
         return 0
-    while len(others) > 1 and _repeats(table, others[0]):
+    while len(others) > 1 and repeats(table, others[0]):
         # The names of the document and of its part come before the index, as in OntoNotes.
         if not any(others[0] < x < others[-1] for x in numbering):
             cause = f"column {others[0] + 1} repeats one value where the words should be"
@@ -132,7 +145,7 @@ def words_column(table: Table, options: Options) -> int:
 def tags_column(table: Table, words: int, options: Options, source: Source) -> int:
     """The column of the tags when `--column` is not given: the last, if it has any."""
     values = {x: table.values(x) for x in range(table.width) if x != words}
-    holding = [x for x in values if holds_tags(values[x], options) and not _counts_words(table, x)]
+    holding = [x for x in values if holds_tags(values[x], options) and not counts_words(table, x)]
     last = table.values(LAST)
     may_be_last = words != table.width - 1
     if may_be_last and (_has_any_tag(last, options) or tag_features(last)):
@@ -144,7 +157,7 @@ def tags_column(table: Table, words: int, options: Options, source: Source) -> i
     elif not holding:
         return next((x for x in values if tag_features(values[x])), LAST)
     elif len(holding) > 1:
-        raise InputError(f"{_listed(holding)} tags; choose one with --column, or give --annotators")
+        raise InputError(f"{listed(holding)} tags; choose one with --column, or give --annotators")
     else:
         position = holding[0]
         if may_be_last:
@@ -155,13 +168,13 @@ def tags_column(table: Table, words: int, options: Options, source: Source) -> i
     unread = [x for x in holding if x != own and not values[x] & {"B-NP", "I-NP"}]
     if unread:
         source.warnings["unread"] = (
-            f"only column {own + 1} was read, but {_listed(unread)} tags too; "
+            f"only column {own + 1} was read, but {listed(unread)} tags too; "
             "give --annotators if each is an annotator's, or choose with --column"
         )
     return position
 
 
-def _listed(positions: list[int]) -> str:
+def listed(positions: list[int]) -> str:
     if len(positions) == 1:
         return f"column {positions[0] + 1} holds"
     numbers = ", ".join(str(position + 1) for position in positions[:5])

@@ -4,10 +4,10 @@ import csv
 import re
 
 from exactsp.read.corpus.annotations import at
+from exactsp.read.corpus.metadata import COMMENT
 
 _LINE_WITH_QUOTE = re.compile(r'^(?!#)[^"\n]*".*', re.MULTILINE)
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
-_COMMENT = re.compile(r"# ?[\w. ]+ = ")
 
 
 def _is_quoted(text: str) -> bool:
@@ -32,7 +32,7 @@ def plain_cells(text: str, name: str) -> str:
         return text
     lines = []
     for number, line in enumerate(text.split("\n"), 1):
-        if _COMMENT.match(line):
+        if COMMENT.match(line):
             lines.append(line.rstrip(delimiter))
             continue
         try:

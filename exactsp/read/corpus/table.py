@@ -4,14 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
-_INNER_TAB = re.compile(r"^[^#\n][^\t\n]*(?<=\S) *\t[\t ]*\S|^\S *\t[\t ]*\S", re.MULTILINE)
-_DECLARED = re.compile(r"#\s*global\.columns\s*=(.*)", re.IGNORECASE)
+_INNER_TAB = re.compile(r"^(?!# )[^\t\n]*\S *\t[\t ]*\S|^\t+\S+\t+\S", re.MULTILINE)
+_DECLARED = re.compile(r"#\s*global\.columns\s*=(.*)")
+_BREAK = re.compile(r"\s*(?:$|-DOCSTART-)", re.IGNORECASE)
 _NOT_A_WORD = re.compile(r"[0-9]+[-.][0-9]+")  # a multiword token, or an empty node
 
 
-class Row(NamedTuple):
+@dataclass(slots=True)
+class Row:
     line: int
     text: str
     cells: list[str]
@@ -29,10 +30,13 @@ class Block:
 
     @property
     def width(self) -> int:
-        return max(len(row.cells) for row in self.rows)
+        return max([len(row.cells) for row in self.rows])
 
     def column(self, position: int) -> list[str]:
-        return [row.cell(position) for row in self.rows]
+        try:
+            return [row.cells[position] for row in self.rows]
+        except IndexError:
+            return [row.cell(position) for row in self.rows]
 
 
 @dataclass
@@ -49,7 +53,7 @@ class Table:
         return max((block.width for block in self.blocks), default=0)
 
     def values(self, position: int) -> set[str]:
-        return {row.cell(position) for row in self.rows}
+        return {cell for block in self.blocks for cell in block.column(position)}
 
     def named(self, names: tuple[str, ...]) -> int | None:
         """The column that has the first of these names to occur."""
@@ -65,11 +69,13 @@ def cut(text: str, tabs: bool, first: int = 1) -> list[Block]:
     """The runs of lines between blank ones. `first` is the number of the first line."""
     blocks = [Block()]
     for number, line in enumerate(text.split("\n"), first):
-        if not line.strip() or line.lstrip(" \t")[:10].upper() == "-DOCSTART-":
+        if _BREAK.match(line):
             if blocks[-1].rows:
                 blocks.append(Block())
         elif tabs and "\t" in line:
-            cells = [cell.strip(" ") for cell in line.split("\t")]
+            cells = line.split("\t")
+            if " " in line:
+                cells = [cell.strip(" ") for cell in cells]
             blocks[-1].rows.append(Row(number, line, cells, False))
         else:
             cells = [cell for cell in line.replace("\t", " ").split(" ") if cell]
@@ -78,10 +84,13 @@ def cut(text: str, tabs: bool, first: int = 1) -> list[Block]:
 
 
 def usual_width(blocks: list[Block]) -> int:
+    """That of most rows, but for those that may be comments or lack their word."""
     rows = [row for block in blocks for row in block.rows]
-    widths = Counter(len(row.cells) for row in rows if not row.text.startswith(("#", " ", "\t")))
-    widths = widths or Counter(len(row.cells) for row in rows if not row.text.startswith("#"))
-    return max(widths, key=widths.__getitem__, default=2)
+    widths = Counter([len(row.cells) for row in rows if row.text[0] not in "# \t"])
+    widths = widths or Counter([len(row.cells) for row in rows if row.text[0] != "#"])
+    widths = widths or Counter([len(row.cells) for row in rows])
+    # A word with a space makes a row wider, so the narrower wins a tie.
+    return max(widths, key=lambda width: (widths[width], width > 1, -width), default=2)
 
 
 def tabulate(blocks: list[Block], is_comment: Callable[[Row, Block], bool]) -> Table:

@@ -2,9 +2,10 @@
 
 import re
 from functools import partial
+from itertools import islice
 
 from exactsp.kernel.base import quote
-from exactsp.read.corpus import roles
+from exactsp.read.corpus import metadata, roles
 from exactsp.read.corpus.annotations import Options, at
 from exactsp.read.corpus.table import (
     Block,
@@ -18,9 +19,10 @@ from exactsp.read.corpus.table import (
     take_header,
     usual_width,
 )
-from exactsp.read.corpus.tags import is_given, tag_of
+from exactsp.read.corpus.tags import MISSING, is_given, tag_of, why_not
 
-SENTENCE_NAMES = ("sent_id", "sentence_id", "sentence id", "sentence #", "sentence", "sent")
+KNOWN_NAMES = {*roles.WORD_NAMES, *roles.TAG_NAMES, *roles.SENTENCE_NAMES}
+TITLE_ROWS = 5  # how far down a misplaced header is looked for
 
 
 def read(text: str, options: Options) -> Table:
@@ -36,8 +38,7 @@ def read(text: str, options: Options) -> Table:
     _drop_ranges(table)
     if not table.names and _has_header(table, options):
         take_header(table)
-    if (position := table.named(SENTENCE_NAMES)) is not None:
-        table.blocks = [part for block in table.blocks for part in _sentences(block, position)]
+    _refuse_late_header(table, options)
     return table
 
 
@@ -49,16 +50,29 @@ def _is_comment(row: Row, block: Block, width: int, options: Options) -> bool:
     if not row.spaced:
         is_blank = all(tag_of(cell) for cell in row.cells[1:])
         return not has_tag and (not is_blank or re.search("[ =]", row.cells[0]) is not None)
-    if re.match(r"# ?[\w. ]+ = ", row.text):
+    if metadata.COMMENT.match(row.text):
         return True
     words = [other for other in block.rows if not other.text.startswith("#")]
-    if words:
-        width = len(words[-1].cells)
-        if width > 2 and not words[-1].spaced:
-            return True
+    if words and _is_unlike(row, words, options):
+        return True
+    width = len(words[-1].cells) if words else width
     if len(row.cells) != width and (not row.cells[0].strip("#") or len(row.cells) > width + 1):
         return True
-    return not has_tag and row.cells[-1] != "?"
+    return not has_tag and row.cells[-1] != MISSING
+
+
+def _is_unlike(row: Row, words: list[Row], options: Options) -> bool:
+    """Whether a row that is cut at spaces differs from the rows of words in more than its width."""
+    if len(row.cells) > 2 and not words[-1].spaced:
+        return True
+    for position in range(1, len(row.cells)):
+        cells = set(Block(words).column(position))
+        own = tag_of(row.cells[position], options.ids)
+        if own is None and "O" in {tag_of(cell, options.ids) for cell in cells}:
+            return len(row.cells) == len(words[-1].cells) and roles.holds_tags(cells, options)
+        if own in ("B", "I") and position > 1 and any(cell.startswith("B-") for cell in cells):
+            return True
+    return False
 
 
 def _require_one_declaration(table: Table) -> None:
@@ -70,7 +84,7 @@ def _require_one_declaration(table: Table) -> None:
 def _cut_spaced_tags(table: Table, options: Options) -> None:
     """Some files have a tab after the word, and spaces between the other columns."""
     rows = [row for row in table.rows if not row.spaced]
-    ends = [row.text.rstrip().rpartition("\t")[2].split() for row in rows]
+    ends = (row.text.rstrip().rpartition("\t")[2].split() for row in rows)
     if all(len(end) > 1 and any(tag_of(x, options.ids) for x in end[1:]) for end in ends):
         for row in rows:
             row.cells[1:] = [x for cell in row.cells[1:] for x in cell.split() or [""]]
@@ -79,9 +93,10 @@ def _cut_spaced_tags(table: Table, options: Options) -> None:
 def _restore_empty_words(table: Table, width: int, options: Options) -> None:
     """Between spaces, an empty word leaves only an indent, and a row that is one cell short."""
     for block in table.blocks:
-        full = block.width if len(block.rows) > 1 else width
-        for row in block.rows:
-            if row.spaced and row.text[0] in " \t":
+        indented = [row for row in block.rows if row.text[0] in " \t"]
+        full = block.width if indented and len(indented) < len(block.rows) else width
+        for row in indented:
+            if row.spaced:
                 if len(row.cells) == max(full, 2) - 1 and tag_of(row.cells[-1], options.ids):
                     row.cells.insert(0, "")
             elif not row.cells[0] and row.text[0] == " ":
@@ -105,43 +120,44 @@ def _drop_margins(table: Table, options: Options) -> None:
 
 def _drop_ranges(table: Table) -> None:
     """Where column 1 is CoNLL-U's ID, multiword tokens and empty nodes are not words."""
-    kept = [[row for row in block.rows if is_word(row.cells[0])] for block in table.blocks]
-    for rows in kept:
+    kept = []
+    for block in table.blocks:
+        rows = [row for row in block.rows if is_word(row.cells[0])]
         if not rows or any(row.cells[0] != str(i) for i, row in enumerate(rows, 1)):
             return
+        kept.append(rows)
     for block, rows in zip(table.blocks, kept, strict=True):
         block.rows = rows
+
+
+def _refuse_late_header(table: Table, options: Options) -> None:
+    for row in islice(table.rows, TITLE_ROWS):
+        names = {cell.lower() for cell in row.cells}
+        has_tag = any(tag_of(cell, options.ids) for cell in row.cells)
+        if len(names) > 1 and names & set(roles.WORD_NAMES) and not has_tag:
+            cause = f"{quote(' '.join(row.cells))} has no tag such as B-PER or O"
+            raise at(row.line, f"{cause}; if it is a header, it must be first, with rows below")
 
 
 def _has_header(table: Table, options: Options) -> bool:
     """Whether the first row has names where the other rows have tags."""
     first, *others = table.rows
-    columns = [
-        position
-        for position in range(len(first.cells))
-        if roles.holds_tags(
-            {row.cell(position) for row in others if row.cells != first.cells}, options
-        )
-    ]
-    names = [x for x in columns if tag_of(first.cells[x], options.ids) is None]
-    if not names or any(re.fullmatch("O|[BI]-.+", cell) for cell in first.cells):
+    if any(re.fullmatch("O|[BI]-.+", cell) for cell in first.cells):
         return False
-    known = {cell.lower() for cell in first.cells} & {*roles.WORD_NAMES, *roles.TAG_NAMES}
-    if known or (len(names) > 1 and len({first.cells[x] for x in names}) == len(names)):
+    below = Table([Block([row for row in others if row.cells != first.cells])], [])
+    names = [
+        position
+        for position, cell in enumerate(first.cells)
+        if not tag_of(cell, options.ids) and roles.holds_tags(below.values(position), options)
+    ]
+    known = {cell.lower() for cell in first.cells} & KNOWN_NAMES
+    if known and names:
         return True
-    cause = f"{quote(first.cells[names[-1]])} is not a tag such as B-PER or O"
-    cure = "if this row is a header, call the words' column token; types need a prefix"
+    names = [position for position in names if position]  # words such as I may look like tags
+    if not names or any(is_given(cell, options.ids) for cell in first.cells[1:]):
+        return False
+    if len(names) > 1 and len({first.cells[x] for x in names}) == len(names):
+        return True
+    cause = why_not(first.cells[names[-1]], options.ids)
+    cure = "if this row is a header, call the column of the words token"
     raise at(first.line, f"{cause}; {cure}")
-
-
-def _sentences(block: Block, position: int) -> list[Block]:
-    """A column that names the sentence does the work of blank lines. It may name it only once."""
-    parts: list[Block] = []
-    current = None
-    for row in block.rows:
-        name = row.cell(position)
-        if not parts or name not in ("", current):
-            current = name
-            parts.append(Block([], [f"# sent_id = {name}", *block.comments]))
-        parts[-1].rows.append(row)
-    return parts
