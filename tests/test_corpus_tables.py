@@ -77,6 +77,7 @@ IVY = {"Ivy|ran": {"B-PER O": 1}}
         ("# global.columns = ID UPOS FORM NE/1;X;Ivy;B-PER/2;X;ran;O", {}),
         ("# by team B/Ivy B-PER/ran O", {}),
         ("# team B/Ivy X B-PER/ran X O", {}),
+        ("word;tag;sure/Ivy;1;yes/ran;0;no", {"labels": "O,B-PER"}),
         ("# team B/Ivy;X;B-PER/ran;X;O", {}),
         ("# sent_id = 1;;/Ivy;X;B-PER/ran;X;O", {}),
         ("1-2;Ivyran;_;_/1;Ivy;_;ne=B-PER|x=y/2;ran;_;_/2.1;off;_;_", {}),
@@ -143,7 +144,7 @@ def test_other_columns_of_tags_draw_a_warning(read):
     assert "columns 2, 3 hold tags too" in warning
     assert warning.endswith("and 5 more files)")
     assert warnings(read(tabs("a NN B-NP B-X/b VB B-VP O"))) == []
-    found = read(tabs("1;Ivy;B-PER;-;kim/2;ran;O;-;-"))
+    found = read(tabs("1;Ivy;B-PER;B-ORG;kim/2;ran;O;-;-"))
     assert pooled(found) == IVY
     assert "from column 3" in warnings(found)[0]
 
@@ -169,6 +170,7 @@ def test_other_columns_of_tags_draw_a_warning(read):
         ("a PERSON/b O", "line 1: 'PERSON' is not a tag"),
         ("a B-NP O/b B-VP PERSON", "line 2: .*IO scheme"),
         ("a B-NP 0/b B-VP 1", "the tag id '0' has no name"),
+        ("a B-NP ?/c B-VP ?", "no annotations"),
         ("a (ORG*/b *)", "brackets"),
         ("a;B-X;O;n/b;O;O;x", "columns 2, 3 hold tags"),
         ("1;a;_;_;_;_;0;root;_;_", "CoNLL-U with no tags"),

@@ -8,11 +8,12 @@ from typing import NamedTuple
 from exactsp.kernel.base import InputError, quote, require
 from exactsp.read.corpus.annotations import Options, Source
 from exactsp.read.corpus.table import Table
-from exactsp.read.corpus.tags import is_given, tag_of
+from exactsp.read.corpus.tags import MISSING, is_given, tag_of
 
 WORD_NAMES = ("form", "token", "tokens", "word", "words", "text")
 TAG_NAMES = ("ner", "ner_tag", "ner_tags", "ne", "tag", "tags", "label", "labels")
 SENTENCE_NAMES = ("sent_id", "sentence_id", "sentence id", "sentence #", "sentence", "sent")
+CHUNKS = {"B-NP", "I-NP"}  # CoNLL-2003's chunks are no second opinion on its entities
 LAST = -1  # the last cell of each row, however long the row is
 ALIGN = "match sentences by --align position or --align id"
 _NUMBER = re.compile(r"[0-9]{1,12}(?:[-.:_][0-9]{1,12})*")  # 7, or 2-7 in sentence 2
@@ -143,35 +144,44 @@ def words_column(table: Table, options: Options) -> int:
 
 
 def tags_column(table: Table, words: int, options: Options, source: Source) -> int:
-    """The column of the tags when `--column` is not given: the last, if it has any."""
+    """The column of the tags when `--column` is not given: that so named, or else the last."""
     values = {x: table.values(x) for x in range(table.width) if x != words}
-    holding = [x for x in values if holds_tags(values[x], options) and not counts_words(table, x)]
-    last = table.values(LAST)
-    may_be_last = words != table.width - 1
-    if may_be_last and (_has_any_tag(last, options) or tag_features(last)):
-        position = LAST
-    elif may_be_last and all(cell.isdecimal() for cell in last):
-        position = LAST  # ids that lack --labels, rather than a reason to read another column
-    elif (named := table.named(TAG_NAMES)) is not None:
+    holding = [
+        position
+        for position, cells in values.items()
+        if holds_tags(cells, options) and not cells & CHUNKS and not counts_words(table, position)
+    ]
+    named, is_last_free = table.named(TAG_NAMES), words != table.width - 1
+    if named is not None and named in holding:
         position = named
+    elif is_last_free and _is_meant_for_tags(table.values(LAST), options):
+        position = LAST
     elif not holding:
-        return next((x for x in values if tag_features(values[x])), LAST)
-    elif len(holding) > 1:
-        raise InputError(f"{listed(holding)} tags; choose one with --column, or give --annotators")
+        fallback = LAST if named is None else named
+        return next((x for x in values if tag_features(values[x])), fallback)
     else:
-        position = holding[0]
-        if may_be_last:
+        # Universal NER has a column of older tags, with gaps, beside its own.
+        whole = [x for x in holding if "-" not in values[x]] or holding
+        cure = "choose one with --column, or give --annotators"
+        require(len(whole) == 1, f"{listed(whole)} tags; {cure}")
+        position = whole[0]
+        if is_last_free:
             read = f"its tags were read from column {position + 1}, as the last has none"
             source.warnings["column"] = f"{read}; --column says which to read"
     own = table.width - 1 if position == LAST else position
-    # CoNLL-2003's chunks are no second opinion on its entities.
-    unread = [x for x in holding if x != own and not values[x] & {"B-NP", "I-NP"}]
-    if unread:
+    if unread := [x for x in holding if x != own]:
         source.warnings["unread"] = (
             f"only column {own + 1} was read, but {listed(unread)} tags too; "
             "give --annotators if each is an annotator's, or choose with --column"
         )
     return position
+
+
+def _is_meant_for_tags(values: set[str], options: Options) -> bool:
+    """Ids that lack `--labels`, or an annotator's silence, are no reason to read another column."""
+    if values == {MISSING} or all(value.isdecimal() for value in values):
+        return True
+    return _has_any_tag(values, options) or bool(tag_features(values))
 
 
 def listed(positions: list[int]) -> str:
