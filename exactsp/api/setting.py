@@ -76,7 +76,7 @@ def make_setting(
     chosen = DECODERS[name_of(decoder, "decoder", DECODERS)]
     goal = resolve_target(space, target, costs)
     condition = resolve_given(space, given)
-    if callable(loss) and golds is not None and chosen.by_score and goal.keys is None:
+    if callable(loss) and golds is not None and goal.keys is None:
         from exactsp.api.tokenwise import token_wise
 
         if short := token_wise(loss if isinstance(loss, Loss) else mark(loss), space, golds):

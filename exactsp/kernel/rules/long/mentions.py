@@ -133,9 +133,8 @@ class Chart:
 
         row: Row = {(EDGE, None, k): (0, [])}
         for slot, layer in enumerate(self.lattice):
-            self.meter.charge(
-                2 * sum(len(layer[cell[0]]) for cell in row), denominator.bit_length()
-            )
+            edges = sum(len(layer[state]) for state, _, _ in row)
+            self.meter.charge(8 + 3 * edges, denominator.bit_length())
             following: Row = {}
             remaining = self.remaining[slot + 1]
             for (state, mention, left), (score, ways) in row.items():
@@ -156,7 +155,7 @@ class Chart:
             _offer(end, (EDGE, None, 0), score + gain(mention, len(self.lattice) - 1), ways)
         ((_, ways),) = end.values()
         found = list(islice(_paths(ways), most))
-        self.meter.charge(len(found) * len(self.lattice))
+        self.meter.charge(2 * len(found) * len(self.lattice))
         return found
 
 
@@ -169,9 +168,12 @@ def _offer(row: Row, cell: Cell, score: int, ways: Ways) -> None:
 
 
 def _paths(last: Ways) -> Iterator[Structure]:
-    pending: list[tuple[Ways, Structure]] = [(last, ())]
+    """Depth first, from the last value. `values` holds the path so far."""
+    values: list[int] = []
+    pending = [(way, 0) for way in last]
     while pending:
-        ways, suffix = pending.pop()
-        if not ways:
-            yield suffix
-        pending += [(earlier, (value, *suffix)) for earlier, value in ways]
+        (earlier, value), depth = pending.pop()
+        values[depth:] = [value]
+        if not earlier:
+            yield tuple(reversed(values))
+        pending += [(way, depth + 1) for way in earlier]
