@@ -5,6 +5,7 @@ Memory is read from /proc, so this needs Linux.
 """
 
 import argparse
+import compileall
 import gzip
 import json
 import os
@@ -14,6 +15,7 @@ import subprocess
 import tempfile
 import time
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from statistics import median
 
@@ -182,6 +184,8 @@ def main() -> None:
         parser.error(f"{arguments.tags} does not exist")
     if arguments.released and not arguments.released.is_file():
         parser.error(f"{arguments.released} is not a program, such as .venv/bin/exactsp")
+    # pip compiled the peers when it installed them; a checkout may have no bytecode.
+    compileall.compile_dir(Path(find_spec("exactsp").origin).parent, quiet=1)
     header()
     remarks = [against_floats(corpus, repeats)]
     if arguments.released:

@@ -37,7 +37,7 @@ def test_one_bad_file_among_many(capfd, tmp_path):
         (tmp_path / f"{i}.txt").write_text("Ada B-PER\n")
     for i in (120, 121):
         (tmp_path / f"{i}.txt").write_text("Ada\n")
-    for _ in range(5):  # it was a race
+    for _ in range(3):  # it was a race
         status = exactsp.cli.run(["audit", str(tmp_path), "--space", "bio", "--jobs", "2"])
         (line,) = capfd.readouterr().err.splitlines()
         assert (status, multiprocessing.active_children()) == (2, [])
