@@ -13,12 +13,13 @@ import exactsp
 from exactsp import exp, logsumexp, maximum, softplus, square
 from exactsp.api.export import export
 from exactsp.render import terminal, text
+from exactsp.render.argument import steps
 from exactsp.render.descent import outline
 from exactsp.render.descent.identity import Identity
-from exactsp.render.descent.steps import steps
 from exactsp.render.descent.symbols import Symbols
 from exactsp.render.formulas import Formulas
 from exactsp.render.plain import PLAIN, Notation
+from exactsp.render.step import WHOLE
 
 
 def cross_entropy(w, y):
@@ -133,7 +134,7 @@ def test_verify_states_the_whole_claim(verified):
 
 
 def proof(theorem):
-    return {heading: " ".join(lines) for heading, lines in steps(theorem.kernel, PLAIN)}
+    return {heading: " ".join(lines) for heading, lines, _ in steps(theorem.kernel, PLAIN)}
 
 
 def test_cross_entropy_takes_three_lines():
@@ -144,7 +145,7 @@ def test_cross_entropy_takes_three_lines():
         "The other 5 pairs of outputs follow by 2 symmetries of the problem.",
     ]
     assert "⟨λ, ∇R⟩ = Δ + (q1 - q2)" in by_hand()._repr_html_()
-    assert r"\nabla R\rangle = \Delta + \bigl(q_{1} - q_{2}\bigr)" in everywhere(by_hand())[-1]
+    assert r"= \Delta + \bigl(q_{1} - q_{2}\bigr)" in everywhere(by_hand())[-1]
 
 
 def test_the_signs_are_spelled_out_where_the_encoding_lacks_them():
@@ -320,10 +321,8 @@ def sides(shown, argument, rng):
 
 
 @pytest.mark.parametrize("name", PROVED)
-def test_each_identity_is_true_as_it_is_written(name, monkeypatch):
-    for limit in ("outline.WHOLE", "outline.PRODUCTS", "identity.PRODUCTS", "symbols.PRODUCTS"):
-        monkeypatch.setattr(f"exactsp.render.descent.{limit}", 10**6)
-    shown, rng = outline.Outline(proved(name).kernel), random.Random(name)
+def test_each_identity_is_true_as_it_is_written(name):
+    shown, rng = outline.Outline(proved(name).kernel, WHOLE), random.Random(name)
     assert len(shown.arguments) == shown.cases > 0
     for argument in shown.arguments:
         left, right = sides(shown, argument, rng)

@@ -1,6 +1,7 @@
 """`verify` and `export`."""
 
 import re
+import sys
 from pathlib import Path
 
 import click
@@ -17,7 +18,7 @@ from exactsp.cli.common import (
     working,
 )
 from exactsp.kernel.base import InputError, Rejected, fields, require
-from exactsp.render.words import visible
+from exactsp.render.plain import spell_signs, visible
 
 
 @click.command()
@@ -29,6 +30,7 @@ def verify(certificates: tuple[Path, ...], full: bool, as_json: bool) -> int:
     from exactsp.api import theorem as theorems
     from exactsp.render import verified
 
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
     results = []
     status = 0
     for path in certificates:
@@ -47,7 +49,7 @@ def verify(certificates: tuple[Path, ...], full: bool, as_json: bool) -> int:
                     f"{path}: accepted",
                     *(f"  {line}" for line in verified.lines(theorem.kernel, full)),
                 ]
-                click.echo("\n".join(map(visible, lines)))
+                click.echo(spell_signs("\n".join(map(visible, lines)), encoding))
         results.append(result)
     if as_json:
         print_json({"results": results})

@@ -6,7 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from exactsp.kernel.verify import Theorem
 from exactsp.render import summary, words
-from exactsp.render.descent.steps import steps
+from exactsp.render.argument import distributions, steps
 from exactsp.render.plain import PLAIN
 
 
@@ -35,7 +35,7 @@ def theorem(proved: Theorem) -> str:
         .render(
             theorem=proved,
             shown=shown,
-            proof=steps(proved, PLAIN),
+            proof=[] if shown else [*distributions(proved.claim), *steps(proved, PLAIN)],
             lines=lines | {"kernel rule": words.rule_words(proved)},
             spell=lambda y: words.visible(words.shorten(setting.target.outputs.spell(y))),
             summary=summary,

@@ -21,8 +21,9 @@ from exactsp.kernel.targets import CostTable
 from exactsp.kernel.verify import Theorem
 from exactsp.records import Derivation, Result
 from exactsp.render import convex, figures, summary, tex, words
-from exactsp.render.descent.steps import steps as proof_steps
+from exactsp.render.argument import steps as proof_steps
 from exactsp.render.formulas import Formulas, written_out
+from exactsp.render.step import PAGE
 from exactsp.render.templating import render
 
 SHOWN = 12  # pictures, equations or weights in one display
@@ -121,7 +122,7 @@ def certificate(
         output=output,
         link=link,
         convex=solution,
-        proof=proof_steps(theorem, tex.LATEX),
+        proof=proof_steps(theorem, tex.LATEX, PAGE),
         galleries=galleries,
         formula=formula,
         examples=examples,

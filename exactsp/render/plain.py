@@ -22,6 +22,24 @@ ATOMS = {
     "<=": "%s <= 0",
     "==": "%s = 0",
 }
+SIGNS = {
+    "Δ": "Delta",
+    "λ": "lambda",
+    "μ": "mu",
+    "ℓ": "l",
+    "∇": "grad ",
+    "⟨": "<",
+    "⟩": ">",
+    "·": "*",
+}
+
+
+def spell_signs(text: str, encoding: str) -> str:
+    """The signs of a proof are spelled out where the encoding lacks them."""
+    for sign, spelled in SIGNS.items():
+        if sign in text and not sign.encode(encoding, "ignore"):
+            text = text.replace(sign, spelled)
+    return text
 
 
 def visible(text: str) -> str:
@@ -64,7 +82,7 @@ class Notation:
     """Users' text enters only through `code`, `name`, `part` and `free`, which escape it."""
 
     relations: ClassVar = {">=": ">=", "<=": "<=", ">": ">", "<": "<", "==": "="}
-    comma, dots = ", ", "..."
+    comma, dots, arrow = ", ", "...", "->"
 
     def room(self, usual: int) -> int:
         """How many items of a list, or characters of a name, to show."""
@@ -119,6 +137,9 @@ class Notation:
 
     def apply(self, function: str, arguments: Sequence[str]) -> str:
         return function + self.group(self.comma.join(arguments))
+
+    def partial(self, function: str, unknown: str) -> str:
+        return f"d{function}/d{unknown}"
 
     def power(self, exponent: str) -> str:
         """e to this power."""

@@ -9,10 +9,11 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from exactsp.render import words
+from exactsp.render.plain import spell_signs
+from exactsp.render.step import Step
 from exactsp.render.streams import exit_on_failed_write
 
 WIDTH = 100  # when there is no terminal to ask
-SIGNS = {"Δ": "Delta", "λ": "lambda", "μ": "mu", "∇": "grad ", "⟨": "<", "⟩": ">", "·": "*"}
 
 
 class _Console(Console):
@@ -22,11 +23,7 @@ class _Console(Console):
 
 class _Buffer(TextIOWrapper):
     def write(self, text: str) -> int:
-        """The signs of a proof are spelled out where the encoding lacks them."""
-        for sign, spelled in SIGNS.items():
-            if sign in text and not sign.encode(self.encoding, "ignore"):
-                text = text.replace(sign, spelled)
-        return super().write(text)
+        return super().write(spell_signs(text, self.encoding))
 
 
 def literal(text: str, style: str = "") -> Text:
@@ -59,10 +56,10 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> Tabl
     return grid
 
 
-def labelled(lines: dict[str, str], before: Iterable[tuple[str, Sequence[str]]] = ()) -> Table:
+def labelled(lines: dict[str, str], before: Iterable[Step] = ()) -> Table:
     """A label and its value on each row. Those `before` may have several lines to a label."""
     grid = Table.grid(Column(style="bold", no_wrap=True), Column(overflow="fold"), padding=(0, 2))
-    for key, values in before:
+    for key, values, _ in before:
         grid.add_row(literal(key), Text("\n").join(map(literal, values)))
     for key, value in lines.items():
         grid.add_row(literal(key), literal(value))

@@ -152,6 +152,7 @@ class Latex(Notation):
 
     relations: ClassVar = {">=": r"\geq", "<=": r"\leq", ">": ">", "<": "<", "==": "="}
     comma, dots = r",\allowbreak\ ", r"\ldots"
+    arrow = r"\mapsto"
 
     def code(self, text: str) -> str:
         return code(text)
@@ -193,6 +194,9 @@ class Latex(Notation):
     def apply(self, function: str, arguments: Sequence[str]) -> str:
         name = rf"\{function}" if function in ("max", "log") else rf"\operatorname{{{function}}}"
         return super().apply(name, arguments)
+
+    def partial(self, function: str, unknown: str) -> str:
+        return rf"\partial {function} / \partial {unknown}"
 
     def power(self, exponent: str) -> str:
         long = " + " in exponent or " - " in exponent or "log" in exponent

@@ -10,8 +10,8 @@ from exactsp.kernel.spaces import Space
 from exactsp.kernel.verify import Theorem
 from exactsp.notation import brief
 from exactsp.render import summary, words
+from exactsp.render.argument import distributions, steps
 from exactsp.render.catalogue import catalogue
-from exactsp.render.descent.steps import steps
 from exactsp.render.plain import PLAIN
 from exactsp.render.terminal import labelled, literal, table
 
@@ -37,7 +37,7 @@ def explain(theorem: Theorem) -> RenderableType:
         literal(words.statement(theorem)),
         "",
     ]
-    lines = {}
+    lines, proof = {}, steps(theorem, PLAIN)
     if shown := summary.summarise(theorem):
         heading = shown.scores.heading
         rows = [
@@ -52,10 +52,9 @@ def explain(theorem: Theorem) -> RenderableType:
             lines["because"] = inequality_words(outputs, shown.inequality, heading)
         lines[heading] = shown.scores.meaning
     else:
-        for i, p in enumerate(claim.distributions, 1):
-            lines[f"distribution {i}"] = words.distribution_words(space, p)
+        proof = [*distributions(claim), *proof]
     lines["kernel rule"] = words.rule_words(theorem)
-    return Group(*parts, labelled(lines, steps(theorem, PLAIN)))
+    return Group(*parts, labelled(lines, proof))
 
 
 def decision(theorems: Sequence[Theorem], keys: Json) -> RenderableType:

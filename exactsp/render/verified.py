@@ -4,6 +4,17 @@ from exactsp.kernel.verify import Theorem
 from exactsp.render import words
 from exactsp.render.claim import Contents
 from exactsp.render.plain import PLAIN, UNABRIDGED
+from exactsp.render.step import WHOLE
+
+
+def _proof(theorem: Theorem) -> list[str]:
+    from exactsp.render.argument import steps
+
+    found = []
+    for heading, texts, listed in steps(theorem, UNABRIDGED, WHOLE):
+        found.append(f"{heading}:" if listed else f"{heading}: {texts[0]}")
+        found += [f"  {text}" for text in (texts if listed else texts[1:])]
+    return found
 
 
 def lines(theorem: Theorem, full: bool) -> list[str]:
@@ -18,4 +29,6 @@ def lines(theorem: Theorem, full: bool) -> list[str]:
             if outcome.predicted:
                 results["predicts"] = contents.listing(outcome.predicted)
         found += [f"{key}: {value}" for key, value in results.items()]
+    if full:
+        found += _proof(theorem)
     return [*found, f"rule: {words.rule_words(theorem)}"]

@@ -8,14 +8,8 @@ from exactsp.kernel.atoms.domain import Constraint
 from exactsp.kernel.base import Rational
 from exactsp.kernel.facts import EQUAL
 from exactsp.kernel.forms import ONE, Form, Key, unknowns
-from exactsp.render.descent.outline import (
-    PRODUCTS,
-    Argument,
-    Known,
-    Outline,
-    Premise,
-    Source,
-)
+from exactsp.kernel.rules.descent.problem import Polynomial
+from exactsp.render.descent.outline import Argument, Known, Outline, Premise, Source
 from exactsp.render.descent.symbols import Symbols
 from exactsp.render.formulas import SHOWN, Formulas, Symbol, common_factor
 from exactsp.render.plain import Summand
@@ -25,6 +19,7 @@ EVIDENT = (Source.UNIT, Source.REGRET, Source.PROBABILITY)
 REASONS = {
     Source.GIVEN: "given",
     Source.SPLIT: "this case",
+    Source.INNER: "the loss is least in its inner unknowns",
     Source.SLOPE: "a term rises with its options",
     Source.TOP: "a maximum is at least each option",
     Source.ATOM: "true of its term",
@@ -35,12 +30,14 @@ def _times(*factors: str) -> str:
     return "·".join(filter(None, factors))
 
 
-class Identity:
-    def __init__(self, outline: Outline, argument: Argument, symbols: Symbols) -> None:
-        self.problem, self.argument, self.symbols = outline.problem, argument, symbols
+class Products:
+    """Sums of products of a form in p and a form in w and its slopes."""
+
+    def __init__(self, outline: Outline, symbols: Symbols) -> None:
+        self.problem, self.symbols = outline.problem, symbols
         self.formulas: Formulas = symbols.formulas
         self.notation = symbols.notation
-        self.products = argument.products[:PRODUCTS]
+        self.room = self.notation.room(SHOWN)
 
     def _symbol(self, about_p: bool) -> Symbol:
         return self.formulas.probability if about_p else self.symbols
@@ -53,9 +50,9 @@ class Identity:
             return size * summands[0][0], summands[0][1]
         return size, self.notation.group(self.notation.sum(summands))
 
-    def left(self) -> str:
+    def polynomial(self, left: Polynomial) -> str:
         """As it comes from the loss: each slope or unknown, with its weight under p."""
-        left, spelled = self.argument.left, self.problem.spelled
+        spelled = self.problem.spelled
         shared: dict[tuple[tuple[Key, Fraction], ...], dict[Key, Rational]] = defaultdict(dict)
         for key in dict.fromkeys(key for form in left.values() for key in form):
             values = {spelled[y]: form.get(key, 0) for y, form in left.items()}
@@ -67,15 +64,24 @@ class Identity:
             scale = weight[0][1]
             shared[tuple((y, Fraction(x, scale)) for y, x in weight)][key] = scale
         summands: list[Summand] = []
-        for items, form in list(shared.items())[:SHOWN]:
+        for items, form in list(shared.items())[: self.room]:
             sign = -1 if all(x < 0 for x in form.values()) else 1
             x, about_p = self._factor(dict(items), True)
             y, about_w = self._factor({key: sign * x for key, x in form.items()}, False)
             summands.append((sign * x * y, _times(about_p, about_w)))
-        return self._sum(summands, len(shared) - SHOWN)
+        return self._sum(summands, len(shared) - self.room)
 
     def _sum(self, summands: list[Summand], omitted: int) -> str:
         return self.notation.sum(summands + [(1, more) for more in self.formulas.more(omitted)])
+
+
+class Identity(Products):
+    def __init__(self, outline: Outline, argument: Argument, symbols: Symbols) -> None:
+        super().__init__(outline, symbols)
+        self.argument, self.products = argument, argument.products[: outline.detail.products]
+
+    def left(self) -> str:
+        return self.polynomial(self.argument.left)
 
     @cached_property
     def _factored(self) -> list[Factored]:
@@ -106,7 +112,7 @@ class Identity:
             summands.append((1, _times(common, self.notation.group(self.notation.sum(inner)))))
             pending = [(x, a, b) for x, a, b in pending if common not in (a, b)]
         summands += [(x, _times(a, b)) for x, a, b in pending]
-        return self._sum(summands, len(self.argument.products) - PRODUCTS)
+        return self._sum(summands, len(self.argument.products) - len(self.products))
 
     @property
     def only_regroups(self) -> bool:
@@ -121,9 +127,9 @@ class Identity:
         """A line for each reason, and then one for each lemma, which may rest on those above."""
         used = [known for _, *both in self.products for known in both]
         lemmas = [known for known in used if known.premises]
-        for premise in (premise for lemma in lemmas for premise in lemma.premises[:SHOWN]):
+        for premise in (premise for lemma in lemmas for premise in lemma.premises[: self.room]):
             if not _is_immediate(premise):
-                used += [known for _, known in premise.reasons[:SHOWN]]
+                used += [known for _, known in premise.reasons[: self.room]]
         by_reason: dict[str, dict[str, None]] = defaultdict(dict)
         for known in used:
             if not known.premises and known.source not in EVIDENT:
@@ -139,7 +145,7 @@ class Identity:
             return f"{y} is in the Bayes set"
         if known.source is Source.AHEAD:
             return f"{y} is not predicted"
-        if known.source in (Source.GIVEN, Source.SPLIT):
+        if known.source in (Source.GIVEN, Source.SPLIT, Source.INNER):
             return REASONS[known.source]
         atom = self.problem.terms[known.term].atom
         if isinstance(atom, Constraint):
@@ -152,8 +158,8 @@ class Identity:
 
     def _lemma(self, known: Known) -> str:
         needed = [each for each in known.premises if each.fact.form]
-        premises = [self._premise(premise) for premise in needed[:SHOWN]]
-        premises += map(self.notation.math, self.formulas.more(len(needed) - SHOWN))
+        premises = [self._premise(premise) for premise in needed[: self.room]]
+        premises += map(self.notation.math, self.formulas.more(len(needed) - self.room))
         stated, why = self.state(known), " and ".join(premises)
         if known.source is Source.TIED:
             output = self.notation.math(self.formulas.label(known.output))
@@ -171,10 +177,12 @@ class Identity:
         if not premise.reasons and not unknowns(premise.fact.form):
             return stated
         summands: list[Summand] = []
-        for x, known in premise.reasons[:SHOWN]:
+        for x, known in premise.reasons[: self.room]:
             y, factor = self._factor(known.fact.form, False)
             summands.append((x * y, factor))
-        total = self._sum(summands + formulas.summands(premise.slack), len(premise.reasons) - SHOWN)
+        total = self._sum(
+            summands + formulas.summands(premise.slack), len(premise.reasons) - self.room
+        )
         side, sign = formulas.affine(premise.fact.form, self.symbols), premise.fact.relation
         return notation.math(f"{side} = {total} {notation.relations[sign]} 0")
 

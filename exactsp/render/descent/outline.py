@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection, Mapping, Sequence
 from enum import Enum, auto
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
 from exactsp.kernel.base import Json, Meter, Rational, fields
@@ -11,16 +12,17 @@ from exactsp.kernel.facts import ABOVE, EQUAL, Fact, minus
 from exactsp.kernel.forms import ONE, Form, as_rational, linear, substitute, unknowns
 from exactsp.kernel.rules import RULES
 from exactsp.kernel.rules.convex.duality import Path
+from exactsp.kernel.rules.convex.symmetry import read_permutation
 from exactsp.kernel.rules.descent.bounds import losses
 from exactsp.kernel.rules.descent.cases import BITS, Leaf, leaves
 from exactsp.kernel.rules.descent.identity import check_descent, check_identity
 from exactsp.kernel.rules.descent.lemmas import read_lemma
 from exactsp.kernel.rules.descent.problem import REGRET, UNIT, Pair, Polynomial, Problem, slope_name
 from exactsp.kernel.rules.descent.rule import ByCases
+from exactsp.kernel.rules.descent.symmetry import Move, orbits_of
+from exactsp.kernel.spaces import Structure
 from exactsp.kernel.verify import Theorem
-
-WHOLE = 3  # a proof of so few cases is shown whole, if they have ...
-PRODUCTS = 20  # ... so few products in all. No case shows more.
+from exactsp.render.step import Detail
 
 
 class Source(Enum):
@@ -33,6 +35,7 @@ class Source(Enum):
     GIVEN = auto()
     FIRST = auto()
     AHEAD = auto()
+    INNER = auto()
     SPLIT = auto()
     SLOPE = auto()  # these four are what an atom supplies
     SUM = auto()
@@ -51,6 +54,7 @@ SUPPOSED = {
     "given": Source.GIVEN,
     "first": Source.FIRST,
     "ahead": Source.AHEAD,
+    "least": Source.INNER,
 }
 SUPPLIED = {"slope": Source.SLOPE, "sum": Source.SUM, "top": Source.TOP}
 LEMMAS = {"compare": Source.COMPARE, "behind": Source.BEHIND, "tied": Source.TIED}
@@ -90,10 +94,17 @@ class Argument(NamedTuple):
     assumed: Sequence[Known]  # which alternative is given, and the side of each split
     direction: Mapping[str, Rational]
     trial: Mapping[str, Form] | None
+    at_trial: Mapping[str, Rational]  # the loss there, for each gold
     left: Polynomial
     products: Sequence[Product]  # a strict one comes first, if there is one
     gain: Fraction
     uses_sums: bool  # products with Σ slopes − 1 are left out, as are those with Σ p − 1
+
+
+class Symmetry(NamedTuple):
+    unknowns: Json  # the image of each, as the certificate writes it
+    golds: Move
+    outputs: Move
 
 
 def is_by_cases(theorem: Theorem) -> bool:
@@ -110,23 +121,53 @@ def _size(leaf: Leaf) -> int:
 
 
 class Outline:
-    def __init__(self, theorem: Theorem) -> None:
-        self.claim = theorem.claim
+    def __init__(self, theorem: Theorem, detail: Detail) -> None:
+        self.claim, self.detail = theorem.claim, detail
         self.evidence: Json = json.loads(theorem.text)["evidence"]
         self.tie = "witness" in self.evidence
         self.problem = problem = Problem(self.claim.setting, Meter())
         found = list(leaves(problem, self.evidence, self.tie))
         problem.meter = self.meter = Meter()  # that may have spent nearly all of the allowance
-        self.pairs, self.symmetries = len(self.evidence["cases"]), len(self.evidence["symmetries"])
+        self.pairs = list(dict.fromkeys(leaf.case.pair for leaf in found))
+        self.symmetries = [self._symmetry(given) for given in self.evidence["symmetries"]]
         self.alternatives = len(self.claim.setting.given.alternatives())
         self.cases, self.empty = len(found), sum(map(_is_empty, found))
-        self.splits = self.cases - self.pairs * self.alternatives
+        self.splits = self.cases - len(self.pairs) * self.alternatives
         self.solved = self._solved()
         """Slopes that a paper would not name, with their values."""
         products = sum(len(leaf.evidence["products"]) for leaf in found)
-        if len(found) > WHOLE or products > PRODUCTS:
-            found = [min(found, key=lambda leaf: (_is_empty(leaf), _size(leaf)))]
+        if len(found) > detail.cases or products > detail.products:
+            found = sorted(found, key=lambda leaf: (_is_empty(leaf), _size(leaf)))[:1]
         self.arguments = [self._argument(leaf) for leaf in found]
+
+    def _symmetry(self, given: Json) -> Symmetry:
+        golds = read_permutation(self.problem.space, given, "structures", Meter())
+        outputs = read_permutation(self.problem.outputs, given, "outputs", Meter())
+        return Symmetry(given["unknowns"], golds, outputs)
+
+    def golds(self) -> list[Structure]:
+        """One of each orbit."""
+        chosen: list[Structure] = []
+        reached: set[Pair] = set()
+        for y in self.problem.space.structures:
+            if (y, y) not in reached:
+                chosen.append(y)
+                reached |= orbits_of([(y, y)], [each.golds for each in self.symmetries])
+        return chosen
+
+    @cached_property
+    def gradient(self) -> dict[str, Polynomial]:
+        """The derivatives in the unknowns that the cases move, if the reader is to redo them."""
+        moved = {name for argument in self.arguments for name in argument.direction}
+        names = sorted(moved.union(self.problem.expansion.inner)) if self.detail.by_hand else []
+        gradients = self.problem.gradients.items()
+        return {name: {y: self._simplified(row[name]) for y, row in gradients} for name in names}
+
+    @cached_property
+    def risk(self) -> Polynomial:
+        """In its maxima, if the reader is to redo a comparison with a trial point."""
+        compared = any(argument.trial is not None for argument in self.arguments)
+        return losses(self.problem) if compared and self.detail.by_hand else {}
 
     def _solved(self) -> dict[str, Form]:
         """A square's slope is 2t, and beside the slope g of max(0, t) stands 1 − g."""
@@ -146,16 +187,15 @@ class Outline:
 
     def _argument(self, leaf: Leaf) -> Argument:
         problem, case = self.problem, leaf.case
+        problem.meter = self.meter = Meter()  # showing a case costs more than checking it
         direction: Mapping[str, Rational] = {}
-        trial = None
+        trial, at_trial = None, {}
         if "trial" in leaf.evidence:
-            point, values = (
-                Path({"w": leaf.evidence["trial"], "d": {}}, self.meter),
-                losses(problem),
-            )
+            point = Path({"w": leaf.evidence["trial"], "d": {}}, self.meter)
+            at_trial = {y: point.ceiling(program, BITS) for y, program in problem.programs.items()}
             left: Polynomial = {
-                y: minus(values[y], {ONE: point.ceiling(program, BITS)}, self.meter)
-                for y, program in problem.programs.items()
+                y: minus(value, {ONE: at_trial[y]}, self.meter)
+                for y, value in losses(problem).items()
             }
             trial, gain = point.w, check_identity(problem, leaf, left).gain
         else:
@@ -168,6 +208,7 @@ class Outline:
             self._assumed(leaf),
             {name: x for name, x in direction.items() if x},
             trial,
+            {problem.spelled[y]: x for y, x in at_trial.items()},
             {y: self._simplified(form) for y, form in left.items()},
             shown,
             gain,

@@ -1,21 +1,20 @@
 """A proof by cases in sentences: the supposition, the direction, the identity and its facts."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
-
 from exactsp.kernel.forms import ONE
 from exactsp.kernel.given import Conditions
 from exactsp.kernel.rules.descent.bounds import curvature
-from exactsp.kernel.rules.every import MajorityWins
 from exactsp.kernel.verify import Theorem
 from exactsp.render.claim import CONDITIONS, conditions
-from exactsp.render.descent import examples
-from exactsp.render.descent.identity import Identity
-from exactsp.render.descent.outline import Argument, Outline, is_by_cases
+from exactsp.render.descent import examples, floors, symmetries
+from exactsp.render.descent.identity import Identity, Products
+from exactsp.render.descent.outline import Argument, Outline, Source
 from exactsp.render.descent.symbols import Symbols
 from exactsp.render.formulas import SHOWN, Formulas
+from exactsp.render.listings import left_out, point
 from exactsp.render.plain import Notation, plural
+from exactsp.render.step import Detail, Step
 
+SMOOTH = ("log-sum-exp", "square")
 INLINE = 3  # products in an identity that needs no line of its own
 SQUARE = "a square adds twice the squared rate of its argument"
 CURVATURES = {
@@ -25,28 +24,8 @@ CURVATURES = {
 }
 
 
-class Step(NamedTuple):
-    heading: str
-    lines: Sequence[str]
-
-
-def steps(theorem: Theorem, notation: Notation) -> list[Step]:
-    """The proof of a theorem about many distributions, if its rule has one to show."""
-    if theorem.rule == MajorityWins.name:
-        return [_majority(notation)]
-    return _Writer(Outline(theorem), notation).steps() if is_by_cases(theorem) else []
-
-
-def _majority(notation: Notation) -> Step:
-    y, half = notation.math("y"), notation.math("1/2")
-    return Step(
-        "proof",
-        [
-            f"Let {notation.math('p(y) > 1/2')}. In each slot, the value of {y} has a marginal "
-            f"above {half}, and the others are below. So {y} alone has the least expected cost. "
-            f"Every optimum predicts by the marginals, and so predicts {y} alone."
-        ],
-    )
+def steps(theorem: Theorem, notation: Notation, detail: Detail) -> list[Step]:
+    return _Writer(Outline(theorem, detail), notation).steps()
 
 
 class _Writer:
@@ -55,31 +34,81 @@ class _Writer:
         self.notation, self.math = notation, notation.math
         self.formulas = Formulas(outline.claim.setting, notation)
         self.symbols = Symbols(outline, self.formulas)
+        self.detail, self.room = outline.detail, notation.room(SHOWN)
 
     def steps(self) -> list[Step]:
-        outline, formulas = self.outline, self.formulas
+        outline, formulas, by_hand = self.outline, self.formulas, self.detail.by_hand
         whole = len(outline.arguments) == outline.cases
-        steps = self._given() + self._auxiliary() + ([] if whole else [self._shape()])
+        steps = self._given() + self._auxiliary()
+        if by_hand:
+            steps += [floors.bounded(outline, formulas), self._plan(), *self._derivatives()]
+        if not whole or (by_hand and outline.cases > 1):
+            steps.append(self._shape(whole))
         for i, argument in enumerate(outline.arguments, 1):
             steps += self._case(argument, f"case {i}" if whole and outline.cases > 1 else "case")
-        if whole and (others := self._other_pairs()):
+        if by_hand:
+            steps += symmetries.in_full(outline, formulas)
+        elif whole and (others := symmetries.other_pairs(outline)):
             steps.append(Step("symmetry", [others]))
         if outline.tie:
-            steps.append(Step("a tie", [examples.tie(outline, formulas)]))
+            steps += examples.tie(outline, formulas)
         if self.bound and self.bound.sharp:
-            steps.append(Step("sharp", [examples.sharp(outline, formulas, self.bound.constant)]))
-        if formulas.abridged:
-            steps.append(Step("left out", ["The certificate holds all that the dots stand for."]))
-        return steps
+            steps.append(examples.sharp(outline, formulas, self.bound.constant))
+        return steps + left_out(formulas)
+
+    def _plan(self) -> Step:
+        math = self.math
+        if self.bound:
+            text = (
+                f"Take any {math('w')} at which a predicted output has a regret {math('Δ > 0')}. "
+                "Each case finds a point of less risk, or is empty. The excess risk is at least "
+                "what that point gains."
+            )
+            return Step("plan", [text])
+        text = (
+            "A convex risk that is bounded below has an optimum: a minimiser, or a ray along which "
+            f"it tends to its infimum. There its slope {math('⟨λ, ∇R⟩')} tends to 0 in every "
+            f"direction {math('λ')}, or else a step along {math('λ')} or {math('-λ')} would go "
+            "below the infimum. Each case shows a slope that stays above 0, or is empty."
+        )
+        leading = [each.products[0] for each in self.outline.arguments if each.products]
+        if any(product.about_w.source is not Source.UNIT for product in leading):
+            text += " Far along a ray each maximum is affine, so a positive gap does not shrink."
+        return Step("plan", [text])
+
+    def _derivatives(self) -> list[Step]:
+        """What the left sides are made of."""
+        outline, math = self.outline, self.math
+        write, steps = Products(outline, self.symbols).polynomial, []
+        if outline.risk:
+            opening = f"Since {math('p')} sums to 1, the expected loss is"
+            steps.append(Step("in maxima", [opening, math(f"R(w) = {write(outline.risk)}")]))
+        if outline.gradient:
+            opening = "By the chain rule,"
+            if any(term.atom.name not in SMOOTH for term in self.problem.terms):
+                opening = (
+                    "The slopes of a term are its derivatives in its arguments. On a kink they are "
+                    "a subgradient, and for a constraint a Lagrange multiplier; an optimum has "
+                    "some that serve. By the chain rule,"
+                )
+            shown = list(outline.gradient.items())[: self.room]
+            lines = [
+                f"{self.notation.partial('R', self.formulas.unknown(name))} = {write(derivative)}"
+                for name, derivative in shown
+            ]
+            lines += self.formulas.more(len(outline.gradient) - self.room)
+            steps.append(Step("gradient", [opening, *map(math, lines)]))
+        definitions = self.symbols.definitions()
+        return steps + ([Step("where", definitions, listed=True)] if definitions else [])
 
     def _given(self) -> list[Step]:
         """Conditions that are too many for the statement."""
         given = self.outline.claim.setting.given
         if not isinstance(given, Conditions) or len(given.facts) <= CONDITIONS:
             return []
-        listed = conditions(self.formulas, given, SHOWN)
-        listed += self.formulas.more(len(given.facts) - SHOWN)
-        return [Step("given", [self.math(condition) for condition in listed])]
+        listed = conditions(self.formulas, given, self.room)
+        listed += self.formulas.more(len(given.facts) - self.room)
+        return [Step("given", [self.math(condition) for condition in listed], listed=True)]
 
     def _auxiliary(self) -> list[Step]:
         formulas, y = self.formulas, self.problem.space.structures[0]
@@ -91,27 +120,24 @@ class _Writer:
         )
         return [Step("loss", [text, self.math(formulas.gold(self.problem.expansion, y)) + "."])]
 
-    def _other_pairs(self) -> str:
-        outline, outputs = self.outline, len(self.problem.outputs.structures)
-        others = outputs * (outputs - 1) - outline.pairs
-        if not others:
-            return ""
-        pairs = "pair of outputs follows" if others == 1 else f"{others:,} pairs of outputs follow"
-        maps = "a symmetry" if outline.symmetries == 1 else f"{outline.symmetries} symmetries"
-        return f"The other {pairs} by {maps} of the problem."
-
-    def _shape(self) -> Step:
+    def _shape(self, whole: bool) -> Step:
         outline = self.outline
-        text = (
-            f"The proof treats {plural(outline.pairs, 'pair')} of a predicted and a better output"
-        )
+        if self.detail.short:
+            return Step("shape", [f"Here is one of {plural(outline.cases, 'case')}."])
+        pairs = plural(len(outline.pairs), "pair")
+        text = f"The proof treats {pairs} of a predicted and a better output"
         if outline.alternatives > 1:
             text += f", under each of {outline.alternatives} alternatives that are given"
         splits = plural(outline.splits, "split") if outline.splits else "no split"
         text += f". It has {splits} and {plural(outline.cases, 'case')}"
         text += f" ({outline.empty:,} empty)." if outline.empty else "."
+        if outline.splits and self.detail.by_hand:
+            text += " A split asks whether a form is positive or not, so no case is missing."
+        if whole:
+            return Step("shape", [text])
         which = "case that is not empty" if 0 < outline.empty < outline.cases else "case"
-        sentences = [text, self._other_pairs(), f"Here is the shortest {which}."]
+        sentences = [text, symmetries.other_pairs(outline), f"Here is the shortest {which}."]
+        sentences.append(f"{self.notation.code('exactsp verify --full')} prints them all.")
         return Step("shape", [" ".join(filter(None, sentences))])
 
     def _case(self, argument: Argument, heading: str) -> list[Step]:
@@ -125,10 +151,10 @@ class _Writer:
             steps.append(Step("identity", [f"{equation[0]}, where {definitions[0]}."]))
         else:
             steps.append(Step("identity", [*equation[:-1], f"{equation[-1]}."]))
-            steps += [Step("where", definitions)] if definitions else []
+            steps += [Step("where", definitions, listed=True)] if definitions else []
         if len(facts) > 1:
             steps += [
-                Step("facts", facts),
+                Step("facts", facts, listed=True),
                 Step("conclusion", [f"No product is negative. {conclusion}"]),
             ]
         else:
@@ -142,22 +168,29 @@ class _Writer:
         text = f"Suppose {z} is predicted, but {y} is in the Bayes set and better by {delta}."
         if self.outline.tie:
             text += " Suppose that no member of the Bayes set is predicted."
-        assumed = [identity.state(known) for known in argument.assumed[:SHOWN]]
-        assumed += map(self.math, self.formulas.more(len(argument.assumed) - SHOWN))
+        assumed = [identity.state(known) for known in argument.assumed[: self.room]]
+        assumed += map(self.math, self.formulas.more(len(argument.assumed) - self.room))
         return f"{text} Let {', '.join(assumed)}." if assumed else text
 
     def _equation(self, argument: Argument, identity: Identity) -> list[str]:
         """One line, or an opening and then a line for each side."""
         formulas, math = self.formulas, self.math
         if argument.trial is not None:
-            trial = examples.point(formulas, "v", argument.trial, self.problem.unknowns)
+            trial = point(formulas, "v", argument.trial, self.problem.unknowns)
             opening = f"Against the trial point {trial},"
+            if self.detail.by_hand:
+                relation = "=" if self._is_rational() else self.notation.relations["<="]
+                risk = formulas.affine(dict(argument.at_trial.items()), formulas.probability)
+                opening += f" where {math(f'R(v) {relation} {risk}')},"
             left = f"R(w) - R(v) {'=' if self._is_rational() else self.notation.relations['>=']}"
         elif argument.direction:
             units = formulas.affine(dict(argument.direction.items()), self._unit)
             opening, left = f"Along {math(f'λ = {units}')},", "⟨λ, ∇R⟩ ="
         else:
             return [math(f"0 = {identity.right()}")]
+        if self.detail.by_hand and identity.only_regroups:
+            right = math(f"= {identity.right()}")
+            return [opening, math(f"{left} {identity.left()}"), right]
         if not identity.only_regroups:
             sums = f"{math('p')} sums to 1"
             sums += ", as do the slopes of each term" if argument.uses_sums else ""
@@ -187,6 +220,18 @@ class _Writer:
             return f"The slope is at least {self._gain(argument) if argument.gain else margin}."
         return f"The slope is at least {margin}: {self.math('w')} is no optimum."
 
+    def _rates(self, argument: Argument) -> str:
+        """What the curvature is made of, and how it limits the fall of the risk."""
+        if not self.detail.by_hand:
+            return ""
+        notation, most = self.notation, curvature(self.problem, argument.direction)
+        fall = notation.sum([(argument.gain, "s Δ"), (-most / 2, "s^2")])
+        return (
+            f"A rate is the derivative along {self.math('λ')}, and each term counts with its "
+            f"weight. By Taylor's theorem, a step {self.math('s')} gains at least "
+            f"{self.math(fall)}. "
+        )
+
     def _step(self, argument: Argument) -> list[Step]:
         """How a direction gives a quadratic bound."""
         if not (self.bound and argument.direction):
@@ -203,7 +248,8 @@ class _Writer:
         why = dict.fromkeys(reason for name, reason in CURVATURES.items() if name in names)
         text = (
             f"Along {math('λ')}, the loss has a second derivative of at most "
-            f"{math(total([(most, '')]))}{': ' if why else ''}{', and '.join(why)}. So a step of "
+            f"{math(total([(most, '')]))}{': ' if why else ''}{', and '.join(why)}. "
+            f"{self._rates(argument)}So a step of "
             f"{math(total([(gain / most, 'Δ')]))} along {math('-λ')} lowers the risk by at least "
             f"{math(fall)}."
         )

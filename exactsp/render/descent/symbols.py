@@ -7,18 +7,18 @@ from exactsp.kernel.atoms.domain import Constraint
 from exactsp.kernel.facts import minus
 from exactsp.kernel.forms import Form
 from exactsp.kernel.rules.descent.problem import slope_name, top_name
-from exactsp.render.descent.outline import PRODUCTS, Argument, Outline
+from exactsp.render.descent.outline import Argument, Outline
 from exactsp.render.formulas import Formulas, options_shown
 
 Place = tuple[int, int | None]  # a term, and the option of a slope or None for the top
 DEFINED = 24  # terms in one case
 
 
-def _forms(argument: Argument) -> Iterator[Form]:
+def _forms(argument: Argument, products: int) -> Iterator[Form]:
     """Those about w that may be shown."""
     yield from argument.left.values()
     yield from (known.fact.form for known in argument.assumed if not known.about_p)
-    for _, about_p, about_w in argument.products[:PRODUCTS]:
+    for _, about_p, about_w in argument.products[:products]:
         yield about_w.fact.form
         for premise in (*about_p.premises, *about_w.premises):
             yield premise.fact.form
@@ -38,7 +38,13 @@ class Symbols:
         self.places: dict[str, Place] = {top_name(k): (k, None) for k in range(len(self.terms))}
         for k, term in enumerate(self.terms):
             self.places |= {slope_name(k, j): (k, j) for j in range(len(term.options))}
-        names = {name for each in outline.arguments for form in _forms(each) for name in form}
+        self.room = self.notation.room(DEFINED)
+        products = outline.detail.products
+        forms = [form for each in outline.arguments for form in _forms(each, products)]
+        forms += [
+            form for row in (*outline.gradient.values(), outline.risk) for form in row.values()
+        ]
+        names = {name for form in forms for name in form}
         used = sorted({k for name, (k, _) in self.places.items() if name in names})
         self.numbers = {k: [i] if len(used) > 1 else [] for i, k in enumerate(used, 1)}
         self.written: set[Place] = set()
@@ -65,13 +71,13 @@ class Symbols:
         """Of what has been written since the last call, and is not yet defined."""
         new = self.written - self.defined
         terms, lines = sorted({k for k, _ in new}), []
-        for k in terms[:DEFINED]:
+        for k in terms[: self.room]:
             slopes = sorted(j for term, j in new if term == k and j is not None)
             lines += self._slopes(k, slopes)
             if (k, None) in self.written - self.defined:
                 self.defined.add((k, None))
                 lines.append(self._top(k))
-        return lines + [self.notation.math(x) for x in self.formulas.more(len(terms) - DEFINED)]
+        return lines + [self.notation.math(x) for x in self.formulas.more(len(terms) - self.room)]
 
     def _top(self, k: int) -> str:
         _, atom, options = self.terms[k]
@@ -90,7 +96,7 @@ class Symbols:
             self.defined.update(listed)
         # A long term is cut short, so the options past its end are given one by one.
         late = [j for j in wanted if (k, j) not in self.defined]
-        for j in late[:DEFINED]:
+        for j in late[: self.room]:
             option = math(self.formulas.affine(options[j]))
             lines.append(f"{math(self._symbol(k, j))} belongs to the option {option}")
             self.defined.add((k, j))

@@ -1,0 +1,52 @@
+"""Why a loss or a risk is bounded below: each term lies above an affine function."""
+
+from collections.abc import Sequence
+
+from exactsp.kernel.atoms.atom import Slopes
+from exactsp.kernel.atoms.domain import Constraint
+from exactsp.kernel.base import Meter
+from exactsp.kernel.forms import linear
+from exactsp.kernel.losses.expansion import Program
+from exactsp.kernel.rules.convex.duality import Path, floor, read_slopes
+from exactsp.render.descent.outline import Outline
+from exactsp.render.formulas import SHOWN, Formulas
+from exactsp.render.listings import point
+from exactsp.render.step import Step
+
+
+def minorants(formulas: Formulas, program: Program, slopes: Sequence[Slopes]) -> list[str]:
+    """Fenchel and Young's inequality for each term. With their weights, they sum to the floor."""
+    notation, meter = formulas.notation, Meter()
+    lines = []
+    for term, r in list(zip(program.terms, slopes, strict=True))[: notation.room(SHOWN)]:
+        summands = [*zip(r, term.options, strict=True), (-1, term.atom.conjugate(r, meter))]
+        below = formulas.affine(linear(summands, meter))
+        if not isinstance(term.atom, Constraint):
+            lines.append(f"{formulas.term(term)} {notation.relations['>=']} {below}")
+        elif any(r):
+            lines.append(f"0 {notation.relations['==' if term.atom.signed else '>=']} {below}")
+    return lines + formulas.more(len(program.terms) - notation.room(SHOWN))
+
+
+def bounded(outline: Outline, formulas: Formulas) -> Step:
+    """One gold for each orbit: a symmetry carries its floor to the others."""
+    problem, notation = outline.problem, formulas.notation
+    floors = dict(zip(problem.programs, outline.evidence["floors"], strict=True))
+    golds, room, lines = outline.golds(), notation.room(SHOWN), []
+    for y in golds[:room]:
+        program, meter = problem.programs[y], Meter()
+        slopes = read_slopes(program, floors[y], meter)
+        least = formulas.affine(floor(program, slopes, meter))
+        gold = formulas.label(problem.spelled[y])
+        loss = f"ℓ(w, {gold}) = {formulas.gold(problem.expansion, y)}"
+        line = notation.math(f"{loss} {notation.relations['>=']} {least}")
+        reasons = ", ".join(map(notation.math, minorants(formulas, program, slopes)))
+        lines.append(f"{line}, as {reasons}." if reasons else f"{line}.")
+    lines += map(notation.math, formulas.more(len(golds) - room))
+    opening = "The loss is bounded below, and so is the risk."
+    if len(golds) < len(problem.programs):
+        opening += " The symmetries below give the other golds."
+    if problem.expansion.constraints:
+        start = Path({"w": outline.evidence["point"], "d": {}}, Meter())
+        opening += f" The constraints hold at {point(formulas, 'w', start.w, problem.unknowns)}."
+    return Step("floor", [opening, *lines])
