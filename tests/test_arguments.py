@@ -88,6 +88,7 @@ def test_the_short_form_holds_the_supposition_the_direction_and_the_identity():
     shown = proof(by_hand(), SHORT)
     assert "Suppose 1 is predicted" in shown["case"]
     assert "Along λ = e[1] - e[2], ⟨λ, ∇R⟩ = Δ + (q1 - q2)" in shown["identity"]
+    assert shown["conclusion"].startswith("Here q1 >= q2. The slope is at least Δ")
     assert shown.keys().isdisjoint(["floor", "gradient", "all pairs"])
 
 

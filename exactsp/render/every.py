@@ -36,7 +36,7 @@ FREE_SCORES = {
 }
 PROJECTION = (
     "The gradient of the risk is the projection of $w$ onto the convex hull of the structures, "
-    "less the marginals $μ$. So every optimum is $w = μ + n$, where each structure of positive "
+    "less $μ$. So every optimum is $w = μ + n$, where each structure of positive "
     "probability maximises $⟨n, z⟩$. A mode maximises $⟨μ, z⟩$ too, and nothing else does. So "
     "exactly the modes have the highest score."
 )
@@ -159,10 +159,8 @@ class _Writer:
         k, shared = len(varying), self.space.slots - len(varying)
         space = f"No two structures have the same value in {'the slot' if k == 1 else 'any slot'}."
         if shared:
-            space = (
-                f"All structures agree in {plural(shared, 'slot')}, and no two agree in the other"
-                f"{'' if k == 1 else f' {k}'}."
-            )
+            agree = plural(shared, "slot")
+            space = f"All structures agree in {agree}, and no two agree in any other."
         space += " So a part that only $z$ has occurs with the probability $p(z)$."
         bayes = "The expected cost of $z$ is $1 - p(z)$"
         if k > 1 and not self.setting.target.exact_match:
@@ -195,7 +193,7 @@ class _Writer:
             free = "Each structure has a part of its own, so its score $s(z) = ⟨w, z⟩$ is free."
             return [free, self._free_scores()]
         if self.loss.name == "sparsemap":
-            return [f"Hence $⟨μ, z⟩ = {total}$.", PROJECTION]
+            return [f"The marginals $μ$ of $p$ have $⟨μ, z⟩ = {total}$.", PROJECTION]
         if self.loss.name not in ("hinge", "weston-watkins"):
             return ["The loss learns classes, so only modes come first."]
         c = k if self.loss.name == "hinge" and not self.setting.target.exact_match else 1
@@ -224,6 +222,7 @@ class _Writer:
                 "For each structure $y$ there is a vector $v$ with $⟨v, y⟩$ not 0, and "
                 "$⟨v, z⟩ = 0$ for every other structure $z$. Adding a multiple of $v$ to $w$ "
                 "changes the score of $y$ alone, so each score $s(z) = ⟨w, z⟩$ is free.",
+                "" if self.detail.short else "Below, $e$ is the unit vector of a part.",
             ),
             self._step("optimum", self._free_scores()),
             self._step("Bayes set", "For exact match, the modes are the Bayes set."),

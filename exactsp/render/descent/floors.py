@@ -33,12 +33,13 @@ def bounded(outline: Outline, formulas: Formulas) -> Step:
     problem, notation = outline.problem, formulas.notation
     floors = dict(zip(problem.programs, outline.evidence["floors"], strict=True))
     golds, room, lines = outline.golds(), notation.room(SHOWN), []
+    unknowns = "w, v" if problem.expansion.inner else "w"
     for y in golds[:room]:
         program, meter = problem.programs[y], Meter()
         slopes = read_slopes(program, floors[y], meter)
         least = formulas.affine(floor(program, slopes, meter))
         gold = formulas.label(problem.spelled[y])
-        loss = f"ℓ(w, {gold}) = {formulas.gold(problem.expansion, y)}"
+        loss = f"ℓ({unknowns}, {gold}) = {formulas.gold(problem.expansion, y)}"
         line = notation.math(f"{loss} {notation.relations['>=']} {least}")
         reasons = ", ".join(map(notation.math, minorants(formulas, program, slopes)))
         lines.append(f"{line}, as {reasons}." if reasons else f"{line}.")

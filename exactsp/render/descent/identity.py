@@ -137,6 +137,12 @@ class Identity(Products):
         lines = [f"{', '.join(facts)} ({reason})" for reason, facts in by_reason.items()]
         return lines + list(dict.fromkeys(map(self._lemma, lemmas)))
 
+    def factors(self) -> list[str]:
+        """The same on one line, without their reasons."""
+        used = [known for _, *both in self.products for known in both]
+        stated = dict.fromkeys(self.state(known) for known in used if known.source not in EVIDENT)
+        return [f"Here {', '.join(stated)}"] if stated else []
+
     def _reason(self, known: Known) -> str:
         z, y = (self.formulas.output(x) for x in self.argument.pair)
         if known.source is Source.FIRST:
@@ -165,8 +171,9 @@ class Identity(Products):
             output = self.notation.math(self.formulas.label(known.output))
             tied = f"{stated}, as {output} is predicted too, and so is not in the Bayes set"
             return f"{tied}: {why}" if why else tied
-        if known.source is Source.BEHIND:
-            return f"{stated}, as an option below the maximum has no slope: {why}"
+        if known.option is not None:
+            option = self.notation.math(self.formulas.affine(known.option))
+            return f"{stated}, as the option {option} is below the maximum and has no slope: {why}"
         return f"{stated}, as {why}" if why else f"{stated} (by definition)"
 
     def _premise(self, premise: Premise) -> str:

@@ -67,6 +67,7 @@ class Known(NamedTuple):
     term: int = 0  # that supplies it
     output: str = ""  # that ties
     premises: Sequence["Premise"] = ()
+    option: Form | None = None  # that is behind
 
 
 class Premise(NamedTuple):
@@ -271,7 +272,11 @@ class Outline:
             slack = self._without_idle_logs(linear(summands, self.meter))
             premises.append(Premise(Fact(self._without_idle_logs(form), relation), reasons, slack))
         source = next(source for key, source in LEMMAS.items() if key in given)
-        return Known(fact, about_p, source, output=given.get("tied", ""), premises=premises)
+        known = Known(fact, about_p, source, output=given.get("tied", ""), premises=premises)
+        if source is Source.BEHIND:
+            k, j = given["behind"]
+            return known._replace(option=self.problem.terms[k].options[j])
+        return known
 
     def _without_idle_logs(self, form: Form) -> Form:
         """The form, less logarithms such as log 2 + log 5 − log 10."""

@@ -1,5 +1,6 @@
 """A proof by cases in sentences: the supposition, the direction, the identity and its facts."""
 
+from exactsp.kernel.atoms import LOG_SUM_EXP
 from exactsp.kernel.forms import ONE
 from exactsp.kernel.given import Conditions
 from exactsp.kernel.rules.descent.bounds import curvature
@@ -66,11 +67,14 @@ class _Writer:
             )
             return Step("plan", [text])
         text = (
-            "A convex risk that is bounded below has an optimum: a minimiser, or a ray along which "
-            f"it tends to its infimum. There its slope {math('⟨λ, ∇R⟩')} tends to 0 in every "
-            f"direction {math('λ')}, or else a step along {math('λ')} or {math('-λ')} would go "
-            "below the infimum. Each case shows a slope that stays above 0, or is empty."
+            f"An optimum is a minimiser of {math('R')}, or a ray along which {math('R')} tends to "
+            f"its infimum. There the slope {math('⟨λ, ∇R⟩')} tends to 0 in every direction "
+            f"{math('λ')}, or else a step along {math('λ')} or {math('-λ')} would go below the "
+            "infimum. So suppose that an optimum predicts an output outside the Bayes set. Each "
+            "case shows a slope that stays above 0, or is empty."
         )
+        if self.problem.expansion.inner:
+            text += f" The best {math('v')} counts among the unknowns, and is optimal too."
         leading = [each.products[0] for each in self.outline.arguments if each.products]
         if any(product.about_w.source is not Source.UNIT for product in leading):
             text += " Far along a ray each maximum is affine, so a positive gap does not shrink."
@@ -99,6 +103,8 @@ class _Writer:
             lines += self.formulas.more(len(outline.gradient) - self.room)
             steps.append(Step("gradient", [opening, *map(math, lines)]))
         definitions = self.symbols.definitions()
+        if outline.gradient:
+            definitions.append(f"{math('e')} with an index is the unit vector of that unknown")
         return steps + ([Step("where", definitions, listed=True)] if definitions else [])
 
     def _given(self) -> list[Step]:
@@ -143,7 +149,8 @@ class _Writer:
     def _case(self, argument: Argument, heading: str) -> list[Step]:
         identity = Identity(self.outline, argument, self.symbols)
         supposition = self._supposition(argument, identity)
-        equation, facts = self._equation(argument, identity), identity.facts()
+        equation = self._equation(argument, identity)
+        facts = identity.factors() if self.detail.short else identity.facts()
         conclusion = self._conclusion(argument, identity)
         definitions = self.symbols.definitions()
         steps = [Step(heading, [supposition])]
@@ -187,17 +194,20 @@ class _Writer:
             units = formulas.affine(dict(argument.direction.items()), self._unit)
             opening, left = f"Along {math(f'λ = {units}')},", "⟨λ, ∇R⟩ ="
         else:
-            return [math(f"0 = {identity.right()}")]
+            empty = math(f"0 = {identity.right()}")
+            return [f"{empty}, since {self._sums(argument)}" if self.detail.by_hand else empty]
         if self.detail.by_hand and identity.only_regroups:
             right = math(f"= {identity.right()}")
             return [opening, math(f"{left} {identity.left()}"), right]
-        if not identity.only_regroups:
-            sums = f"{math('p')} sums to 1"
-            sums += ", as do the slopes of each term" if argument.uses_sums else ""
-            right = f"{math(f'= {identity.right()}')}, since {sums}"
+        if not identity.only_regroups and not self.detail.short:
+            right = f"{math(f'= {identity.right()}')}, since {self._sums(argument)}"
             return [opening, math(f"{left} {identity.left()}"), right]
         lines = [opening, math(f"{left} {identity.right()}")]
         return [" ".join(lines)] if len(argument.products) <= INLINE else lines
+
+    def _sums(self, argument: Argument) -> str:
+        slopes = ", as do the slopes of each term" if argument.uses_sums else ""
+        return f"{self.math('p')} sums to 1{slopes}"
 
     def _unit(self, name: str) -> str:
         return self.formulas.unknown(name, "e")
@@ -226,11 +236,11 @@ class _Writer:
             return ""
         notation, most = self.notation, curvature(self.problem, argument.direction)
         fall = notation.sum([(argument.gain, "s Δ"), (-most / 2, "s^2")])
-        return (
-            f"A rate is the derivative along {self.math('λ')}, and each term counts with its "
-            f"weight. By Taylor's theorem, a step {self.math('s')} gains at least "
-            f"{self.math(fall)}. "
-        )
+        text = f"A rate is a derivative along {self.math('λ')}; each term counts with its weight. "
+        if any(term.atom is LOG_SUM_EXP for term in self.problem.terms):
+            text += "That quarter bounds the variance of the rates under the softmax. "
+        step, gain = self.math("s"), self.math(fall)
+        return f"{text}By Taylor's theorem, a step {step} gains at least {gain}. "
 
     def _step(self, argument: Argument) -> list[Step]:
         """How a direction gives a quadratic bound."""

@@ -72,8 +72,8 @@ def _orbits(outline: Outline, formulas: Formulas) -> Step:
     moves = [symmetry.outputs for symmetry in outline.symmetries]
 
     def spelled(pair: tuple[Structure, Structure]) -> str:
-        names = [formulas.label(outputs.spell(z)) for z in pair]
-        return notation.math(notation.group(notation.comma.join(names)))
+        predicted, better = (formulas.label(outputs.spell(z)) for z in pair)
+        return notation.math(f"({predicted}, {better})")
 
     room, lines = notation.room(SHOWN), []
     for pair in outline.pairs[:room]:
