@@ -29,6 +29,10 @@ class Chain(Factored):
             return f"is {self.names[value]}, which cannot come last"
         return None
 
+    def fault(self, y: Structure) -> str | None:
+        legal = all(map(self.follows, (EDGE, *y), (*y, EDGE)))
+        return None if legal else super().fault(y)
+
     def links(self, allowed: Allowed, meter: Meter) -> Iterator[Link]:
         for slot in range(1, self.slots):
             meter.charge(len(allowed[slot - 1]) * len(allowed[slot]))
