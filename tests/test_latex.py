@@ -3,11 +3,13 @@
 import re
 import subprocess
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 
 import exactsp
 from exactsp import cli
+from exactsp.kernel.rules import RULES
 from exactsp.render import latex, tex
 
 needs_tex = pytest.mark.needs("pdflatex")
@@ -26,10 +28,10 @@ def compile_cleanly(path):
     return log
 
 
-def host(folder, names, options):
+def host(folder, names, options, preamble="", kind="article"):
     """A paper that inputs the files, and goes on after them."""
     path = folder / f"host-{options}.ltx"
-    lines = [rf"\documentclass[{options}]{{article}}", r"\usepackage{amsmath, tikz}"]
+    lines = [rf"\documentclass[{options}]{{{kind}}}", r"\usepackage{amsmath, tikz}", preamble]
     lines += [r"\begin{document}", *(rf"\input{{{name}}}" for name in names)]
     path.write_text("\n".join([*lines, r"\typeout{the host goes on}", r"\end{document}"]))
     return path
@@ -77,8 +79,9 @@ def test_accented_letters_compile(tmp_path):
 def test_a_certificate_shows_each_step(paper):
     source = (paper / "theorem-2.tex").read_text()
     steps = re.findall(r"\\exactspstep\{(\w+)", source)
-    wanted = ["Theorem", "Distribution", "Risk", "Stationarity", "Solution", "Scores", "Conclusion"]
-    assert [step for step in steps if step in wanted] == wanted
+    assert steps == ["Notation", "Marginals", "Optimum", "Bayes", "Prediction"]
+    assert "The token-separable loss is not Bayes consistent for BIO tagging." in source
+    assert "every optimum of the risk misses" in source
     assert "tikzpicture" in source
     assert "39/200 < 13/50" in source
     assert "39 < 52" in source
@@ -134,12 +137,143 @@ def hard(tmp_path_factory):
     return folder
 
 
+def token_wise(w, y):
+    return sum(
+        (3 if y[i] != "O" else 1) * (exactsp.logsumexp(w[i, v] for v in w.values(i)) - w[i, y[i]])
+        for i in y
+    )
+
+
+def squares(w, y):
+    return sum(exactsp.square(w.score(z) - (z == y)) for z in w.structures)
+
+
+def other_kinds():
+    """What neither the samples nor the hard cases have."""
+    check, space = exactsp.check, exactsp.space
+    long = space("bio", 40, labels=["PER", "ORGANISATION"])
+    rest = " O" * 38
+    p = long.counts({"B-PER I-PER" + rest: 4, "B-PER O" + rest: 3, "O B-ORGANISATION" + rest: 3})
+    listed = space("explicit", slots={"x" * 30: HOSTILE[:2], "b&c": ["y" * 40, "名" * 9]})
+    some = listed.counts(dict(zip(listed.structures, (4, 3, 3, 1), strict=True)))
+    classes = space("multiclass", 30)
+    many = classes.counts({y: int(y) for y in classes.structures})
+    three = space("multiclass", labels=["существительное", "x" * 90, "}{"])
+    abstain = exactsp.target(
+        lambda y, z: Fraction(2, 5) if z == "?" else y[1] != z, [*three.labels, "?"]
+    )
+
+    @exactsp.loss(score=lambda w, z: w.free(z))
+    def linked(w, y):
+        return sum(exactsp.square(w.free(z) - (z == y[1])) for z in [*three.labels, "?"])
+
+    def floors(p):
+        return [p[y] >= Fraction(1, 10 + k) for y in three.labels for k in range(5)]
+
+    return {
+        "long": check(p, target="f1"),
+        "long-nll": check(p, "nll", target="hamming"),
+        "token-wise": check(p, token_wise),
+        "explicit": check(some, "nll"),
+        "explicit-own": check(some, squares, target="hamming"),
+        "explicit-hinge": check(some, "hinge"),
+        "many-sparsemap": check(many, "sparsemap"),
+        "many-squares": check(many, squares),
+        "many-costs": check(many, target=exactsp.target(lambda y, z: abs(int(y[1]) - int(z[1])))),
+        "outputs": check(three.counts(dict.fromkeys(three.labels, 1)), linked, target=abstain),
+        "given": exactsp.decide(three, "nll", given=floors),
+        "given-example": exactsp.decide(space("bio", 2), given="full-support"),
+    }
+
+
+@pytest.fixture(scope="module")
+def every_kind(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("kinds")
+    samples = Path(__file__).parent.glob("samples/format-?/*.cert.json")
+    theorems = {path.name.split(".")[0]: exactsp.verify(path) for path in samples}
+    assert {theorem.kernel.rule for theorem in theorems.values()} == set(RULES)
+    for prefix, some in (("", theorems), ("hard-", hard_cases()), ("other-", other_kinds())):
+        for name, theorem in some.items():
+            theorem.export(folder / f"{prefix}{name}.tex")
+            theorem.export(folder / f"{prefix}{name}-short.tex", short=True)
+    three = exactsp.space("multiclass", labels=["x" * 40, "существительное", "a"])
+    setting = exactsp.decide(three, "nll").kernel.claim.setting
+    verdicts = {(2, 0, 0): "consistent", (1, 1, 0): "inconsistent", (0, 1, 1): "not given"}
+    (folder / "simplex.tex").write_text(latex.simplex(setting, 2, verdicts))
+    return folder
+
+
+# Columns of 7.7 cm, as in the ACL's style.
+NARROW = r"\usepackage[a4paper, margin=25mm, columnsep=6mm]{geometry}"
+
+
 @needs_tex
-@pytest.mark.parametrize("columns", ["onecolumn", "twocolumn"])
+@pytest.mark.parametrize(
+    ("options", "preamble"),
+    [("onecolumn", ""), ("twocolumn,11pt", NARROW + r"\usepackage{amsthm}")],
+    ids=["one column", "two columns"],
+)
 @pytest.mark.slow
-def test_hard_cases_fit_the_page(hard, columns):
-    names = sorted(path.name for path in hard.glob("*.tex"))
-    assert "the host goes on" in compile_cleanly(host(hard, names, columns))
+def test_every_kind_of_theorem_fits_the_page(every_kind, options, preamble):
+    paths = sorted(every_kind.glob("*.tex"))
+    for path in paths:
+        shrunk = r"\\(resizebox|scalebox|scriptsize|tiny|fontsize)\b|scale *="
+        assert not re.search(shrunk, path.read_text()), path.name
+    log = compile_cleanly(host(every_kind, [path.name for path in paths], options, preamble))
+    assert "the host goes on" in log
+
+
+def theorem_3():
+    return exactsp.check({"0 1": 0.4, "0 0": 0.3, "2 0": 0.3}, space="multi-root")
+
+
+@needs_tex
+def test_the_short_form_of_theorem_3_takes_a_third_of_a_column(tmp_path):
+    theorem_3().export(tmp_path / "a.tex", short=True)
+    measure = r"\setbox2=\vbox{\input{a.tex}}\typeout{height \the\ht2}"
+    (tmp_path / "measure.tex").write_text(measure)
+    log = compile_cleanly(host(tmp_path, ["measure.tex"], "twocolumn,11pt", NARROW))
+    centimetres = float(re.search(r"height ([\d.]+)pt", log)[1]) / 28.45
+    assert 4 < centimetres <= 8
+    assert "7/25 < 21/50" in (tmp_path / "a.tex").read_text()
+
+
+OWN_STYLE = (
+    r"\newtheorem{theorem}{Satz}\setcounter{theorem}{6}"
+    r"\newenvironment{proof}{\typeout{the host proves}Beweis.}{}"
+)
+
+
+@needs_tex
+@pytest.mark.parametrize(
+    ("kind", "preamble", "numbers"),
+    [
+        ("article", "", ["1", "2"]),
+        ("article", r"\usepackage{amsthm}", ["1", "2"]),
+        ("article", OWN_STYLE, ["7", "8"]),
+        ("amsart", r"\newtheorem{theorem}{Theorem}[section]", ["0.1", "0.2"]),
+    ],
+)
+@pytest.mark.slow
+def test_the_host_numbers_the_theorems_and_labels_do_not_clash(tmp_path, kind, preamble, numbers):
+    theorem_3().export(tmp_path / "a.tex").export(tmp_path / "b.tex", short=True)
+    path = host(tmp_path, ["a.tex", "b.tex", "a.tex"], "onecolumn", preamble, kind)
+    assert ("the host proves" in compile_cleanly(path)) == (preamble == OWN_STYLE)
+    labels = re.findall(r"\\newlabel\{(.*?)\}\{\{(.*?)\}", path.with_suffix(".aux").read_text())
+    labels = [pair for pair in labels if pair[0].startswith("exactsp:")]
+    assert [number for _, number in labels] == numbers
+    assert labels[1][0] == labels[0][0] + ":short"
+
+
+def test_only_latex_and_pdf_have_a_short_form(tmp_path, command):
+    theorem = theorem_3().export(tmp_path / "a.json")
+    with pytest.raises(exactsp.InputError, match="only latex and pdf have a short form"):
+        theorem.export(tmp_path / "b.json", short=True)
+    options = [tmp_path / "a.json", "--short", "--out", tmp_path / "out"]
+    assert command("export", "--to", "coq", *options).status == 2
+    assert not (tmp_path / "out").exists()
+    assert command("export", "--to", "latex", *options).status == 0
+    assert ":short}" in (tmp_path / "out").read_text()
 
 
 def test_labels_stay_text(hard):
@@ -154,7 +288,7 @@ def test_labels_stay_text(hard):
     [
         ("enclosure", "Pinsker"),
         ("symmetry", "one orbit"),
-        ("own-loss", r"\log\bigl(1 + e^{w_{0\to 1}}\bigr)"),
+        ("own-loss", r"\sum_{i, v} \log\bigl(1 + e^{w_{i,v}}\bigr) - \langle w, y\rangle"),
         ("cost", "A row is the truth"),
         ("large", "likeliest of 1296 structures"),
     ],

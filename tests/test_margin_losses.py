@@ -292,7 +292,7 @@ def test_the_latex_claims_no_more_than_was_proved(tmp_path):
     p = classes.counts({y: int(y) for y in classes.structures})
     exactsp.check(p, "sparsemap").export(tmp_path / "long.tex")
     source = (tmp_path / "long.tex").read_text()
-    assert "So no optimum predicts it" in source
+    assert "So no optimum predicts a worse structure" in source
     assert "wherever the certificate gives no value" in source
 
 

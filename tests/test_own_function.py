@@ -276,7 +276,7 @@ def test_without_a_score_in_the_risk_any_prediction_is_optimal(name, tmp_path):
     theorem = exactsp.check(PAIR, SCORELESS[name])
     assert (theorem.verdict, theorem.predicted) == ("inconsistent", ["c"])
     theorem.export(tmp_path / "t.tex")
-    assert "inconsistent" in (tmp_path / "t.tex").read_text()
+    assert "not Bayes consistent" in (tmp_path / "t.tex").read_text()
     assert exactsp.check(CLASSES.counts(dict.fromkeys("abc", 1)), SCORELESS[name]).regret == 0
 
 

@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections import defaultdict
 from decimal import Decimal
 from fractions import Fraction
 from itertools import product
@@ -137,13 +138,22 @@ def weighted(w, y):
     return sum(weight[y[i]] * (logsumexp(w[i, v] for v in w.values(i)) - w[i, y[i]]) for i in y)
 
 
+def plain(source):
+    """Without stacked fractions, fonts and sized brackets."""
+    source = re.sub(r"\\tfrac\{(\d+)\}\{(\d+)\}", r"\1/\2", source)
+    return re.sub(r"\\texttt\{([\w ]+)\}", r"\1", re.sub(r"\\big[lr]", "", source))
+
+
 def solution(source):
-    """The weights u as the LaTeX states them, by part."""
-    line = source[source.index("{Solution.}") : source.index("{Scores.}")]
-    entries = re.findall(
-        r"u_\{(\d),\\texttt\{(\w)\}\} = (?:\\frac\{(\d+)\}\{(\d+)\}|([\d/]+))", line
-    )
-    return {f"{i}={v}": Fraction(plain or f"{a}/{b}") for i, v, a, b, plain in entries}
+    """exp w as the LaTeX states it, by part: from the marginals, or from the point."""
+    source = plain(source[: source.index("{Bayes set.}")])
+    if "{Marginals.}" in source:
+        entries = re.findall(r"\\mu_\{(\d),(\w)\} = (?:[^$]* = )?([\d/]+)\$", source)
+        return defaultdict(int, {f"{i}={v}": Fraction(x) for i, v, x in entries})
+    stated = defaultdict(lambda: 1)
+    for i, v, minus, x in re.findall(r"\$w_\{(\d),(\w)\} = (- )?\\log\(([\d/]+)\)\$", source):
+        stated[f"{i}={v}"] = Fraction(x) ** (-1 if minus else 1)
+    return stated | {f"{i}={v}": 0 for i, v in re.findall(r"d_\{(\d),(\w)\} = -", source)}
 
 
 @pytest.mark.parametrize("loss", [weighted, "separable", "nll"])
@@ -156,10 +166,26 @@ def test_the_table_of_scores_follows_from_the_solution(loss, counts, shift):
     u |= {part: str(Fraction(u.get(part, 1)) * shift) for part in ("2=B", "2=I", "2=O")}
     proved = exactsp.verify(certificate)
     source = latex(proved)
-    assert "SymPy's solver gives" in source
     stated = solution(source)
     for y, value in shown(proved).items():
         assert Fraction(value) == prod(stated[part] for part in bio.parts(y)), y
+
+
+def squares(w, y):
+    return sum((1 + (z == y)) * exactsp.square(w.score(z) - (z == y)) for z in w.structures)
+
+
+@pytest.mark.parametrize("loss", ["separable", "nll", "hinge", "weston-watkins", weighted, squares])
+def test_the_arithmetic_on_the_page_is_right(loss):
+    p = exactsp.space("bio", 2).counts({"B B": 4, "B O": 2, "O B": 2, "O O": 1})
+    source, checked = plain(latex(exactsp.check(p, loss, target="hamming"))), 0
+    for formula in re.findall(r"\$(.*?)\$", source):
+        formula = formula.replace(r"\cdot", "*").replace(r"\,(", "*(")
+        sides = [side for side in formula.split(" = ") if re.fullmatch(r"[-\d][-+*/()\d ]*", side)]
+        exact = [re.sub(r"\d+", r"Fraction(\g<0>)", side) for side in sides]
+        assert len({eval(side) for side in exact}) <= 1, formula
+        checked += len(sides) > 1
+    assert checked >= 8
 
 
 def test_a_trial_point_gives_no_reason():
@@ -176,8 +202,8 @@ def test_a_trial_point_gives_no_reason():
 
 def test_a_long_point_is_not_said_to_be_complete():
     classes = exactsp.space("multiclass", 300)
-    source = latex(exactsp.check(classes.counts({y: int(y) for y in classes.structures})))
-    assert "where the certificate gives no value" in source
+    source = latex(exactsp.check(classes.counts({y: int(y) for y in classes.structures}), "nll"))
+    assert "wherever the certificate gives no value" in source
 
 
 def test_twins_speak_only_of_losses_that_have_an_optimum():
@@ -196,7 +222,7 @@ def test_a_users_loss_is_not_taken_for_the_built_in_of_its_name(tmp_path):
         return weighted(w, y)
 
     proved = exactsp.check({"B": 0.6, "O": 0.4}, impostor, space="bio")
-    assert r"\sum_{z \in Y}" not in latex(proved)
+    assert "user-defined loss" in latex(proved) and "log-likelihood" not in latex(proved)
     with pytest.raises(exactsp.InputError, match="user-defined"):
         proved.export(tmp_path / "a.v")
 
@@ -233,3 +259,6 @@ def test_every_optimum_is_said_to_fail_only_where_none_succeeds():
     every = exactsp.check({"0 1": 0.4, "0 0": 0.3, "2 0": 0.3}, space="multi-root")
     assert (some.verdict, some.kernel.outcome.every_optimum_fails) == ("inconsistent", False)
     assert (every.verdict, every.kernel.outcome.every_optimum_fails) == ("inconsistent", True)
+    for theorem, true, false in ((some, "some", "every"), (every, "every", "some")):
+        for text in (theorem.statement, latex(theorem).split(r"\begin{proof}")[0]):
+            assert f"{true} optimum" in text and f"{false} optimum" not in text

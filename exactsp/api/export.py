@@ -11,11 +11,18 @@ from exactsp.render import files
 FORMATS = {".json": "json", ".toml": "toml", ".tex": "latex", ".pdf": "pdf", ".v": "coq"}
 
 
-def latex_body(theorem: Theorem) -> str:
-    from exactsp.prove.symbolic.steps import certified_steps
+def latex_body(
+    theorem: Theorem, *, short: bool = False, label: str | None = None, title: str | None = None
+) -> str:
     from exactsp.render import latex
 
-    return latex.certificate(theorem, certified_steps(theorem))
+    derivation = None
+    evidence = json.loads(theorem.text)["evidence"]
+    if not short and evidence.keys() >= {"u", "dual"}:  # an enclosure may have a closed form
+        from exactsp.prove.symbolic.steps import certified_steps
+
+        derivation = certified_steps(theorem)
+    return latex.certificate(theorem, derivation, short=short, label=label, title=title)
 
 
 def _coq(theorem: Theorem, remark: str) -> str:
@@ -27,20 +34,24 @@ def _coq(theorem: Theorem, remark: str) -> str:
     return coq.source(theorem, evidence(theorem, json.loads(theorem.text)["evidence"]), remark)
 
 
-def export(theorem: Theorem, to: str, remark: str = "", space: Space | None = None) -> bytes:
+def export(
+    theorem: Theorem, to: str, remark: str = "", space: Space | None = None, *, short: bool = False
+) -> bytes:
+    if to not in FORMATS.values():
+        raise unknown("format", to, FORMATS.values())
+    if short and to not in ("latex", "pdf"):
+        raise InputError(f"only latex and pdf have a short form, and {to} has none")
     if to == "json":
         return files.certificate_text(json.loads(theorem.text)).encode()
     if to == "toml":
         return files.problem_text(theorem.claim, remark, space=space).encode()
     if to == "coq":
         return _coq(theorem, remark).encode()
-    if to not in FORMATS.values():
-        raise unknown("format", to, FORMATS.values())
 
     from exactsp.render import latex
 
-    bodies = [latex_body(theorem)]
-    if theorem.claim.bound:
+    bodies = [latex_body(theorem, short=short)]
+    if theorem.claim.bound and not short:
         from exactsp.api.calibration import picture
 
         bodies.append(picture(theorem).body)

@@ -165,8 +165,13 @@ class Theorem:
                 raise FalseClaim(f"{what}: proved {found}, but the claim is {expected}")
         return self
 
-    def export(self, path: str | PathLike[str], to: str | None = None) -> Self:
-        """Write the certificate (`.json`), its problem (`.toml`), or `.tex`, `.pdf` or `.v`."""
+    def export(
+        self, path: str | PathLike[str], to: str | None = None, *, short: bool = False
+    ) -> Self:
+        """Write the certificate (`.json`), its problem (`.toml`), or `.tex`, `.pdf` or `.v`.
+
+        `short` writes the brief form of `.tex` or `.pdf`, for the body of a paper.
+        """
         from exactsp.api.export import FORMATS, export
         from exactsp.api.output import write_files
 
@@ -174,7 +179,7 @@ class Theorem:
         if to is None and target.suffix.lower() not in FORMATS:
             raise unknown("file ending", target.suffix, FORMATS)
         to = to or FORMATS[target.suffix.lower()]
-        write_files({target: export(self.kernel, to, space=self._space)})
+        write_files({target: export(self.kernel, to, space=self._space, short=short)})
         return self
 
     def __repr__(self) -> str:

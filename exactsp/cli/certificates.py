@@ -60,8 +60,9 @@ def verify(certificates: tuple[Path, ...], full: bool, as_json: bool) -> int:
 @click.argument("certificate", type=PATH)
 @click.option("--to", required=True, type=click.Choice(["latex", "pdf", "coq"], False))
 @click.option("--out", required=True, type=PATH, metavar="FILE", help="The file to write.")
+@click.option("--short", is_flag=True, help="In LaTeX or PDF, give only what decides the theorem.")
 @json_option
-def export(certificate: Path, to: str, out: Path, as_json: bool) -> int:
+def export(certificate: Path, to: str, out: Path, short: bool, as_json: bool) -> int:
     """Verify CERTIFICATE, then render it."""
     from exactsp.api import theorem as theorems
     from exactsp.api.export import export as render
@@ -73,7 +74,7 @@ def export(certificate: Path, to: str, out: Path, as_json: bool) -> int:
     except Rejected as error:
         raise Rejected(f"{certificate}: rejected: {error}") from None
     with working(f"writing {out.name}"):
-        rendered = render(theorem.kernel, to)
+        rendered = render(theorem.kernel, to, short=short)
     save(out.parent, {out.name: rendered}, [certificate])
     if to == "coq" and not re.fullmatch(r"[^\W\d][\w']*\.v", out.name):
         note(f"note: coqc takes only names such as theorem_2.v, so rename {out.name} first")

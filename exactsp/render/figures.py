@@ -20,7 +20,7 @@ def picture(space: Space, y: Structure) -> str:
         commands = _grid(*diagram)
     else:
         return ""
-    opening = r"\begin{tikzpicture}[font=\scriptsize, inner sep=1.5pt, >=stealth]"
+    opening = r"\begin{tikzpicture}[font=\footnotesize\upshape, inner sep=1pt, >=stealth]"
     return "\n".join([opening, *commands, r"\end{tikzpicture}"])
 
 
@@ -35,11 +35,11 @@ def _grid(names: Sequence[str], y: Sequence[int]) -> list[str]:
 
 
 def _arcs(heads: Sequence[int]) -> list[str]:
-    commands = [rf"\node[below] at ({6 * i}mm,0) {{{i}}};" for i in range(len(heads) + 1)]
+    commands = [rf"\node[below] at ({5 * i}mm,0) {{{i}}};" for i in range(len(heads) + 1)]
     for word, head in enumerate(heads, 1):
         # An arc leaves beside its head, so that it does not cover the arrow that arrives there.
-        start, end = 6 * head + (1 if word > head else -1), 6 * word
-        height = 2 + 3 * abs(word - head)
+        start, end = 5 * head + (1 if word > head else -1), 5 * word
+        height = 1 + 2 * abs(word - head)
         commands.append(
             rf"\draw[->] ({start}mm,0) .. controls ({start}mm,{height}mm) "
             rf"and ({end}mm,{height}mm) .. ({end}mm,0);"

@@ -1,7 +1,7 @@
 """Losses, scores and linear facts as formulas, in any notation."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate, islice
@@ -164,23 +164,25 @@ class Formulas:
         shown = [write(self.affine(option)) for option in options[:count]]
         return shown + self.more(len(options) - count)
 
-    def _power(self, exponent: str) -> str:
+    def power(self, exponent: str) -> str:
         return "1" if exponent == "0" else self.notation.power(exponent)
 
     def term(self, term: Term) -> str:
         if term.atom is LOG_SUM_EXP:
-            argument = " + ".join(self.options(term.options, self._power))
+            argument = " + ".join(self.options(term.options, self.power))
         elif len(term.options) == 1 and term.atom is not MAXIMUM:
             argument = self.affine(term.options[0])
         else:
             argument = self.notation.apply("max", self.options(term.options))
         return self.notation.atom(term.atom, argument)
 
-    def gold(self, loss: Expansion, y: Structure) -> str:
-        weights, rest = loss.gold[y]
+    def terms(self, loss: Expansion, weights: Mapping[int, Rational]) -> list[Summand]:
         terms = [loss.terms[k]._replace(weight=x) for k, x in weights.items()]
         sizes = (sum(map(len, term.options)) for term in terms)
         count = _fitting(sizes, 4 * SYMBOLS, self.notation)
         summands = [(term.weight, self.term(term)) for term in terms[:count]]
-        summands += [(1, more) for more in self.more(len(terms) - count)]
-        return self.notation.sum([*summands, *self.summands(rest)])
+        return summands + [(1, more) for more in self.more(len(terms) - count)]
+
+    def gold(self, loss: Expansion, y: Structure) -> str:
+        weights, rest = loss.gold[y]
+        return self.notation.sum([*self.terms(loss, weights), *self.summands(rest)])

@@ -68,7 +68,7 @@ class Summary:
         names = words.shorten(" ".join(family(space).slot_names(space)), 60)
         return f"structure ({names})" if names else "structure", "probability", self.scores.heading
 
-    def _expected_cost(self, z: Structure) -> Fraction:
+    def expected_cost(self, z: Structure) -> Fraction:
         cost = self.setting.target.cost
         return Fraction(sum(n * cost(y, z) for y, n in self.p.counts.items()), self.p.total)
 
@@ -84,7 +84,7 @@ class Summary:
             nlargest(ROWS, self._known, key=self._rank),
         )
         chosen = sorted(list(dict.fromkeys(wanted))[:ROWS])
-        weights = {y: self._expected_cost(y) if self.has_outputs else p[y] for y in chosen}
+        weights = {y: self.expected_cost(y) if self.has_outputs else p[y] for y in chosen}
         sign = -1 if self.has_outputs else 1
         chosen.sort(key=lambda y: (self._rank(y), sign * weights[y]), reverse=True)
         roles = {"predicted": set(self._predicted), "Bayes": set(bayes)}

@@ -4,7 +4,7 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from exactsp.render import summary, tex, words
+from exactsp.render import statement, tex, words
 
 
 @cache
@@ -22,7 +22,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.globals.update(tex=tex, words=words, summary=summary)
+    environment.globals.update(tex=tex, words=words, english=statement)
     return environment
 
 

@@ -5,6 +5,7 @@ import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import accumulate
 from typing import Any, ClassVar
 
@@ -12,10 +13,11 @@ from exactsp.families import family
 from exactsp.kernel.atoms import Atom
 from exactsp.kernel.base import Rational
 from exactsp.kernel.spaces import Part, Space
-from exactsp.notation import write
+from exactsp.notation import decimal, write
 from exactsp.render import summary
 from exactsp.render.plain import Notation, Summand
 
+INDEX = 16  # characters of a name in a subscript, which may hold two
 _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0308\u030a\u030c\u0327", "`'^~=u\"rvc", strict=True)
 )
@@ -64,6 +66,12 @@ def code(text: str) -> str:
         for c in word
     ]
     return rf"\texttt{{{''.join(pieces)}}}"
+
+
+def structure(spelled: str) -> str:
+    """A short one is kept on one line."""
+    whole = " " in spelled and spelled.isascii() and len(spelled) <= INDEX
+    return rf"\mbox{{{code(spelled)}}}" if whole else code(spelled)
 
 
 def narrow(text: str, index: int, width: int = 24) -> str:
@@ -116,6 +124,28 @@ def number(x: Fraction) -> str:
     return rounded(summary.number(x))
 
 
+def fraction(x: Rational) -> str:
+    """Stacked, to take little room; rounded if it is long."""
+    if len(write(x)) > 16:
+        return approximately(x)
+    return LATEX.sum([(x, "")]).replace("- ", "-")
+
+
+def approximately(x: Rational) -> str:
+    return rounded(f"≈{decimal(x)}").replace(r"\approx ", r"{\approx}")
+
+
+def power_of_ten(x: Fraction) -> str:
+    """For 1, 1/10, 1/100 and so on."""
+    return "1" if x == 1 else f"10^{{-{len(write(x.denominator)) - 1}}}"
+
+
+def equation(*sides: str) -> str:
+    """The sides that are not empty, each equal to the next, or nearly so if that is rounded."""
+    text = " = ".join(side for side in sides if side)
+    return re.sub(r"= (\{\\approx\}|\\approx )", r"\\approx ", text)
+
+
 def digits(x: Fraction | int) -> str:
     """In full, with places to break a line; only a giant is abridged."""
     halves = []
@@ -130,7 +160,7 @@ def digits(x: Fraction | int) -> str:
 
 
 def subscript(space: Space, part: Part) -> str:
-    return family(space).subscript(space, part, narrow)
+    return family(space).subscript(space, part, partial(narrow, width=INDEX))
 
 
 _SIGNS = str.maketrans(
@@ -167,6 +197,8 @@ class Latex(Notation):
         return f"{letter}_{{{subscript(space, part)}}}"
 
     def free(self, letter: str, name: str, index: int) -> str:
+        if re.fullmatch(r'\[("[A-Za-z]\w*"|\d+)(, ("[A-Za-z]\w*"|\d+))*]', name):
+            name = name.replace('"', "").replace(" ", "")  # the brackets tell it from a part
         return f"{letter}_{{{narrow(name, index)}}}"
 
     def numbered(self, letter: str, *numbers: int | str) -> str:
@@ -182,8 +214,8 @@ class Latex(Notation):
         text = ""
         for x, factor in summands:
             if x:
-                size = "" if abs(x) == 1 and factor else number(abs(Fraction(x)))
-                size = re.sub(r"^(\d+)/(\d+)", r"\\tfrac{\1}{\2}", size)
+                size = "" if abs(x) == 1 and factor else digits(abs(Fraction(x)))
+                size = re.sub(r"^(\d+)/(\d+)$", r"\\tfrac{\1}{\2}", size)
                 gap = r"\," if size and factor else ""
                 text += f" {'-' if x < 0 else '+'} {size}{gap}{factor}"
         return text.removeprefix(" + ").strip() or "0"
@@ -200,6 +232,7 @@ class Latex(Notation):
 
     def power(self, exponent: str) -> str:
         long = " + " in exponent or " - " in exponent or "log" in exponent
+        long = long or len(re.sub(r"\\[a-z]+|[{}]", "", exponent)) > 24  # it could not break
         return rf"\exp({exponent})" if long else f"e^{{{exponent}}}"
 
     def atom(self, atom: Atom, argument: str) -> str:

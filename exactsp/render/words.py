@@ -157,6 +157,8 @@ def statement(theorem: Theorem, notation: Notation = PLAIN) -> str:
         decoder = "decoding by least loss"
     verdict = "gives a tie" if theorem.verdict == "tie" else f"is {theorem.verdict}"
     meaning = MEANINGS[theorem.verdict]
+    if theorem.outcome and theorem.outcome.every_optimum_fails:
+        meaning = "every optimum misses all structures of least expected cost"
     if has_outputs(setting):
         meaning = meaning.replace("a structure", "an output").replace("structure", "output")
     if kind == "all" and theorem.verdict == "tie":

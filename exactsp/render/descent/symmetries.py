@@ -73,7 +73,7 @@ def _orbits(outline: Outline, formulas: Formulas) -> Step:
 
     def spelled(pair: tuple[Structure, Structure]) -> str:
         predicted, better = (formulas.label(outputs.spell(z)) for z in pair)
-        return notation.math(f"({predicted}, {better})")
+        return notation.math(f"({predicted}{notation.comma}{better})")
 
     room, lines = notation.room(SHOWN), []
     for pair in outline.pairs[:room]:
