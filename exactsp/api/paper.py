@@ -7,7 +7,7 @@ from pathlib import Path
 from pkgutil import iter_modules
 
 from exactsp.api.export import export, latex_body
-from exactsp.api.script import Test, attempt
+from exactsp.api.script import Test, attempt, stated
 from exactsp.api.theorem import FalseClaim
 from exactsp.records import Result
 
@@ -61,10 +61,10 @@ def run_coq(found: list[Result], progress: Callable[[str], None]) -> None:
 
 
 def files(found: list[Result]) -> dict[str, bytes]:
-    from exactsp.render import latex
+    from exactsp.render import latex, paper
 
     written = {}
-    sections = []
+    checked = {}
     for result in found:
         bodies = []
         for name, theorem in result.theorems.items():
@@ -74,6 +74,6 @@ def files(found: list[Result]) -> dict[str, bytes]:
             if theorem.outcome is not None:
                 written[f"{name}.toml"] = export(theorem, "toml", result.remark)
         written |= coq_files(result)
-        sections.append(latex.section(result, bodies))
-    title = "Corro (2023), machine-checked"
-    return written | {"paper.tex": latex.document(sections, title).encode()}
+        checked[result.name] = paper.Checked(result, bodies)
+    sequels = {folder: [stated(test) for test in proofs(folder)] for folder in paper.SEQUELS}
+    return written | {"paper.tex": paper.document(checked, sequels).encode()}

@@ -53,9 +53,12 @@ def proof(
     """Turn a function that yields its checked steps into a test. Its docstring is the claim."""
 
     def decorate(steps: Callable[[], Steps]) -> Test:
-        def attempt() -> Result:
+        def stated() -> Result:
             name = steps.__name__.removeprefix("test_").replace("_", "-")
-            result = Result(name, kind, inspect.getdoc(steps) or name)
+            return Result(name, kind, inspect.getdoc(steps) or name)
+
+        def attempt() -> Result:
+            result = stated()
             try:
                 for step in steps() or ():
                     if not isinstance(step, Step):
@@ -74,7 +77,7 @@ def proof(
         # Not functools.wraps: pytest would unwrap it, and refuse a generator.
         test.__name__ = test.__qualname__ = steps.__name__
         test.__doc__, test.__module__ = steps.__doc__, steps.__module__
-        vars(test)["attempt"] = attempt
+        vars(test).update(attempt=attempt, stated=stated)
         return test
 
     return decorate if function is None else decorate(function)
@@ -82,6 +85,12 @@ def proof(
 
 def attempt(test: Test) -> Result:
     result: Result = vars(test)["attempt"]()
+    return result
+
+
+def stated(test: Test) -> Result:
+    """The claim, without running its proof."""
+    result: Result = vars(test)["stated"]()
     return result
 
 

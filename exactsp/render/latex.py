@@ -17,7 +17,7 @@ from exactsp.kernel.claim import Setting
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.spaces import Space
 from exactsp.kernel.verify import Theorem
-from exactsp.records import Derivation, Result
+from exactsp.records import Derivation
 from exactsp.render import figures, tex, words
 from exactsp.render.argument import steps as proof_steps
 from exactsp.render.definitions import Definitions
@@ -38,11 +38,6 @@ def document(
 ) -> str:
     """`contents` lists the sections of the bodies, but only if the file is compiled alone."""
     return render("document.tex", bodies=bodies, title=title, remark=remark, contents=contents)
-
-
-def section(result: Result, bodies: Sequence[str]) -> str:
-    identities = [step for step in result.steps if not isinstance(step, Theorem | Derivation)]
-    return render("section.tex", result=result, identities=identities, bodies=bodies)
 
 
 def simplex(setting: Setting, steps: int, verdicts: Mapping[tuple[int, int, int], str]) -> str:
