@@ -262,8 +262,8 @@ class _Writer:
             Step("marginals", [f"Both distributions have {equations(self.formulas, listed)}."]),
             self._step(
                 "risk",
-                "A loss $f(w) - ⟨w, y⟩$ has the risk $f(w) - ⟨w, μ⟩$. That is one function for "
-                "both, so they have the same optima.",
+                "The gold enters the loss only through $-⟨w, y⟩$, whose mean is $-⟨w, μ⟩$. So both "
+                "distributions have one risk, and the same optima.",
             ),
             Step(
                 "modes",

@@ -19,7 +19,7 @@ from exactsp.render import words
 from exactsp.render.descent.floors import minorants
 from exactsp.render.descent.outline import Outline
 from exactsp.render.formulas import SHOWN, Formulas
-from exactsp.render.listings import distribution, equations, point
+from exactsp.render.listings import distribution, point
 from exactsp.render.step import Step
 
 
@@ -99,7 +99,7 @@ def _floor(formulas: Formulas, program: Program, slopes: Sequence[Slopes]) -> li
     risk = notation.sum(summands + formulas.summands(program.rest))
     least = formulas.affine(floor(program, slopes, Meter()))
     line = notation.math(f"R(w) = {risk} {notation.relations['>=']} {least}")
-    return [f"{line},", f"by {equations(formulas, minorants(formulas, program, slopes))}."]
+    return [f"{line}, since", *map(notation.math, minorants(formulas, program, slopes))]
 
 
 def sharp(outline: Outline, formulas: Formulas, constant: Fraction) -> Step:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from exactsp.kernel.atoms.atom import Slopes
 from exactsp.kernel.atoms.domain import Constraint
 from exactsp.kernel.base import Meter
-from exactsp.kernel.forms import linear
-from exactsp.kernel.losses.expansion import Program
+from exactsp.kernel.forms import Form, linear
+from exactsp.kernel.losses.expansion import Program, Term
 from exactsp.kernel.rules.convex.duality import Path, floor, read_slopes
 from exactsp.render.descent.outline import Outline
 from exactsp.render.formulas import SHOWN, Formulas
@@ -14,13 +14,17 @@ from exactsp.render.listings import point
 from exactsp.render.step import Step
 
 
+def _minorant(term: Term, r: Slopes) -> Form:
+    """Fenchel and Young's affine function below the term."""
+    meter = Meter()
+    return linear([*zip(r, term.options, strict=True), (-1, term.atom.conjugate(r, meter))], meter)
+
+
 def minorants(formulas: Formulas, program: Program, slopes: Sequence[Slopes]) -> list[str]:
-    """Fenchel and Young's inequality for each term. With their weights, they sum to the floor."""
-    notation, meter = formulas.notation, Meter()
-    lines = []
+    """An inequality for each term. With their weights, they sum to the floor."""
+    notation, lines = formulas.notation, []
     for term, r in list(zip(program.terms, slopes, strict=True))[: notation.room(SHOWN)]:
-        summands = [*zip(r, term.options, strict=True), (-1, term.atom.conjugate(r, meter))]
-        below = formulas.affine(linear(summands, meter))
+        below = formulas.affine(_minorant(term, r))
         if not isinstance(term.atom, Constraint):
             lines.append(f"{formulas.term(term)} {notation.relations['>=']} {below}")
         elif any(r):
@@ -42,7 +46,9 @@ def bounded(outline: Outline, formulas: Formulas) -> Step:
         loss = f"ℓ({unknowns}, {gold}) = {formulas.gold(problem.expansion, y)}"
         line = notation.math(f"{loss} {notation.relations['>=']} {least}")
         reasons = ", ".join(map(notation.math, minorants(formulas, program, slopes)))
-        lines.append(f"{line}, as {reasons}." if reasons else f"{line}.")
+        if not any(map(_minorant, program.terms, slopes)):
+            reasons = "no term is negative"
+        lines.append(f"{line}, as {reasons}.")
     lines += map(notation.math, formulas.more(len(golds) - room))
     opening = "The loss is bounded below, and so is the risk."
     if len(golds) < len(problem.programs):
