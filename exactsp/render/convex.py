@@ -6,7 +6,7 @@ The rules for smooth, piecewise-linear and convex risks are all shown as the las
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
-from itertools import repeat
+from functools import cached_property
 from math import log, prod
 from typing import Any, NamedTuple
 
@@ -14,19 +14,21 @@ from exactsp.kernel.atoms import LOG_SUM_EXP
 from exactsp.kernel.atoms.domain import Constraint
 from exactsp.kernel.base import Json, Meter, Rational
 from exactsp.kernel.base.fields import rational
-from exactsp.kernel.forms import ONE, Form, Key, as_rational, linear, log_of, substitute, unknowns
+from exactsp.kernel.forms import ONE, Form, as_rational, linear, log_of, substitute, unknowns
 from exactsp.kernel.losses.convex import ConvexLoss
 from exactsp.kernel.losses.expansion import Program, Term, default_scores
 from exactsp.kernel.optima import Optima
 from exactsp.kernel.risk import Block, Shares, read_shares
 from exactsp.kernel.rules.convex.duality import Path
-from exactsp.kernel.spaces import Part, Structure
+from exactsp.kernel.spaces import Structure
 from exactsp.kernel.verify import Theorem
 from exactsp.render import tex
-from exactsp.render.formulas import SHOWN, Formulas, options_shown
+from exactsp.render.formulas import SHOWN, Formulas, as_form, as_term, options_shown
 from exactsp.render.plain import Summand, magnitude
 
-ENTRIES = 2 * SHOWN  # of a point, or of a gradient
+ENTRIES = 2 * SHOWN  # of a point or of a gradient, or terms of a risk
+SYMBOLS = 240  # in all the terms of a risk that is shown whole
+SAMPLE = 3  # terms of any other
 REASONS = 6  # outputs that are shown to lose
 MAX_POWER = 16  # of a rational, in a number that is worked out
 
@@ -77,16 +79,9 @@ class Optimum:
         assert loss.atom is not None
         block = Block.whole(space, p)
         risk = loss.risk(block, setting.target, Meter())
-
-        def form(vector: Iterable[tuple[Part, Rational]], constant: Rational) -> Form:
-            entries: dict[Key, Rational] = {space.part_name(part): x for part, x in vector}
-            return entries | {ONE: constant} if constant else entries
-
-        terms = [
-            Term(weight, loss.atom, list(map(form, vectors, offsets or repeat(0))))
-            for weight, vectors, offsets in risk.terms
-        ]
-        rest = form(((part, -x) for part, x in sorted(risk.linear.items())), risk.constant)
+        terms = [as_term(space, loss.atom, term) for term in risk.terms]
+        linear_part = [(part, -x) for part, x in sorted(risk.linear.items())]
+        rest = as_form(space, linear_part, risk.constant)
         self.program = Program(terms, rest, default_scores(space))
         if loss.atom is LOG_SUM_EXP:
             optima = Optima(block, risk, evidence, Meter())
@@ -102,6 +97,13 @@ class Optimum:
     @property
     def atoms(self) -> set[str]:
         return {term.atom.name for term in self.program.terms}
+
+    @cached_property
+    def count(self) -> int:
+        """How many terms to show: all if they can be redone by hand, and otherwise a sample."""
+        terms = self.program.terms
+        symbols = sum(len(option) for term in terms[:ENTRIES] for option in term.options)
+        return len(terms) if len(terms) <= ENTRIES and symbols <= SYMBOLS else SAMPLE
 
     def _value(self, form: Form) -> Form:
         return substitute(form, self.w, Meter())
@@ -136,8 +138,8 @@ class Optimum:
     def risk(self) -> str:
         """In the names of its terms."""
         terms = self.program.terms
-        summands = [(term.weight, f"F_{{{k}}}") for k, term in enumerate(terms[:SHOWN], 1)]
-        summands += [(1, more) for more in self.formulas.more(len(terms) - SHOWN)]
+        summands = [(term.weight, f"F_{{{k}}}") for k, term in enumerate(terms[: self.count], 1)]
+        summands += [(1, more) for more in self.formulas.more(len(terms) - self.count)]
         return tex.LATEX.sum(summands + self.formulas.summands(self.program.rest))
 
     def _row(self, term: Term, slopes: Sequence[Fraction]) -> Row:
@@ -157,14 +159,14 @@ class Optimum:
         return Row(formula, constraint, _tuple(options, size), as_powers, _tuple(shown, size))
 
     def rows(self) -> list[Row]:
-        return list(map(self._row, self.program.terms[:SHOWN], self.slopes))
+        return list(map(self._row, self.program.terms[: self.count], self.slopes))
 
     @property
     def whole(self) -> bool:
         """Whether the rows hold every term and option."""
         terms = self.program.terms
         fits = (options_shown(x.options, tex.LATEX) == len(x.options) for x in terms)
-        return len(terms) <= SHOWN and all(fits)
+        return len(terms) <= self.count and all(fits)
 
     def gradient(self) -> list[str]:
         """For each unknown, the summands that cancel: one for each term, and the affine part."""

@@ -70,6 +70,8 @@ class Definitions:
         self.own_loss = isinstance(loss, CarriedLoss)
         self.formula = None if self.own_loss else LOSSES.get(loss.name)
         self.notation = SPACES.get(self.space.name, ANY_SPACE)
+        if self.space.labels and family(self.space).annotates == "trees":
+            self.notation += " Each head comes with a label, which is part of $v$."
 
     def _names(self, names: Sequence[str]) -> str:
         shown = [tex.structure(words.shorten(name, 60)) for name in names[:NAMES]]

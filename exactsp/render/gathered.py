@@ -95,8 +95,8 @@ class Gathered:
             text = rf"\sum_{{{INDICES[piece.outer]}}} {text}"
         return piece.weight, text
 
-    def _sum(self, golds: Mapping[Structure, Terms]) -> list[Summand] | None:
-        """One sum that is the terms of each gold."""
+    def _pieces(self, golds: Mapping[Structure, Terms]) -> list[Piece] | None:
+        """Pieces whose sum is the terms of each gold."""
         shaped: dict[Structure, Weights] = {}
         for y, terms in golds.items():
             weights: dict[patterns.Shape, Rational] = {}
@@ -106,9 +106,9 @@ class Gathered:
                 weights[shape] = weights.get(shape, 0) + x
             shaped[y] = weights
         pieces = self.patterns.pieces(shaped)
-        if pieces is None or len(pieces) > SHOWN or any(len(x.fixed) > SHOWN for x in pieces):
+        if pieces is None or len(pieces) > SHOWN:
             return None
-        return [self._piece(piece) for piece in pieces]
+        return pieces
 
     def general(self) -> str | None:
         """One formula that holds for all the golds."""
@@ -116,15 +116,16 @@ class Gathered:
         rest = self.patterns.affine({y: form for y, (_, form) in gold.items()})
         if rest is None:
             return None
-        terms = self._sum({y: weights for y, (weights, _) in gold.items()})
-        return None if terms is None else LATEX.sum([*terms, *self._summands(rest)])
+        terms = self._pieces({y: weights for y, (weights, _) in gold.items()})
+        if terms is None:
+            return None
+        return LATEX.sum([*map(self._piece, terms), *self._summands(rest)])
 
     def _shared(self, terms: Terms) -> str:
         """Terms that do not depend on the gold."""
-        found = self._sum(dict.fromkeys(self.loss.gold, terms))
-        mentions_gold = found and any("y" in text.replace(r"\symbol", "") for _, text in found)
-        if found and not mentions_gold:
-            return LATEX.sum(found)
+        found = self._pieces(dict.fromkeys(self.loss.gold, terms))
+        if found and not any(piece.has_gold for piece in found):
+            return LATEX.sum(map(self._piece, found))
         return LATEX.sum(self.formulas.terms(self.loss, terms))
 
     def _groups(self, golds: Sequence[Structure]) -> list[Terms]:

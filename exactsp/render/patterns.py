@@ -17,6 +17,7 @@ from exactsp.kernel.spaces import Structure
 from exactsp.notation import parts_of
 
 MAX_WORK = 400_000  # entries of forms that are written out, before the search gives up
+MAX_FIXED = 12  # options of a term that are spelled one by one
 
 # The symbols of a pattern. A claim's own unknown gets the prefix `OWN`, and so is none of them.
 TOTAL, GOLD, OTHER, GOLD_PART, PART, COST = "total", "y", "z", "i,y", "i,v", "cost"
@@ -51,13 +52,23 @@ class Piece(NamedTuple):
     inner: str | None = None
     running: Frozen = frozenset()
 
+    @property
+    def has_gold(self) -> bool:
+        """Whether it may differ from one gold to another."""
+        symbols = {symbol for template in (*self.fixed, self.running) for symbol, _ in template}
+        ranges = {self.outer, self.inner} & {"others", "wrong parts", "wrong values"}
+        return self.costed or bool(ranges) or bool(symbols & {GOLD, GOLD_PART, COST})
+
 
 class _TooLong(Exception):
     pass
 
 
 def _freeze(form: Form) -> Frozen:
-    return frozenset((key, x) for key, x in form.items() if x)
+    """With integers where they serve, since those are many times faster."""
+    return frozenset(
+        (key, x.numerator if x.denominator == 1 else x) for key, x in form.items() if x
+    )
 
 
 def shape(term: Term) -> Shape | None:
@@ -148,9 +159,11 @@ class Patterns:
             guesses.append(_freeze(template | {ONE: 0, COST: Fraction(template[ONE]) / cost}))
         return guesses
 
-    def _fixed(self, options: Iterable[Frozen], binding: Binding) -> list[tuple[Frozen, ...]]:
+    def _fixed(self, options: frozenset[Frozen], binding: Binding) -> list[tuple[Frozen, ...]]:
+        if len(options) > MAX_FIXED:
+            return []
         rows = []
-        for option in in_order(options):
+        for option in _in_order(options):
             rows.append(self._guesses(option, binding))
             if not rows[-1]:
                 return []
@@ -179,7 +192,7 @@ class Patterns:
         wrong = self._bindings("others" if inner in RANGES else "wrong values", y, outer)
         if len(bindings) < 2 or len(options) < len(bindings) or not wrong:
             return
-        for option in in_order(options):
+        for option in _in_order(options):
             for template in self._guesses(option, wrong[-1]):
                 if any(symbol in (OTHER, PART) for symbol, _ in template):
                     written = {self._written(template, binding) for binding in bindings}
@@ -206,11 +219,15 @@ class Patterns:
     ) -> dict[Structure, Weights] | None:
         """What is left of each gold's terms, if the piece is exactly some of them."""
         left: dict[Structure, Weights] = {}
+        known: dict[object, Weights] = {}  # a shared normaliser is written out only once
         for y, weights in golds.items():
-            terms = self._terms(piece, y)
-            if terms is None or not terms.items() <= weights.items():
-                return None
-            left[y] = {key: x for key, x in weights.items() if key not in terms}
+            case = y if piece.has_gold else frozenset(weights.items())
+            if case not in known:
+                terms = self._terms(piece, y)
+                if terms is None or not terms.items() <= weights.items():
+                    return None
+                known[case] = {key: x for key, x in weights.items() if key not in terms}
+            left[y] = known[case]
         return None if left == golds else left
 
     def pieces(self, golds: Mapping[Structure, Weights]) -> list[Piece] | None:
@@ -243,6 +260,6 @@ class Patterns:
         return None
 
 
-def in_order(forms: Iterable[Frozen]) -> Sequence[Frozen]:
+def _in_order(forms: Iterable[Frozen]) -> Sequence[Frozen]:
     """The order of a set changes from run to run, and the page must not."""
     return sorted(forms, key=lambda form: (len(form), sorted(map(str, form))))

@@ -14,7 +14,6 @@ from exactsp.kernel.atoms import Atom
 from exactsp.kernel.base import Rational
 from exactsp.kernel.spaces import Part, Space
 from exactsp.notation import decimal, write
-from exactsp.render import summary
 from exactsp.render.plain import Notation, Summand
 
 INDEX = 16  # characters of a name in a subscript, which may hold two
@@ -118,10 +117,6 @@ def heading(name: str) -> str:
 def rounded(text: str) -> str:
     text = re.sub(r"e\+?(-?\d+)", r" \\cdot 10^{\1}", text)
     return text.replace("≈", r"\approx ").replace(" to ", r"\text{ to }").replace("inf", r"\infty")
-
-
-def number(x: Fraction) -> str:
-    return rounded(summary.number(x))
 
 
 def fraction(x: Rational) -> str:

@@ -13,7 +13,7 @@ from exactsp.kernel.targets import CostTable
 from exactsp.kernel.verify import Theorem
 from exactsp.notation import brief, decimal
 from exactsp.render.claim import given_clause, given_name
-from exactsp.render.plain import PLAIN, Notation
+from exactsp.render.plain import PLAIN
 from exactsp.render.plain import plural as plural
 from exactsp.render.plain import shorten as shorten
 from exactsp.render.plain import visible as visible
@@ -68,18 +68,18 @@ MEANINGS = {
 }
 
 
-def space_words(space: Space, quote: Quote = visible) -> str:
+def space_words(space: Space) -> str:
     own = family(space)
-    text = f"{quote(space.name)} with {plural(space.size, own.unit(space))}"
+    text = f"{visible(space.name)} with {plural(space.size, own.unit(space))}"
     if space.labels and not own.labels_count:
         text += f" and {plural(len(space.labels), 'label')}"
     if names := own.slot_names(space):
-        text += f" ({_some(names, quote)})"
+        text += f" ({_some(names)})"
     return text
 
 
-def _some(names: Sequence[str], quote: Quote) -> str:
-    shown = ", ".join(quote(shorten(name, 60)) for name in names[:NAMES])
+def _some(names: Sequence[str]) -> str:
+    shown = ", ".join(visible(shorten(name, 60)) for name in names[:NAMES])
     return shown + (f", and {len(names) - NAMES:,} more" if len(names) > NAMES else "")
 
 
@@ -93,19 +93,19 @@ def target_name(setting: Setting) -> str:
     return target.label[:80] if isinstance(target, CostTable) and target.label else target.name
 
 
-def target_words(setting: Setting, quote: Quote = visible) -> str:
+def target_words(setting: Setting) -> str:
     # A label is the user's word, and must not pass for a built-in target.
     labelled = isinstance(setting.target, CostTable) and setting.target.label
-    text = f"the {'user-defined ' if labelled else ''}target {quote(target_name(setting))}"
+    text = f"the {'user-defined ' if labelled else ''}target {visible(target_name(setting))}"
     if has_outputs(setting):
         outputs = setting.target.outputs.labels
-        text += f" on {plural(len(outputs), 'output')} ({_some(outputs, quote)})"
+        text += f" on {plural(len(outputs), 'output')} ({_some(outputs)})"
     return text
 
 
-def loss_words(setting: Setting, quote: Quote = visible) -> str:
+def loss_words(setting: Setting) -> str:
     kind = "user-defined loss" if isinstance(setting.loss, CarriedLoss) else "loss"
-    return f"the {kind} {quote(setting.loss.name[:80])}"
+    return f"the {kind} {visible(setting.loss.name[:80])}"
 
 
 def headline(theorem: Theorem) -> str:
@@ -127,18 +127,18 @@ def headline(theorem: Theorem) -> str:
     )
 
 
-def _bound_words(bound: Bound, notation: Notation) -> str:
+def _bound_words(bound: Bound) -> str:
     size = "the regret" if bound.power == 1 else "the square of the regret"
     if bound.constant != 1:
-        size = f"{notation.math(notation.number(bound.constant))} times {size}"
+        size = f"{brief(bound.constant)} times {size}"
     best = "no larger constant holds" if bound.sharp else "a larger constant may hold too"
     return f"whatever the scores, the excess risk is at least {size} of each prediction; {best}"
 
 
-def statement(theorem: Theorem, notation: Notation = PLAIN) -> str:
-    kind, setting, quote = theorem.claim.kind, theorem.claim.setting, notation.code
-    space, target = space_words(setting.space, quote), target_words(setting, quote)
-    given = given_clause(setting, notation)
+def statement(theorem: Theorem) -> str:
+    kind, setting = theorem.claim.kind, theorem.claim.setting
+    space, target = space_words(setting.space), target_words(setting)
+    given = given_clause(setting)
     if kind == "twins":
         both = f", in each of which {given}," if given else ""
         return (
@@ -152,7 +152,7 @@ def statement(theorem: Theorem, notation: Notation = PLAIN) -> str:
         scope = f"those distributions over {space} in which {given}"
     else:
         scope = f"every distribution over {space}"
-    decoder = f"the decoder {quote(setting.decoder.name)}"
+    decoder = f"the decoder {visible(setting.decoder.name)}"
     if setting.decoder.by_loss:
         decoder = "decoding by least loss"
     verdict = "gives a tie" if theorem.verdict == "tie" else f"is {theorem.verdict}"
@@ -164,8 +164,8 @@ def statement(theorem: Theorem, notation: Notation = PLAIN) -> str:
     if kind == "all" and theorem.verdict == "tie":
         verdict, meaning = "gives at worst a tie", meaning.replace("but some", "but on some, an")
     if theorem.claim.bound:
-        meaning = _bound_words(theorem.claim.bound, notation)
-    loss = loss_words(setting, quote)
+        meaning = _bound_words(theorem.claim.bound)
+    loss = loss_words(setting)
     return f"On {scope}, {loss} {verdict} for {target} with {decoder}: {meaning}."
 
 
@@ -179,11 +179,11 @@ def listing_words(space: Space, listing: Listing | None, quote: Quote = visible)
     return ", ".join(shown) + (f", and at least {more:,} more" if more else ", and perhaps others")
 
 
-def outcome_words(setting: Setting, outcome: Outcome, quote: Quote = visible) -> dict[str, str]:
+def outcome_words(setting: Setting, outcome: Outcome) -> dict[str, str]:
     outputs = setting.target.outputs
     lines = {
-        "should predict": listing_words(outputs, outcome.bayes, quote),
-        "predicts": listing_words(outputs, outcome.predicted, quote),
+        "should predict": listing_words(outputs, outcome.bayes),
+        "predicts": listing_words(outputs, outcome.predicted),
     }
     if outcome.regret is not None:
         lines["regret"] = brief(outcome.regret)
