@@ -14,7 +14,7 @@ def shown(loss, space, **more):
     counts = dict(zip(space.structures, (5, 3, 2), strict=False))
     source = latex_body(exactsp.check(space.counts(counts), loss, **more).kernel)
     block = source[source.index("{Loss,}") : source.index(r"\begin{proof}")]
-    for noise in (r"\bigl", r"\bigr", r"\allowbreak\ ", r"\,", r"\texttt"):
+    for noise in (r"\bigl", r"\bigr", r"\penalty900\ ", r"\,", r"\texttt"):
         block = block.replace(noise, "")
     return [line.split("$")[1] for line in block.splitlines() if line.startswith(r"\exactspline")]
 

@@ -57,10 +57,16 @@ def _character(c: str) -> str:
     return rf"{{[U+{ord(c):04X}]}}"  # pdflatex has no font for it
 
 
+def _joins(c: str, word: str) -> bool:
+    """Whether it joins the words of a name that would stretch the line before it."""
+    return c == "_" and len(word) > 8
+
+
 def code(text: str) -> str:
     """Users' text, as text. Long runs may break."""
     pieces = [
-        _character(c) + (r"\allowbreak{}" if len(word) > 16 or not c.isascii() else "")
+        _character(c)
+        + (r"\allowbreak{}" if len(word) > 16 or not c.isascii() or _joins(c, word) else "")
         for word in re.split("( )", text)
         for c in word
     ]
@@ -176,7 +182,7 @@ class Latex(Notation):
     """A line may break after any sum, product or comma of a formula."""
 
     relations: ClassVar = {">=": r"\geq", "<=": r"\leq", ">": ">", "<": "<", "==": "="}
-    comma, dots = r",\allowbreak\ ", r"\ldots"
+    comma, dots = r",\penalty900\ ", r"\ldots"  # a break after a sum is better
     arrow = r"\mapsto"
 
     def code(self, text: str) -> str:
