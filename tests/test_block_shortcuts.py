@@ -85,6 +85,7 @@ def test_the_guess_for_nll_is_kept_whenever_it_is_stationary(keys):
 
 
 @each_space
+@pytest.mark.slow
 def test_softmaxes_bounds_and_contenders_are_the_kernels(keys):
     setting = make_setting(read_space(keys), "nll", None, "map")
     space, compared = setting.space, 0

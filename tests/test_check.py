@@ -106,6 +106,7 @@ def test_a_margin_of_ten_to_the_minus_fifty_decides(loss, margin):
 
 
 @pytest.mark.parametrize("loss", brute.SMOOTH[1:])
+@pytest.mark.slow
 def test_a_probability_of_ten_to_the_minus_fifty_is_not_zero(loss):
     counts = {"a": 2, "b": TINY, "c": 0}
     keys = {"name": "multiclass", "size": 3, "labels": list(counts)}

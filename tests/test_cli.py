@@ -40,6 +40,7 @@ def certificate():
     return "good.json"
 
 
+@pytest.mark.slow
 def test_paper(command):
     run = command("paper", "--all", "--json", "--out", "out")
     assert run.status == 0

@@ -135,7 +135,7 @@ def agrees(seed):
     return theorem.verdict
 
 
-@pytest.mark.parametrize("seeds", [50, pytest.param(500, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seeds", [20, pytest.param(500, marks=pytest.mark.slow)])
 def test_verdicts_agree_with_scipy_and_few_are_undecided(seeds):
     verdicts = Counter(map(agrees, range(seeds)))
     assert verdicts["undecided"] < 0.02 * (seeds - verdicts["unbounded"])

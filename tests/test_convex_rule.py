@@ -384,6 +384,7 @@ def test_long_coefficients_are_not_free_of_charge(monkeypatch):
 
 
 @pytest.mark.parametrize("name", HONEST)
+@pytest.mark.slow
 def test_no_change_of_the_evidence_proves_another_verdict(name):
     rng, honest = random.Random(name), forge(name, {})
     for _ in range(150):

@@ -149,6 +149,7 @@ def test_an_undecided_smaller_corpus_spoils_minimality(monkeypatch):
     ("name", "labels"),
     [*((x, None) for x in SAFE if x != "multiclass"), *((x, ["x", "y"]) for x in LABELLED)],
 )
+@pytest.mark.slow
 def test_padding(name, labels, loss):
     size = 20 if name == "bracketing" else 200 if loss == "separable" else 40
     found = exactsp.decide(exactsp.space(name, size, labels=labels), loss)

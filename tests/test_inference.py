@@ -79,6 +79,7 @@ def test_nested_cycles_under_any_numbering_of_the_words(name):
 
 @pytest.mark.parametrize("key", FACTORED + OTHERS, ids=str)
 @pytest.mark.parametrize("loss", ["separable", "nll"])
+@pytest.mark.slow
 def test_the_long_way_agrees_with_enumeration(key, loss):
     space, Y = both(*key)
     rng = random.Random(3)

@@ -30,6 +30,7 @@ def interrupt(*_):
 
 @pytest.mark.parametrize("target", ["zero-one", "hamming"])
 @pytest.mark.parametrize("loss", LOSSES)
+@pytest.mark.slow
 def test_lookup_agrees_with_scipy(loss, target, monkeypatch):
     monkeypatch.setattr(dominance, "SMALL_SPACE", 0)
     rng = random.Random(loss + target)
@@ -105,6 +106,7 @@ def test_no_proof_on_a_large_space_starts_after_an_interrupt(monkeypatch):
         exactsp.decide(exactsp.space("multi-root", 6), "hinge", progress=stop)
 
 
+@pytest.mark.slow
 def test_an_interrupt_in_the_last_proof_is_reported(monkeypatch):
     monkeypatch.setattr(instance, "prove", interrupt)
     with pytest.raises(exactsp.Undecided, match=r"interrupted\. It saw a tie on"):

@@ -66,6 +66,7 @@ def draw(rng, Y):
 
 @pytest.mark.parametrize("target", ["zero-one", "hamming", "cost"])
 @pytest.mark.parametrize("loss", LOSSES)
+@pytest.mark.slow
 def test_verdict_and_risk_agree_with_scipy(loss, target):
     rng, verdicts = random.Random(loss + target), set()
     for name, size in SPACES * 2:

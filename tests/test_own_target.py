@@ -114,18 +114,18 @@ def test_f1():
     again.expect("inconsistent", bayes=found.bayes, regret=found.regret)
 
 
-def test_f1_needs_a_space_that_can_be_listed():
+def test_f1_needs_tags_or_a_space_that_can_be_listed():
+    assert exactsp.decide(exactsp.space("bio", 30), target="f1").verdict == "inconsistent"
     with pytest.raises(InputError, match="too many structures"):
-        exactsp.decide(exactsp.space("bio", 30), target="f1")
+        exactsp.decide(exactsp.space("multilabel", 30), target="f1")
 
 
 def test_f1_needs_items():
     for space in (GRADES, exactsp.space("multiclass", 1), at_most_one()):
         with pytest.raises(InputError, match=f"{space.name} has none"):
             exactsp.decide(space, target="f1")
-    for target, message in (("f1", "does not take f1"), (f1, "no target of your own")):
-        with pytest.raises(InputError, match=message):
-            exactsp.audit([("a b", "B I")], "bio", target=target)
+    with pytest.raises(InputError, match="no target of your own"):
+        exactsp.audit([("a b", "B I")], "bio", target=f1)
 
 
 def test_slots_keep_their_values():

@@ -115,6 +115,7 @@ def test_a_risk_is_an_expectation_or_comes_with_its_least_value(loss):
 
 @every_loss
 @every_target
+@pytest.mark.slow
 def test_verdicts_agree_with_scipy(loss, name):
     rng = random.Random(loss.name + name)
     for space in rng.sample(SPACES, 8):
@@ -139,6 +140,7 @@ def bare(loss, monkeypatch):
 
 @every_loss
 @every_target
+@pytest.mark.slow
 def test_the_facts_of_a_loss_change_no_verdict(loss, name, bare):
     rng = random.Random(loss.name + name)
     for space in rng.sample(SPACES, 12):

@@ -61,6 +61,7 @@ def full_disk():
 
 
 @pytest.mark.parametrize("name", PRINTING)
+@pytest.mark.slow
 def test_a_closed_pipe_ends_quietly(name, closed_pipe):
     done = python(*PRINTING[name], stdout=closed_pipe)
     assert (done.returncode, done.stderr) == (141, b"")
@@ -68,6 +69,7 @@ def test_a_closed_pipe_ends_quietly(name, closed_pipe):
 
 @needs_full_disk
 @pytest.mark.parametrize("name", PRINTING)
+@pytest.mark.slow
 def test_a_full_disk_gets_one_message(name, full_disk):
     done = python(*PRINTING[name], stdout=full_disk)
     message = b"error: the output cannot be written: No space left on device\n"
@@ -76,6 +78,7 @@ def test_a_full_disk_gets_one_message(name, full_disk):
 
 @needs_full_disk
 @pytest.mark.parametrize("name", COMPLAINING)
+@pytest.mark.slow
 def test_standard_error_may_fail_too(name, closed_pipe, full_disk):
     assert python(COMPLAINING[name], stderr=closed_pipe).returncode == 141
     assert python(COMPLAINING[name], stdout=full_disk, stderr=full_disk).returncode == 2
