@@ -1,5 +1,6 @@
 """One sentence: which annotations are well formed, and the kernel's verdict in each setting."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
@@ -18,9 +19,11 @@ from exactsp.kernel.base.limits import MAX_SIZE
 from exactsp.kernel.claim import Claim, Setting
 from exactsp.kernel.decoders import DECODERS
 from exactsp.kernel.distribution import Distribution
+from exactsp.kernel.given import Majority
 from exactsp.kernel.losses import Loss
-from exactsp.kernel.outcome import Outcome
+from exactsp.kernel.outcome import Listing, Outcome, Prediction
 from exactsp.kernel.product import LISTED
+from exactsp.kernel.rules import RULES
 from exactsp.kernel.spaces import Space, Structure, read_space
 from exactsp.kernel.targets import TARGETS
 from exactsp.kernel.verify import Theorem, conclude
@@ -165,20 +168,22 @@ class _Prover:
         setting = self._setting(row, target)
         finder = self.finders[setting.space]
         p = finder.p
+        if outcome := _by_majority(setting, p):
+            return Proved(setting.space, outcome, None)
         if not long.applies(setting):
             size = families.count(setting.space)
             at_most(size, MAX_ENUMERATED, "structures for an audit of this loss")
             with diagnosing_floats(row.loss, setting.space):
                 return _proved(instance.prove(setting, p, whole=0))
         evidence = finder.evidence(setting)
-        # The kernel's rules check the evidence either way; a certificate adds writing and reading.
-        # With a majority the verdict is nearly always `consistent`, so it is likely to be wasted.
-        if not certify or 2 * max(p.counts.values()) > p.total:
-            verdict, outcome = conclude(Claim("instance", setting, (p,)), evidence, Meter())
-            if outcome and (not certify or verdict == "consistent"):
-                return Proved(setting.space, outcome, None)
-        written = write_distribution(setting.space, p)
-        return _proved(Theorem(certificate(setting, written, evidence), fill=True))
+        verdict, outcome = conclude(Claim("instance", setting, (p,)), evidence, Meter())
+        assert outcome is not None  # every claim on one distribution has one
+        if not certify or verdict == "consistent":
+            return Proved(setting.space, outcome, None)
+        # The kernel checks it again, as a certificate, whenever it is read or saved.
+        written = certificate(setting, write_distribution(setting.space, p), evidence)
+        written["claim"]["verdict"] = verdict
+        return Proved(setting.space, outcome, json.dumps(written))
 
     def _setting(self, row: Row, target: str) -> Setting:
         if isinstance(row.loss, str):
@@ -201,6 +206,17 @@ class _Prover:
             p = Distribution({space.parse(y): count for y, count in self.counts.items()})
             self.finders[space] = long.Finder(p)
         return space
+
+
+def _by_majority(setting: Setting, p: Distribution) -> Outcome | None:
+    """Most sentences fall under the kernel's theorem for every distribution with a majority."""
+    given, meter, rule = Majority(setting.space), Meter(), RULES["majority"]
+    narrowed = Setting(setting.space, setting.loss, setting.target, setting.decoder, given)
+    if not (given.holds(p, meter) and rule.applies(narrowed)):
+        return None
+    verdict, _ = conclude(Claim(rule.kind, narrowed, ()), {"rule": rule.name}, meter)
+    # For both of the rule's targets the mode is the whole Bayes set, so it is the prediction too.
+    return Outcome(verdict, Listing(p.modes), Prediction(p.modes), Fraction(0), None)
 
 
 def _proved(theorem: Theorem) -> Proved:

@@ -27,10 +27,14 @@ class Distribution:
     @cached_property
     def part_counts(self) -> list[dict[int, int]]:
         """For each slot, the observed values with their marginals times `total`."""
-        slots: list[dict[int, int]] = [{} for _ in next(iter(self.counts))]
-        for y, count in self.counts.items():
-            for seen, value in zip(slots, y, strict=True):
-                seen[value] = seen.get(value, 0) + count
+        slots: list[dict[int, int]] = []
+        for column in zip(*self.counts, strict=True):
+            if column.count(column[0]) == len(column):  # most slots are undisputed
+                slots.append({column[0]: self.total})
+                continue
+            slots.append(dict.fromkeys(column, 0))
+            for value, count in zip(column, self.counts.values(), strict=True):
+                slots[-1][value] += count
         return slots
 
     def agreement(self, y: Iterable[int]) -> int:

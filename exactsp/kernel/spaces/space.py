@@ -128,17 +128,19 @@ class Space:
         return {self.part(name): read(x, f"an entry of {what}") for name, x in entries}
 
     def spell(self, y: Structure) -> str:
-        return " ".join([self.names[value] for value in y])
+        return " ".join(map(self.names.__getitem__, y))
 
     def read(self, spelling: str) -> Structure:
         """The inverse of `spell`, well formed or not."""
         names = spelling.split(" ") if self.slots > 1 else [spelling]
         if len(names) != self.slots:
             raise InputError(f"its length is {len(names)}, not {self.slots}")
-        for place, name in enumerate(names, 1):
-            if name not in self.numbers:
-                raise InputError(f"{self.slot_word} {place} has the unknown value {quote(name)}")
-        return tuple([self.numbers[name] for name in names])
+        try:
+            return tuple(map(self.numbers.__getitem__, names))
+        except KeyError as error:
+            (name,) = error.args
+            place = f"{self.slot_word} {names.index(name) + 1}"
+            raise InputError(f"{place} has the unknown value {quote(name)}") from None
 
     def parse(self, spelling: str) -> Structure:
         """A well-formed structure. Each has one spelling, so none can be listed twice unseen."""

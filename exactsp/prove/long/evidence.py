@@ -46,7 +46,9 @@ class Finder:
             return {"rule": Blocks.name, "pieces": self._solved_blocks(setting), **bayes}
         found: fields.Json = {"rule": rule.name, **bayes}
         needed, optional = rule.keys(setting)
-        if "best" in needed:
+        if "best" in needed and self._has_majority(setting):
+            found["best"] = {"structures": [setting.space.spell(self.p.modes[0])], "complete": True}
+        elif "best" in needed:
             limit = max(LISTED, len(self.p.counts) + 1)
             if setting.decoder.by_score:
                 found["best"] = self._highest_score(setting, limit)
@@ -55,6 +57,11 @@ class Finder:
             for key in optional if not found["best"]["complete"] else ():
                 found[key] = self._highest_score(setting, 1, TIE_BREAKS[key])
         return found
+
+    def _has_majority(self, setting: Setting) -> bool:
+        """Then the mode has the likeliest value of every slot, and no search is needed."""
+        by_marginals = setting.loss.ranks_by_product or not setting.decoder.by_score
+        return by_marginals and 2 * self.p.counts[self.p.modes[0]] > self.p.total
 
     def _largest_sum(self, space: Space, limit: int) -> fields.Json:
         if limit not in self._maxima:

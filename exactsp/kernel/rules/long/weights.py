@@ -33,8 +33,9 @@ class Weights:
     def __init__(self, table: Sequence[Mapping[int, Score]], default: Score | None = None) -> None:
         self.table = table
         self.default = default  # below every score in the table
-        products = bit_size({product for row in table for product, _ in row.values()})
-        sums = bit_size({total for row in table for _, total in row.values()})
+        distinct = set().union(*(row.values() for row in table))
+        products = bit_size({product for product, _ in distinct})
+        sums = bit_size({total for _, total in distinct})
         self.bits = len(table) * (products - 2) // 4 + sums  # about those of a structure's score
 
     def scores(self, structures: Sequence[Structure], meter: Meter) -> list[Score | None]:
@@ -44,15 +45,19 @@ class Weights:
 
     def score(self, y: Structure) -> Score | None:
         scores = [row.get(value, self.default) for row, value in zip(self.table, y, strict=True)]
-        known = [score for score in scores if score is not None]
+        known = list(filter(None, scores))
         if len(known) < len(scores):
             return None
-        return prod([score[0] for score in known]), sum([score[1] for score in known])
+        products, sums = zip(*known, strict=True)
+        return prod(products), sum(sums)
 
     def slotwise(self) -> list[list[int]]:
         """Each slot's best values. No structure beats one that takes them all."""
         rows = []
         for row in self.table:
+            if len(row) == 1:
+                rows.append(list(row))
+                continue
             top = max(row.values())
             rows.append([value for value, score in row.items() if score == top])
         return rows
