@@ -10,19 +10,23 @@ from exactsp.kernel.claim import Setting
 from exactsp.kernel.rules import RULES
 from exactsp.progress import report
 from exactsp.prove import Undecided, instance
-from exactsp.prove.search.trials import Findings, in_integers, shrink
+from exactsp.prove.search.trials import Findings, in_integers, learns_if_independent, shrink
 
 if TYPE_CHECKING:
     from exactsp.prove.descent.attempt import Attempt
 
 # In the prover's units of work: about what a candidate takes, and what the prover takes to start.
-QUICK_CANDIDATE, SLOW_CANDIDATE = 20, 8_000
+QUICK_CANDIDATE, SCREENED_CANDIDATE, SLOW_CANDIDATE = 20, 100, 8_000
 START, START_PER_PAIR = 40_000, 200
 LEAST_EFFORT, HEAD_START, FEW = 2_000_000, 60_000, 10
 
 
 def _price(setting: Setting) -> int:
-    return QUICK_CANDIDATE if in_integers(setting) else SLOW_CANDIDATE
+    if in_integers(setting):
+        return QUICK_CANDIDATE
+    # Most candidates are cleared at a glance, and where that is not so for all, there are twins.
+    screened = learns_if_independent(setting) and setting.given.source is None
+    return SCREENED_CANDIDATE if screened else SLOW_CANDIDATE
 
 
 class Beside:
@@ -38,7 +42,7 @@ class Beside:
         # Even the least budget leaves room for a proof on a few structures.
         self.effort = (LEAST_EFFORT if pairs <= FEW**2 else 0) + budget * _price(setting)
         # There a proof takes no longer than a few slow candidates, so it goes first.
-        first = pairs <= FEW**2 and not in_integers(setting)
+        first = pairs <= FEW**2 and _price(setting) == SLOW_CANDIDATE
         self._credit: float = HEAD_START if first else -START - START_PER_PAIR * pairs
 
     def earn(self, searched: Setting) -> bool:

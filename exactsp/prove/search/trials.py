@@ -46,7 +46,7 @@ def in_integers(setting: Setting) -> bool:
     return closed and (target.exact_match or target.counts_slots)
 
 
-def _learns_if_independent(setting: Setting) -> bool:
+def learns_if_independent(setting: Setting) -> bool:
     """Whether it is consistent wherever the structures of observed parts are independent."""
     loss = setting.loss
     plain = setting.target.exact_match and setting.decoder.by_score
@@ -95,7 +95,7 @@ class Judge:
                 predicted = central if setting.decoder.by_marginal_sum else predicted
                 bayes = central if setting.target.counts_slots else bayes
             return verdict_of(not predicted.isdisjoint(bayes), not predicted <= bayes)
-        if _learns_if_independent(setting) and self._independent(mask):
+        if learns_if_independent(setting) and self._independent(mask):
             return "consistent"  # the marginals fix the distribution
         try:
             report("judging a candidate")
@@ -200,7 +200,7 @@ def search(
 
     def rising(stream: Iterator[Corpus]) -> Iterator[Corpus]:
         for corpus in (
-            _suspects_first(stream, setting) if _learns_if_independent(setting) else stream
+            _suspects_first(stream, setting) if learns_if_independent(setting) else stream
         ):
             found.exhausted = sum(corpus[1]) - 1
             yield corpus
