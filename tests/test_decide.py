@@ -224,8 +224,7 @@ def test_a_loss_of_ones_own():
     assert brute.answer(brute.space("multi-root", 2), found.counts).verdict == "inconsistent"
     found = exactsp.decide(BIO, nll, smallest=True)
     assert sum(found.counts.values()) == 5 and found.search.candidates < 300
-    with pytest.raises(exactsp.Inconclusive, match="nothing was found"):
-        exactsp.decide(exactsp.space("multiclass", 2), nll, budget=10)
+    assert exactsp.decide(exactsp.space("multiclass", 2), nll, budget=10).verdict == "consistent"
 
 
 def test_costs():
