@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 from exactsp import families
-from exactsp.api.floats import diagnosing_floats
 from exactsp.api.loss import MAX_STRUCTURES
 from exactsp.api.setting import (
     AnyLoss,
@@ -53,12 +52,11 @@ def check(
     known = _distribution(p, space, cost)
     own = known.space.kernel
     costs = None if cost is None else make_costs(own, cost)
-    with diagnosing_floats(loss, own):
-        # Where the whole loss can be carried it is, since that proves more and shows more.
-        long = callable(loss) and families.larger_than(own, MAX_STRUCTURES)
-        golds = known.kernel.counts if long else None
-        setting = make_setting(own, loss, target, decoder, costs, golds=golds)
-        return posed_on(own, Theorem(instance.prove(setting, known.kernel)))
+    # Where the whole loss can be carried it is, since that proves more and shows more.
+    long = callable(loss) and families.larger_than(own, MAX_STRUCTURES)
+    golds = known.kernel.counts if long else None
+    setting = make_setting(own, loss, target, decoder, costs, golds=golds)
+    return posed_on(own, Theorem(instance.prove(setting, known.kernel)))
 
 
 def derive(
@@ -80,9 +78,8 @@ def derive(
     else:
         known = _distribution(p, space, None)
         own, pairs = known.space.kernel, stationarity.rationals(known.kernel)
-    with diagnosing_floats(loss, own):
-        goal = resolve_target(own, target, None)
-        stated = resolve_loss(own, loss, goal)
-        if isinstance(stated, ConvexLoss):
-            return convex.derive(goal.target.outputs, stated, pairs)
-        return stationarity.derive(own, stated, pairs)
+    goal = resolve_target(own, target, None)
+    stated = resolve_loss(own, loss, goal)
+    if isinstance(stated, ConvexLoss):
+        return convex.derive(goal.target.outputs, stated, pairs)
+    return stationarity.derive(own, stated, pairs)

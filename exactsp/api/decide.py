@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from exactsp import families, notation
-from exactsp.api.floats import diagnosing_floats
 from exactsp.api.hunt import Hunt, Search
 from exactsp.api.setting import AnyGiven, AnyLoss, Costs, make_setting
 from exactsp.api.space import Space
@@ -140,7 +139,7 @@ def settle(hunt: Hunt, target: AnyTarget | None, costs: CostTable | None) -> Dec
     setting, space, loss = hunt.setting, hunt.setting.space, hunt.loss
     if evidence := every.find(setting):
         if callable(loss):  # on one structure; a loss without an optimum must not pass for sound
-            with diagnosing_floats(loss, space), suppress(Undecided):
+            with suppress(Undecided):
                 instance.verdict(setting, Distribution({space.structures[0]: 1}))
         return posed_on(space, Decision(every.accept(setting, "all", evidence)))
     if isinstance(setting.target, F1) and not long.applies(setting):
@@ -153,8 +152,7 @@ def settle(hunt: Hunt, target: AnyTarget | None, costs: CostTable | None) -> Dec
                     seed, loss, on_seed(target, space), setting.decoder.name, None, condition
                 )
 
-    with diagnosing_floats(loss, space):
-        search = hunt.run(smaller)
+    search = hunt.run(smaller)
     if hunt.proof:
         return posed_on(space, Decision(hunt.proof))
     if hunt.failure:

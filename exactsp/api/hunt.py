@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from exactsp import families
-from exactsp.api.floats import diagnosing_floats
 from exactsp.api.setting import AnyLoss
 from exactsp.kernel import verify as checker
 from exactsp.kernel.base import InputError, TooLarge
@@ -138,13 +137,12 @@ class Hunt:
             if self.beside.earn(setting) or self.ties_suffice:
                 self._prove()
 
-        with diagnosing_floats(self.loss, setting.space):  # on a seed, the floats are others
-            try:
-                search(found, budget, self.unique_mode, smallest, progress, between)
-            except InputError as error:
-                # On fewer words, a user's constraints may leave no scores at all.
-                if setting is self.setting or isinstance(error, Unbounded):
-                    raise
+        try:
+            search(found, budget, self.unique_mode, smallest, progress, between)
+        except InputError as error:
+            # On fewer words, a user's constraints may leave no scores at all.
+            if setting is self.setting or isinstance(error, Unbounded):
+                raise
         self._keep(found)
 
     def _search_seed(self, seed: Setting, budget: int) -> None:

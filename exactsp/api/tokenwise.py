@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 
 from exactsp.api import calls
 from exactsp.api.expression import Sum
-from exactsp.api.floats import require_balanced
 from exactsp.api.loss import Loss
 from exactsp.api.scores import Assignment, Scores, Unknowns
 from exactsp.kernel.atoms import LOG_SUM_EXP
@@ -48,7 +47,6 @@ def token_wise(own: Loss, space: Space, golds: Iterable[Structure]) -> TokenLoss
         except InputError as error:
             raise InputError(f"the loss {own.name} has no normal form: {error}") from None
         if (targets := _targets(x, values)) is None:
-            require_balanced(spelled, x)
             return None
         has_optimum = has_optimum or all(part in targets for part in enumerate(y))
         gold[spelled] = {

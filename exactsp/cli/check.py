@@ -28,7 +28,6 @@ from exactsp.render.words import visible
 @json_option
 def check(file: Path, out: Path | None, as_json: bool, **flags: str | None) -> int:
     """Prove whether a loss is consistent on the distribution in FILE."""
-    from exactsp.api.floats import diagnosing_floats
     from exactsp.api.setting import make_setting
     from exactsp.api.theorem import Theorem
     from exactsp.prove import instance
@@ -41,8 +40,7 @@ def check(file: Path, out: Path | None, as_json: bool, **flags: str | None) -> i
     try:
         with working("proving"):
             setting = make_setting(problem.space, *chosen)
-            with diagnosing_floats(chosen[0], problem.space):
-                theorem = Theorem(instance.prove(setting, problem.p))
+            theorem = Theorem(instance.prove(setting, problem.p))
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
     except Undecided as error:

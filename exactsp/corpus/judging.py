@@ -8,7 +8,6 @@ from math import lcm
 from typing import NamedTuple
 
 from exactsp import families
-from exactsp.api.floats import diagnosing_floats
 from exactsp.api.setting import make_setting
 from exactsp.corpus.pooling import Job
 from exactsp.corpus.question import Question, Row, metrics
@@ -173,8 +172,7 @@ class _Prover:
         if not long.applies(setting):
             size = families.count(setting.space)
             at_most(size, MAX_ENUMERATED, "structures for an audit of this loss")
-            with diagnosing_floats(row.loss, setting.space):
-                return _proved(instance.prove(setting, p, whole=0))
+            return _proved(instance.prove(setting, p, whole=0))
         evidence = finder.evidence(setting)
         verdict, outcome = conclude(Claim("instance", setting, (p,)), evidence, Meter())
         assert outcome is not None  # every claim on one distribution has one
