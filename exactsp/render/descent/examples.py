@@ -11,7 +11,7 @@ from exactsp.kernel.claim import Claim
 from exactsp.kernel.distribution import Distribution, read_distribution
 from exactsp.kernel.forms import ONE, Form, Key
 from exactsp.kernel.losses.expansion import Program, Term
-from exactsp.kernel.risk import Block
+from exactsp.kernel.risk import Block, read_shares
 from exactsp.kernel.rules.convex.duality import Path, floor, read_slopes
 from exactsp.kernel.rules.descent.cases import BITS
 from exactsp.kernel.verify import conclude
@@ -63,10 +63,10 @@ def _optimum(outline: Outline, formulas: Formulas, p: Distribution) -> list[str]
     if problem.expansion.inner:
         return [f"{text}. Its projection onto the hull of the structures is the mean gold."]
     if "slopes" in evidence:
-        program, rows = problem.expansion.program(p, Meter()), evidence["slopes"]
+        program = problem.expansion.program(p, Meter())
+        slopes = read_slopes(program, evidence["slopes"], Meter())
     else:
-        program, rows = _maxima(outline, p), evidence["dual"]
-    slopes = read_slopes(program, rows, Meter())
+        program, slopes = _maxima(outline, p, evidence["dual"])
     least = formulas.affine(floor(program, slopes, Meter()))
     return [
         f"{text}, where the risk is {math(least)}. That is its least value:",
@@ -74,8 +74,8 @@ def _optimum(outline: Outline, formulas: Formulas, p: Distribution) -> list[str]
     ]
 
 
-def _maxima(outline: Outline, p: Distribution) -> Program:
-    """A piecewise-linear risk, with its terms in the order of the rule's dual."""
+def _maxima(outline: Outline, p: Distribution, dual: object) -> tuple[Program, list[Slopes]]:
+    """A piecewise-linear risk, and its slopes. The rule's dual gives each row only up to scale."""
     setting, name = outline.claim.setting, outline.problem.space.part_name
     risk = setting.loss.normal_form(Block.whole(setting.space, p), setting.target, Meter())
     terms = []
@@ -86,7 +86,8 @@ def _maxima(outline: Outline, p: Distribution) -> Program:
             options.append(entries | {ONE: offset})
         terms.append(Term(weight, MAXIMUM, options))
     rest: dict[Key, Rational] = {name(part): -x for part, x in risk.linear.items()}
-    return Program(terms, rest | {ONE: risk.constant}, outline.problem.scores)
+    slopes: list[Slopes] = [[Fraction(x, sum(row)) for x in row] for row in read_shares(risk, dual)]
+    return Program(terms, rest | {ONE: risk.constant}, outline.problem.scores), slopes
 
 
 def _floor(formulas: Formulas, program: Program, slopes: Sequence[Slopes]) -> list[str]:
