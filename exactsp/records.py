@@ -6,8 +6,17 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from exactsp.kernel.distribution import Distribution
-from exactsp.kernel.spaces import Part, Structure
+from exactsp.kernel.losses import Loss
+from exactsp.kernel.spaces import Part, Space, Structure
 from exactsp.kernel.verify import Theorem
+
+
+class Posed(NamedTuple):
+    """The question that a derivation answers."""
+
+    space: Space
+    loss: Loss
+    p: Mapping[Structure, Any]  # SymPy expressions, over the support
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,6 +42,8 @@ class Derivation:
     """For each structure u^y, the exponential of its score; 0 if d drops it."""
     optimum: dict[str, Any] | None = None
     """w, where it was solved for directly. The gradient and the equations are then in w too."""
+    posed: Posed | None = None
+    """What was asked, for a log-sum-exp loss. It is no part of the public API."""
 
     @property
     def scores(self) -> dict[str, Any]:
@@ -107,6 +118,13 @@ class Result:
         if len(found) == 1:
             return {self.name: found[0]}
         return {f"{self.name}-{i}": theorem for i, theorem in enumerate(found, 1)}
+
+    @property
+    def spaces(self) -> list[Space]:
+        """Those of its derivations and theorems."""
+        posed = [step.posed for step in self.steps if isinstance(step, Derivation)]
+        derived = [question.space for question in posed if question]
+        return derived + [theorem.claim.setting.space for theorem in self.theorems.values()]
 
     @property
     def checked_by(self) -> list[str]:

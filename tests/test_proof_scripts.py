@@ -115,3 +115,4 @@ def test_the_latex_of_every_result_compiles(tmp_path, command):
     assert (tmp_path / "abstain-2.tex").exists()
     for path in tmp_path.glob("*.tex"):
         compile_cleanly(path)
+    assert [path.name for path in tmp_path.glob("*.tex") if "U+" in path.read_text()] == []

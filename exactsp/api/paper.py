@@ -36,7 +36,9 @@ def coq_files(result: Result) -> dict[str, bytes]:
     from exactsp.render import coq
 
     return {
-        f"{name.replace('-', '_')}.v": export(theorem, "coq", result.remark)
+        f"{name.replace('-', '_')}.v": export(
+            theorem, "coq", "" if result.failure else result.title
+        )
         for name, theorem in result.theorems.items()
         if coq.refusal(theorem) is None
     }
@@ -67,13 +69,14 @@ def files(found: list[Result]) -> dict[str, bytes]:
     checked = {}
     for result in found:
         bodies = []
+        remark = "" if result.failure else result.remark
         for name, theorem in result.theorems.items():
             bodies.append(latex_body(theorem))
-            written[f"{name}.tex"] = latex.document(bodies[-1:], remark=result.remark).encode()
+            written[f"{name}.tex"] = latex.document(bodies[-1:], remark=remark).encode()
             written[f"{name}.cert.json"] = export(theorem, "json")
             if theorem.outcome is not None:
-                written[f"{name}.toml"] = export(theorem, "toml", result.remark)
+                written[f"{name}.toml"] = export(theorem, "toml", remark)
         written |= coq_files(result)
         checked[result.name] = paper.Checked(result, bodies)
-    sequels = {folder: [stated(test) for test in proofs(folder)] for folder in paper.SEQUELS}
+    sequels = {folder: [stated(test).name for test in proofs(folder)] for folder in paper.SEQUELS}
     return written | {"paper.tex": paper.document(checked, sequels).encode()}

@@ -1,17 +1,18 @@
 """The results of `exactsp paper` as one document, in the order of the paper's own sections."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from exactsp.records import Identity, Result
+from exactsp.records import Derivation, Identity, Result
 from exactsp.render import latex
+from exactsp.render.derivation import Worked, worked
 from exactsp.render.templating import render
 
 TITLE = "Corro (2023), machine-checked"
 PREFACE = (
-    "The headings use the paper's numbers for its sections, equations and theorems. An erratum "
-    "stands where it arises; none affects the paper's conclusions. What the kernel has proved is "
-    "numbered apart, as certificates."
+    "The headings use the paper's numbers for its sections, equations and theorems, and an erratum "
+    "stands where it arises. What the kernel has proved is numbered apart, as certificates. "
+    "A check covers only the sizes that it names. The input x is fixed, and is not written."
 )
 SECTIONS = {
     "Section 2: Bayes consistency": ["erratum-zero-one"],
@@ -50,28 +51,35 @@ class Checked(NamedTuple):
     bodies: Sequence[str]  # of its theorems
 
     @property
-    def identities(self) -> list[Identity]:
-        return [step for step in self.result.steps if isinstance(step, Identity)]
+    def steps(self) -> list[Worked | Identity]:
+        """SymPy's part, in order. A derivation is written out at its first size only."""
+        steps: list[Worked | Identity] = []
+        seen = set()
+        for step in self.result.steps:
+            if isinstance(step, Identity):
+                steps.append(step)
+            elif isinstance(step, Derivation) and (shown := worked(step)):
+                if shown.space.name not in seen:
+                    steps.append(shown)
+                seen.add(shown.space.name)
+        return steps
 
 
 class Section(NamedTuple):
     heading: str
     opening: str
     checked: Sequence[Checked]
-    listed: Sequence[Result] = ()
 
 
-def document(checked: Mapping[str, Checked], sequels: Mapping[str, Sequence[Result]]) -> str:
-    """A claim of a sequel that is not among the `checked` is only listed, and labelled so."""
-    sections = []
-    for heading, names in SECTIONS.items():
-        sections.append(Section(heading, "", [checked[name] for name in names if name in checked]))
-    placed = {name for names in SECTIONS.values() for name in names}
-    placed |= {claim.name for claims in sequels.values() for claim in claims}
-    if others := [claim for name, claim in checked.items() if name not in placed]:
-        sections.append(Section("Other claims", "", others))
-    for folder, (heading, opening) in SEQUELS.items():
-        proved = [checked[claim.name] for claim in sequels[folder] if claim.name in checked]
-        listed = [claim for claim in sequels[folder] if claim.name not in checked]
-        sections.append(Section(heading, opening, proved, listed))
+def document(checked: Mapping[str, Checked], sequels: Mapping[str, Collection[str]]) -> str:
+    """`sequels` has the names of the claims in each folder. Only the `checked` ones appear."""
+    groups = [(heading, "", names) for heading, names in SECTIONS.items()]
+    later = [(*SEQUELS[folder], sequels[folder]) for folder in SEQUELS]
+    placed = {name for _, _, names in (*groups, *later) for name in names}
+    others = ("Other claims", "", [name for name in checked if name not in placed])
+    sections = [
+        Section(heading, opening, claims)
+        for heading, opening, names in (*groups, others, *later)
+        if (claims := [checked[name] for name in names if name in checked])
+    ]
     return latex.document([render("paper.tex", sections=sections)], TITLE, PREFACE, contents=True)

@@ -25,6 +25,24 @@ _LETTERS = {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "Æ": "AE", "Œ": "OE
 _ROMAN_ACCENTS = {"\u0307": ".", "\u030b": "H", "\u0323": "d"}
 _ROMAN_LETTERS = {"ł": "l", "Ł": "L", "ı": "i"}
 _OGONEK = "\u0328"
+_GREEK = {
+    c: "\\" + unicodedata.name(c).split()[-1].lower().replace("lamda", "lambda") + " "
+    for c in "αβγδεζηθικλμνξπρστυφχψω"
+}
+_SIGNS = str.maketrans(
+    _GREEK
+    | {c: _GREEK[c.lower()].title() for c in "ΓΔΘΛΞΠΣΦΨΩ"}
+    | {c: f"{{}}^{{{digit}}}" for digit, c in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")}
+    | {c: f"{{}}_{{{digit}}}" for digit, c in enumerate("₀₁₂₃₄₅₆₇₈₉")}
+    | {"ℓ": r"\ell ", "∇": r"\nabla ", "∂": r"\partial ", "∞": r"\infty ", "∈": r"\in "}
+    | {"⟨": r"\langle ", "⟩": r"\rangle ", "→": r"\to ", "·": r"\cdot ", "×": r"\times "}
+    | {"≤": r"\leq ", "≥": r"\geq ", "≠": r"\neq ", "≈": r"\approx ", "±": r"\pm "}
+    | {"−": "-", "<": "<", ">": ">"}
+)
+# In our own sentences: a letter that is no English word, and the words that formulas are made of.
+_VARIABLE = r"(?<![A-Za-z])[b-zZŵα-ω](?![A-Za-z])"
+_WORD = rf"(?:{_VARIABLE}|exp\b|log\b|[\d²³()/·=<>≤≥+−-])+"
+_FORMULA = re.compile(rf"(?<![^ ]){_WORD}(?: {_WORD})*(?=[,.;:]?(?: |$))")
 
 
 def _letter(c: str, roman: bool) -> str | None:
@@ -89,26 +107,29 @@ def narrow(text: str, index: int, width: int = 24) -> str:
 
 def prose(text: str) -> str:
     """A sentence in which `this` is code."""
-    special = {
-        "<": "$<$",
-        ">": "$>$",
-        "%": r"\%",
-        "&": r"\&",
-        "#": r"\#",
-        "−": "$-$",
-        "δ": r"$\delta$",
-        "–": "--",
-        "—": "---",
-        "’": "'",
-    }
+    special = {"%": r"\%", "&": r"\&", "#": r"\#", "–": "--", "—": "---", "’": "'"}
 
     def roman(c: str) -> str:
         if re.fullmatch(r"[A-Za-z0-9 ,.;:()'/=+?-]", c):
             return c
+        if ord(c) in _SIGNS:
+            return f"${c.translate(_SIGNS)}$"
         return special.get(c) or _letter(c, roman=True) or code(c)
 
     pieces = unicodedata.normalize("NFC", text).split("`")
     return "".join(code(x) if i % 2 else "".join(map(roman, x)) for i, x in enumerate(pieces))
+
+
+def note(text: str) -> str:
+    """A sentence of ours, with formulas such as r²/2 or exp w = p set as mathematics."""
+    pieces, done = [], 0
+    for found in _FORMULA.finditer(text):
+        in_code = text.count("`", 0, found.start()) % 2
+        if not in_code and re.search(rf"{_VARIABLE}|[=<>≤≥−]|(?<!\d)-", found[0]):
+            formula = re.sub(r"exp|log", r"\\\g<0>", found[0]).replace("ŵ", r"\hat w")
+            pieces += [prose(text[done : found.start()]), LATEX.math(formula)]
+            done = found.end()
+    return "".join(pieces) + prose(text[done:])
 
 
 def heading(name: str) -> str:
@@ -162,20 +183,6 @@ def digits(x: Fraction | int) -> str:
 
 def subscript(space: Space, part: Part) -> str:
     return family(space).subscript(space, part, partial(narrow, width=INDEX))
-
-
-_SIGNS = str.maketrans(
-    {
-        "Δ": r"\Delta ",
-        "λ": r"\lambda ",
-        "μ": r"\mu ",
-        "ℓ": r"\ell ",
-        "∇": r"\nabla ",
-        "⟨": r"\langle ",
-        "⟩": r"\rangle ",
-        "·": r"\cdot ",
-    }
-)
 
 
 class Latex(Notation):

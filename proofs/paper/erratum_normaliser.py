@@ -12,7 +12,8 @@ def test_erratum_normaliser() -> exactsp.Steps:
     w = {f"{m}={h}": t if h == 0 else 0 for m in words for h in (0, *words) if h != m}
     gold = sum(w[part] * x for part, x in figure_2.marginals.items())
     as_printed = -gold + sum(log(sum(exp(w[f"{m}={h}"]) for h in words if h != m)) for m in words)
-    yield exactsp.same("with root scores t, the printed risk is −13t/10", as_printed, -13 * t / 10)
+    what = "on Figure 2, with root scores t and others 0, the printed risk is −13t/10"
+    yield exactsp.same(what, as_printed, -13 * t / 10)
 
 
 if __name__ == "__main__":

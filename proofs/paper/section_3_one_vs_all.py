@@ -10,7 +10,7 @@ def test_section_3_one_vs_all() -> exactsp.Steps:
     yield optimum
     sigmoids = {y: x / (1 + x) for y, x in optimum.products.items()}
     yield exactsp.same(
-        "each sigmoid is p, for symbolic p on three classes", sigmoids, p.probabilities
+        "the sigmoid of ŵ is p, for every p > 0 on 3 classes", sigmoids, p.probabilities
     )
 
     instance = classes.distribution({"1": 0.4, "2": 0.35, "3": 0.25})

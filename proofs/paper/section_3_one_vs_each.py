@@ -11,7 +11,7 @@ def test_section_3_one_vs_each() -> exactsp.Steps:
     z = sum(optimum.products.values())
     softmax = {y: x / z for y, x in optimum.products.items()}
     yield exactsp.same(
-        "the softmax is p, for symbolic p on three classes", softmax, p.probabilities
+        "the softmax of ŵ is p, for every p > 0 on 3 classes", softmax, p.probabilities
     )
 
     instance = classes.distribution({"1": 0.4, "2": 0.35, "3": 0.25})

@@ -14,7 +14,7 @@ def test_theorem_1() -> exactsp.Steps:
         p = space.symbolic({y: prod(v[part] for part in space.parts(y)) for y in space.structures})
         optimum = exactsp.derive(p, "nll")
         yield optimum
-        what = f"exp(score) is p, for all realisable p on `{name}` with two words"
+        what = f"an optimum gives y the score log p(y), for every such p on `{name}` with 2 words"
         yield exactsp.same(what, optimum.products, p.probabilities)
 
 

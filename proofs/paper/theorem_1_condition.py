@@ -10,7 +10,8 @@ def test_theorem_1_condition() -> exactsp.Steps:
     optimum = exactsp.derive(p, "nll")
     yield optimum
     fitted = {"B I": 0.1, "B B": "11/45", "B O": "7/45", "O B": "11/36", "O O": "7/36"}
-    yield exactsp.same("the fitted distribution, which is not p", optimum.products, fitted)
+    what = "the optimum gives `B B` the probability 11/45, and `O B` 11/36"
+    yield exactsp.same(what, optimum.products, fitted)
     theorem = exactsp.check(p, "nll")
     yield theorem.expect("inconsistent", bayes=["B B"], predicted=["O B"], regret="1/20")
 

@@ -1,6 +1,7 @@
 """Optimal scores by SymPy: build the risk, differentiate it, solve the stationarity conditions."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import compress
 from math import prod
@@ -26,7 +27,7 @@ from exactsp.prove.hints import hints
 from exactsp.prove.solvers.algebra import pivot_columns
 from exactsp.prove.solvers.partition import forward_backward, laplacian
 from exactsp.prove.symbolic.rational_functions import is_zero, simplest
-from exactsp.records import Derivation
+from exactsp.records import Derivation, Posed
 
 # What `solve` is given is decided by these sizes, never by a clock.
 MAX_OPTIONS = 200
@@ -118,7 +119,8 @@ def derive(
             linear[part] = linear.get(part, 0) + probability * x
     linear = {part: simplest(x) for part, x in linear.items()}
     terms = [(simplest(alpha), options) for options, alpha in weights.items()]
-    return _solve(block, loss, terms, linear, ray, hints(loss).normalised and gauge is None)
+    found = _solve(block, loss, terms, linear, ray, hints(loss).normalised and gauge is None)
+    return replace(found, posed=Posed(space, loss, dict(p)))
 
 
 def _solve(
