@@ -144,6 +144,78 @@ def test_no_rule_takes_a_loss_of_ones_own(rule):
     assert not accepted(forge("multiclass", 2, rule, evidence, target=target, loss=loss))
 
 
+def alone(form, terms, linear, predicts="highest-score"):
+    """A loss on the one structure `a a a`. A vector lists its coefficients, slot by slot."""
+
+    def named(vector):
+        return {f"{slot}=a": str(x) for slot, x in enumerate(vector, 1)}
+
+    weights = [[k, str(weight)] for k, (weight, _) in enumerate(terms)]
+    loss = {"name": "own", "form": form, "predicts": predicts}
+    loss["terms"] = [[{"scores": named(a)} for a in options] for _, options in terms]
+    loss["gold"] = {"a a a": {"terms": weights, "linear": named(linear), "constant": "0"}}
+    return forge("explicit", 3, "single-structure", structures=["a a a"], loss=loss)
+
+
+@pytest.mark.parametrize(
+    "kind", [("max", "highest-score"), *product(["log-sum-exp"], ["highest-score", "least-loss"])]
+)
+@pytest.mark.parametrize(
+    ("terms", "inside", "outside"),
+    [
+        ([], [0], [1]),
+        ([(1, [[0], [1]])], [1], [f"{10**30 + 1}/{10**30}"]),
+        ([(2, [[0], [-1]])], [-2], ["1/9"]),
+        ([(1, [[1, 0], [0, 1]])], ["1/3", "2/3"], ["1/3", "1/3"]),  # no slot alone shows it
+        ([(1, [[1], [2]])], [2, 0], [2, 1]),
+    ],
+)
+def test_one_structure_needs_a_risk_that_is_bounded_below(kind, terms, inside, outside):
+    form, predicts = kind
+    assert accepted(alone(form, terms, inside, predicts))
+    with pytest.raises(exactsp.Rejected, match="unbounded below"):
+        exactsp.verify(alone(form, terms, outside, predicts))
+
+
+def test_a_random_loss_on_one_structure_is_accepted_just_if_it_has_a_minimum():
+    from scipy.optimize import linprog
+
+    rng, hits = random.Random(0), 0
+
+    def vector():
+        return [rng.randint(-2, 2) for _ in range(3)]
+
+    for _ in range(150):
+        sizes = [rng.randint(1, 5) for _ in range(rng.randint(1, 4))]
+        terms, b = [(rng.randint(1, 3), [vector() for _ in range(n)]) for n in sizes], vector()
+        # Minimise Σ weight · top − ⟨w, b⟩, where no option is above its top.
+        rows = [
+            [*a, *(-(i == k) for i in range(len(terms)))]
+            for k, (_, options) in enumerate(terms)
+            for a in options
+        ]
+        cost = [*(-x for x in b), *(weight for weight, _ in terms)]
+        bounded = linprog(cost, rows, [0] * len(rows), bounds=(-1, 1)).fun > -1e-9
+        assert accepted(alone("max", terms, b)) == bounded
+        hits += bounded
+    assert 30 < hits < 120
+
+
+@pytest.mark.parametrize("ask", [exactsp.decide, exactsp.bound])
+@pytest.mark.parametrize(
+    "own",
+    [
+        lambda w, y: -w.score(y),
+        lambda w, y: exactsp.softplus(w.score(y)) - 2 * w.score(y),
+        lambda w, y: exactsp.maximum([0, w.score(y)]) + w.score(y),
+        lambda w, y: exactsp.exp(w.score(y)) + w.score(y),
+    ],
+)
+def test_an_unbounded_loss_on_one_structure_is_named_as_such(ask, own):
+    with pytest.raises(exactsp.InputError, match="unbounded below"):
+        ask(exactsp.space("multiclass", 1), own)
+
+
 def test_whatever_is_accepted_on_a_random_space_holds_on_random_distributions():
     rng, used = random.Random(0), set()
     spaces = [["a a"], ["a a", "b b", "c c"], ["a a", "a b", "b a", "b b"], ["a a", "a b", "b a"]]

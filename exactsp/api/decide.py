@@ -138,9 +138,6 @@ def settle(hunt: Hunt, target: AnyTarget | None, costs: CostTable | None) -> Dec
     """By a rule that needs no search, or else by the hunt."""
     setting, space, loss = hunt.setting, hunt.setting.space, hunt.loss
     if evidence := every.find(setting):
-        if callable(loss):  # on one structure; a loss without an optimum must not pass for sound
-            with suppress(Undecided):
-                instance.verdict(setting, Distribution({space.structures[0]: 1}))
         return posed_on(space, Decision(every.accept(setting, "all", evidence)))
     if isinstance(setting.target, F1) and not long.applies(setting):
         families.structures(space)  # an example on fewer words could not be proved here

@@ -18,11 +18,10 @@ from exactsp.kernel.base.limits import MAX_SIZE
 from exactsp.kernel.claim import Claim, Setting
 from exactsp.kernel.decoders import DECODERS
 from exactsp.kernel.distribution import Distribution
-from exactsp.kernel.given import Majority
 from exactsp.kernel.losses import Loss
-from exactsp.kernel.outcome import Listing, Outcome, Prediction
+from exactsp.kernel.outcome import Outcome
 from exactsp.kernel.product import LISTED
-from exactsp.kernel.rules import RULES
+from exactsp.kernel.rules.every import under_majority
 from exactsp.kernel.spaces import Space, Structure, read_space
 from exactsp.kernel.targets import TARGETS
 from exactsp.kernel.verify import Theorem, conclude
@@ -167,7 +166,7 @@ class _Prover:
         setting = self._setting(row, target)
         finder = self.finders[setting.space]
         p = finder.p
-        if outcome := _by_majority(setting, p):
+        if outcome := under_majority(setting, p, Meter()):  # most sentences have one
             return Proved(setting.space, outcome, None)
         if not long.applies(setting):
             size = families.count(setting.space)
@@ -186,7 +185,7 @@ class _Prover:
     def _setting(self, row: Row, target: str) -> Setting:
         if isinstance(row.loss, str):
             setting = make_setting(self.space, row.loss, target, row.decoder)
-            if long.applies(setting):  # then no label of marginal 0 changes the verdict
+            if _ignores_unseen_labels(setting):
                 return setting
             return make_setting(self._whole_space, row.loss, target, row.decoder)
         space = self._whole_space
@@ -206,15 +205,16 @@ class _Prover:
         return space
 
 
-def _by_majority(setting: Setting, p: Distribution) -> Outcome | None:
-    """Most sentences fall under the kernel's theorem for every distribution with a majority."""
-    given, meter, rule = Majority(setting.space), Meter(), RULES["majority"]
-    narrowed = Setting(setting.space, setting.loss, setting.target, setting.decoder, given)
-    if not (given.holds(p, meter) and rule.applies(narrowed)):
-        return None
-    verdict, _ = conclude(Claim(rule.kind, narrowed, ()), {"rule": rule.name}, meter)
-    # For both of the rule's targets the mode is the whole Bayes set, so it is the prediction too.
-    return Outcome(verdict, Listing(p.modes), Prediction(p.modes), Fraction(0), None)
+def _ignores_unseen_labels(setting: Setting) -> bool:
+    """Whether a label that no annotation uses can change neither the verdict nor the regret.
+
+    docs/trust.md argues it for just these facts, under "Unseen labels".
+    """
+    loss, target, decoder = setting.loss, setting.target, setting.decoder
+    by_score = decoder.by_score and loss.splits
+    by_marginals = (decoder.by_marginal_sum or decoder.by_slot) and loss.fits_marginals
+    known_target = target.exact_match or target.counts_slots or target.counts_items
+    return (by_score or by_marginals) and known_target
 
 
 def _proved(theorem: Theorem) -> Proved:

@@ -1,10 +1,17 @@
 """Rules for every distribution. Each rests on a property that it checks of the space."""
 
 from collections import Counter, defaultdict
+from fractions import Fraction
 
 from ..base import Meter, fields, require
 from ..claim import Claim, Setting
+from ..distribution import Distribution
+from ..given import Majority
+from ..losses import CarriedLoss
+from ..outcome import Listing, Outcome, Prediction
+from ..risk import Block
 from ..spaces import Part
+from .bounded import require_bounded
 from .long.links import all_well_formed
 from .marginals import Marginals
 from .rule import Rule
@@ -28,7 +35,11 @@ class SingleStructure(Rule):
 
     def check(self, claim: Claim, evidence: fields.Json, meter: Meter) -> str:
         fields.record(evidence, "the evidence", ("rule",))
-        require(len(claim.setting.space.structures) == 1, "the space has more than one structure")
+        setting, structures = claim.setting, claim.setting.space.structures
+        require(len(structures) == 1, "the space has more than one structure")
+        if isinstance(setting.loss, CarriedLoss):  # every built-in loss is bounded below
+            block = Block.whole(setting.space, Distribution({structures[0]: 1}))
+            require_bounded(setting.loss.normal_form(block, setting.target, meter), meter)
         return "consistent"
 
 
@@ -80,6 +91,15 @@ class MajorityWins(Rule):
     def check(self, claim: Claim, evidence: fields.Json, meter: Meter) -> str:
         fields.record(evidence, "the evidence", ("rule",))
         return "consistent"
+
+
+def under_majority(setting: Setting, p: Distribution, meter: Meter) -> Outcome | None:
+    """That rule at p, if it applies: the mode alone is the Bayes set, and alone is predicted."""
+    given = Majority(setting.space)
+    narrowed = Setting(setting.space, setting.loss, setting.target, setting.decoder, given)
+    if not (given.holds(p, meter) and MajorityWins().applies(narrowed)):
+        return None
+    return Outcome("consistent", Listing(p.modes), Prediction(p.modes), Fraction(0), None)
 
 
 class DisjointParts(Rule):
