@@ -247,6 +247,13 @@ TO_BIO = {"claim.space": "bio", "claim.labels": GONE}
 TO_MULTILABEL = {"claim.space": "multilabel", "claim.labels": GONE}
 SPREAD = {"B I": "3/10", "B B": "1/5", "B O": "3/20", "O B": "1/5", "O O": "3/20"}
 
+
+def unmirrored(proof):
+    """Coverage is checked first, so a forgery that breaks the mirror lists both cases."""
+    cases = [case("b", "a", proof), case("a", "b", proof)]
+    return {"evidence.symmetries": [], "evidence.cases": cases}
+
+
 # The claim is false: it fails on this distribution.
 FALSE = {
     "a missing case": (
@@ -350,7 +357,7 @@ FALSE = {
         {
             "loss.gold.b": gold(0),
             "loss.terms": [term("exp", form(u=1))],
-            "leaf": leaf("1, 1, term 0 slope 0", u=1),
+            **unmirrored(leaf("1, 1, term 0 slope 0", u=1)),
         },
         LIKELY,
         "no product of strict",
@@ -360,7 +367,7 @@ FALSE = {
         {
             "loss.gold.b": gold(0),
             "loss.terms": [term("exp", form(u=1))],
-            "leaf": split("s", "w", form(**{"g0.0": 1}), leaf("1, 1, s", u=1), leaf(u=0)),
+            **unmirrored(split("s", "w", form(**{"g0.0": 1}), leaf("1, 1, s", u=1), leaf(u=0))),
         },
         LIKELY,
         "and not of slopes",
@@ -388,10 +395,15 @@ FALSE = {
         LIKELY,
         "lacks the key 'otherwise'",
     ),
-    "a direction that leaves the domain": ("square", ONE_SIDED, LIKELY, "times 'g2.0'"),
+    "a direction that leaves the domain": (
+        "square",
+        ONE_SIDED | unmirrored(SQUARE),
+        LIKELY,
+        "times 'g2.0'",
+    ),
     "a direction that breaks an equation": (
         "square",
-        ONE_SIDED | {"loss.constraints.#0.atom": "=="},
+        ONE_SIDED | unmirrored(SQUARE) | {"loss.constraints.#0.atom": "=="},
         LIKELY,
         "times 'g2.0'",
     ),
@@ -400,7 +412,7 @@ FALSE = {
         ONE_SIDED
         | {
             "loss.constraints": [term("==", form(-1, u=-1))],
-            "leaf": leaf(*SQUARE_ROWS, "1, 1, term 2 slope 0"),
+            **unmirrored(leaf(*SQUARE_ROWS, "1, 1, term 2 slope 0")),
         },
         LIKELY,
         "'term 2 slope 0' is not a fact",
@@ -466,7 +478,7 @@ FALSE = {
     "another loss": ("square", {"loss": margin("square", -1)}, LIKELY, "the identity fails at 'a'"),
     "another loss for the last class": (
         "square",
-        {"loss.gold.b.terms.#0.#1": "2"},
+        {"loss.gold.b.terms.#0.#1": "2"} | unmirrored(SQUARE),
         LIKELY,
         "the identity fails at 'b'",
     ),
@@ -476,7 +488,7 @@ FALSE = {
         LIKELY,
         "the identity fails",
     ),
-    "another cost": ("square", COSTLY, UNLIKELY, "the identity fails at 'a'"),
+    "another cost": ("square", COSTLY | unmirrored(SQUARE), UNLIKELY, "the identity fails at 'a'"),
     "nothing given": ("conditions", {"claim.given": GONE}, LIKELY, "'given 0' is not a fact"),
     "a weaker condition": (
         "conditions",
@@ -511,7 +523,7 @@ FALSE = {
     "the tie lemma without a tie": ("blind", AS_CONSISTENT, LIKELY, "only a proof of a tie"),
     "the tie lemma for an output that is behind": (
         "blind",
-        {"loss.scores.b": form(1)},
+        {"loss.scores.b": form(1)} | unmirrored(TIED),
         LIKELY,
         "a negative number is left",
     ),
@@ -611,7 +623,7 @@ REFUSED = [
     ("square", {"loss.scores.a.scores.top1": "1"}, "the name of a slope or of a top"),
     ("square", {"loss.terms.#1.options.#0.scores.top0": "1"}, "the name of a slope or of a top"),
     ("square", {"leaf.direction": {"top0": "1"}}, "moves what is no unknown"),
-    ("split-w", {"leaf.form": form(v=1)}, "may speak of unknowns and tops"),
+    ("split-w", {"leaf.form": form(v=1)}, "may speak of unknowns and of tops"),
     ("split-w", {"leaf.split": "first a"}, "two facts are named 'first a'"),
     ("split-w", {"leaf.split": "p a"}, "two facts are named 'p a'"),
     ("split-w", {"leaf.on": "g"}, "unknown side of a split"),
@@ -1038,9 +1050,41 @@ def test_a_decoder_that_declares_nothing_gets_no_theorem(name, monkeypatch):
     assert "it needs a" in rejection(forge(name, {}))
 
 
-def test_a_split_may_speak_of_a_top():
-    node = split("s", "w", form(top0=1), HINGE, HINGE)
-    assert Theorem(forge("hinge", {"leaf": node})).verdict == "consistent"
+def split_on(name, top):
+    proof = honest(name)["evidence"]["cases"][0]["proofs"][0]
+    return forge(name, {"leaf": split("s", "w", form(**{top: 1}), proof, proof)})
+
+
+@pytest.mark.parametrize("name", ["hinge", "squared-hinge"])
+def test_a_split_may_speak_of_a_top(name):
+    assert Theorem(split_on(name, "top0")).verdict == "consistent"
+
+
+@pytest.mark.parametrize(
+    ("name", "top"),
+    [
+        *((name, "top0") for name in ("logistic", "logistic-bound", "square", "exp")),
+        ("boxed", "top2"),  # of a constraint
+        ("hinge", "top2"),  # there is no such term
+    ],
+)
+def test_a_split_may_not_speak_of_a_top_that_is_no_unknown(name, top):
+    assert "tops that exist" in rejection(split_on(name, top))
+
+
+@pytest.mark.parametrize(
+    ("edits", "message"),
+    [
+        ({"evidence.symmetries": []}, "no case covers"),
+        ({"evidence.cases": []}, "no case covers"),
+        ({"mirror.unknowns.u": form(u=1)}, "a symmetry must"),
+        ({"evidence.floors.#1": [["1"]]}, "not stationary"),
+    ],
+)
+def test_the_cases_are_checked_before_any_leaf_is_asked_for(edits, message):
+    forged = forge("square", edits)
+    with pytest.raises(exactsp.InputError, match=message):
+        leaves(problem_of(forged["claim"]), forged["evidence"], tie=False)
 
 
 def test_margins_of_log_sum_exp_need_no_strict_comparison():

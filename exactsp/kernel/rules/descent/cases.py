@@ -24,24 +24,30 @@ class Leaf(NamedTuple):
 
 
 def leaves(problem: Problem, evidence: Json, tie: bool) -> Iterator[Leaf]:
-    """Up to symmetry, every way to predict an output that is not in the Bayes set."""
+    """Up to symmetry, every way to predict an output that is not in the Bayes set.
+
+    This is no generator, so that the call itself checks the optima and the coverage.
+    """
     _require_optima(problem, evidence)
     alternatives = problem.setting.given.alternatives()
-    listed: set[Pair] = set()
+    proofs: dict[Pair, list[object]] = {}
     for value in fields.array(evidence["cases"], "cases"):
         given = fields.record(value, "a case", ("predicted", "better", "proofs"))
         spelled = [fields.text(given[key], "an output") for key in ("predicted", "better")]
         z, y = problem.outputs.parse_all(spelled, problem.meter)
-        require((z, y) not in listed, "a case is listed twice")
-        listed.add((z, y))
-        proofs = fields.array(given["proofs"], "the proofs of a case", len(alternatives))
-        for facts, node in zip(alternatives, proofs, strict=True):
-            yield from _below(problem, problem.case((z, y), facts, tie), node, 0)
-    covered = orbits_of(listed, read_symmetries(problem, evidence["symmetries"]))
+        require((z, y) not in proofs, "a case is listed twice")
+        proofs[z, y] = fields.array(given["proofs"], "the proofs of a case", len(alternatives))
+    covered = orbits_of(proofs, read_symmetries(problem, evidence["symmetries"]))
     for z, y in permutations(problem.outputs.structures, 2):
         if (z, y) not in covered:
             predicted, better = (quote(problem.outputs.spell(x)) for x in (z, y))
             raise InputError(f"no case covers predicting {predicted} when {better} is better")
+    return (
+        leaf
+        for pair, nodes in proofs.items()
+        for facts, node in zip(alternatives, nodes, strict=True)
+        for leaf in _below(problem, problem.case(pair, facts, tie), node, 0)
+    )
 
 
 def _require_optima(problem: Problem, evidence: Json) -> None:
@@ -68,7 +74,7 @@ def _below(problem: Problem, case: Case, value: object, depth: int) -> Iterator[
     else:
         form = read_form(node["form"], "a split")
         settled = all(x in problem.unknowns or x in problem.tops for x in unknowns(form))
-        require(settled, "a split may speak of unknowns and tops, and not of slopes")
+        require(settled, "a split may speak of unknowns and of tops that exist, and not of slopes")
     sides = {"positive": Fact(form, ABOVE), "otherwise": Fact(minus({}, form, problem.meter))}
     for key, fact in sides.items():
         narrower = case.extended({name: fact}, {}) if on_p else case.extended({}, {name: fact})

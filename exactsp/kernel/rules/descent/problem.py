@@ -64,7 +64,8 @@ class Problem:
         forms = [*options, *self.rests.values(), *self.scores.values()]
         self.unknowns = {name for form in forms for name in unknowns(form)}
         self.sites = [self._site(k) for k in range(len(self.terms))]
-        self.tops = {top_name(k) for k in range(len(self.terms))}
+        # Of the other terms, the top is a known form, or there is none.
+        self.tops = {top_name(k) for k, x in enumerate(self.sites) if x.top == {top_name(k): 1}}
         self.always = {UNIT: POSITIVE}
         for k, (term, site) in enumerate(zip(self.terms, self.sites, strict=True)):
             for name, fact in term.atom.facts(site, meter).items():
