@@ -1,6 +1,7 @@
 """The kernel accepts no false claim, and refuses whatever else it is given in one line."""
 
 import json
+import tracemalloc
 from copy import deepcopy
 from fractions import Fraction
 from functools import cache
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 
 import exactsp
 from exactsp import logsumexp, softplus
-from exactsp.kernel.base import Meter, limits
+from exactsp.kernel.base import Meter, fields, limits
 
 VERDICTS = ("consistent", "tie", "inconsistent")
 FIGURE_1 = {"B I": 6, "B B": 4, "B O": 3, "O B": 4, "O O": 3}
@@ -511,6 +512,46 @@ def test_a_damaged_file_is_rejected_in_one_line(name, tmp_path):
     path = tmp_path / "damaged.cert.json"
     path.write_bytes(damage(json.dumps(honest("exact"))).encode(errors="surrogateescape"))
     assert message in rejection(path)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        *((x, "lists, objects and keys") for x in ("[]", "{}", "[[[[]]]]", '{"" :0}', r'"\\",[]')),
+        *((x, "bytes, spacing aside") for x in ("0,0,0,0,0,0", '"ab","ab","ab"')),
+    ],
+)
+def test_a_file_of_many_small_things_is_refused_unparsed(entry, message, encoding, monkeypatch):
+    monkeypatch.setattr(fields, "MAX_NODES", 1000)
+    monkeypatch.setattr(fields, "MAX_DENSE", 10_000)
+    unclosed = "[" + f"{entry}, " * 1000  # a parser would call it invalid
+    with pytest.raises(exactsp.InputError, match=message):
+        fields.load(unclosed.encode(encoding))
+
+
+def test_neither_spacing_nor_the_brackets_of_a_name_count(monkeypatch):
+    monkeypatch.setattr(fields, "MAX_NODES", 3)
+    monkeypatch.setattr(fields, "MAX_DENSE", 30)
+    value = {'"[{:': ["\\", "[[[["]}
+    assert fields.load(json.dumps(value, indent=50)) == value
+
+
+def test_a_certificate_with_too_many_nodes_to_be_read_back_is_refused(monkeypatch):
+    certificate = honest("exact")
+    monkeypatch.setattr(fields, "MAX_NODES", 10)
+    assert "lists, objects and keys" in rejection(certificate)
+
+
+def test_30_megabytes_of_empty_lists_take_little_more_memory_than_their_text(tmp_path):
+    path = tmp_path / "lists.cert.json"
+    path.write_text("[" + "[]," * 10**7 + "[]]")
+    tracemalloc.start()
+    try:
+        assert "too many" in rejection(path)
+        assert tracemalloc.get_traced_memory()[1] < 100e6
+    finally:
+        tracemalloc.stop()
 
 
 def test_a_huge_power_is_refused_before_it_is_computed():

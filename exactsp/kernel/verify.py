@@ -45,7 +45,8 @@ class Theorem:
             stated = fields.choice(parts["claim"]["verdict"], "verdict", VERDICTS[claim.kind])
             require(verdict == stated, f"the evidence proves {verdict}, not {stated}")
             text = json.dumps(parts, separators=(",", ":"))
-            at_most(len(text), limits.MAX_BYTES // 2, "bytes, spacing aside")
+            at_most(len(text), limits.MAX_DENSE, "bytes, spacing aside")
+            fields.require_small(text)  # so that it can be read back
         except InputError as error:
             raise Rejected(str(error)) from error
         rule = parts["evidence"]["rule"]

@@ -7,16 +7,20 @@ from fractions import Fraction
 from typing import Any, NoReturn
 
 from .errors import InputError, at_most, quote
-from .limits import MAX_BYTES, MAX_DIGITS
+from .limits import MAX_BYTES, MAX_DENSE, MAX_DIGITS, MAX_NODES
 
 Json = dict[str, Any]
 
 _RATIONAL = re.compile(r"(-?[0-9]+)(?:/([1-9][0-9]*))?")
+_STRING_OR_NODE = re.compile(r'"(?:[^"\\]|\\.)*+"?|(?P<node>[\[{:])')
 
 
 def load(data: bytes | str) -> object:
     at_most(len(data), MAX_BYTES, "bytes")
     try:
+        if isinstance(data, bytes):
+            data = data.decode(json.detect_encoding(data), "surrogatepass")
+        require_small(data)
         return json.loads(
             data, object_pairs_hook=no_repeats, parse_float=_inexact, parse_constant=_inexact
         )
@@ -26,6 +30,14 @@ def load(data: bytes | str) -> object:
         raise
     except ValueError as error:
         raise InputError(f"not valid JSON: {error}") from None
+
+
+def require_small(source: str) -> None:
+    """Count before parsing: two bytes of JSON can become a hundred in memory."""
+    spacing = sum(map(source.count, " \t\r\n"))
+    at_most(len(source) - spacing, MAX_DENSE, "bytes, spacing aside")
+    nodes = sum(1 for token in _STRING_OR_NODE.finditer(source) if token["node"])
+    at_most(nodes, MAX_NODES, "lists, objects and keys")
 
 
 def no_repeats(pairs: list[tuple[str, object]]) -> Json:
