@@ -128,7 +128,7 @@ def test_a_signal_stops_every_worker(tmp_path, name, status, said):
 
 
 def names(folder):
-    return {path.name for path in folder.iterdir()}
+    return {path.name for path in folder.glob("[!.]*")}
 
 
 @pytest.mark.parametrize("by_command", [True, False])

@@ -102,7 +102,7 @@ def test_an_ill_formed_output_has_no_regret(command):
 
 def test_verify_needs_none_of_the_users_code(command):
     assert command("check", "trees.toml", "--loss", "mine.py:heads", "--out", "out").status == 0
-    assert sorted(os.listdir("out")) == ["trees.cert.json", "trees.tex"]
+    assert sorted(os.listdir("out")) == [".exactsp-manifest", "trees.cert.json", "trees.tex"]
     Path("mine.py").unlink()
     run = command("verify", "out/trees.cert.json")
     assert run.status == 0

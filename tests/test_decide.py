@@ -305,7 +305,8 @@ def test_the_files_check_and_are_the_same_on_every_run(question, tmp_path, comma
     assert runs[0].status == 0 and runs[0].out == runs[1].out and first == second
     assert command("verify", *tmp_path.glob("a/*.cert.json")).status == 0
     problems = sorted(tmp_path.glob("a/*.toml"))
-    verdicts = [command("check", path, "--json").json["verdict"] for path in problems]
+    loss = ["--loss", "separable"] if "any-marginal" in question else []
+    verdicts = [command("check", path, *loss, "--json").json["verdict"] for path in problems]
     verdict = runs[0].json["verdict"]
     if verdict == "not-consistent":
         assert len(verdicts) == 2 and verdicts != ["consistent"] * 2

@@ -138,7 +138,7 @@ def test_a_problem_with_outputs_reads_back(command, tmp_path):
     loss = f"{__file__}:encoded"
     again = command("check", tmp_path / "p.toml", "--loss", loss, "--json").json
     assert (again["statement"], again["regret"]) == (theorem.statement, "3/10")
-    assert "give it score=" in command("check", tmp_path / "p.toml").err
+    assert "give it score=" in command("check", tmp_path / "p.toml", "--loss", "nll").err
 
 
 @pytest.mark.parametrize(

@@ -92,7 +92,7 @@ def test_the_command_writes_a_certificate_and_a_picture(command, tmp_path):
     assert run.status == 0
     assert run.json == keys | {"statement": run.json["statement"]}
     stem = "multiclass-2-weston-watkins"
-    certificate, whole, alone = sorted(tmp_path.iterdir())
+    certificate, whole, alone = sorted(tmp_path.glob("[!.]*"))
     assert [x.name.removeprefix(stem) for x in (certificate, whole, alone)] == [
         "-bound.cert.json",
         "-bound.tex",

@@ -2,7 +2,8 @@
 
 import json
 
-from exactsp.kernel.base import InputError
+from exactsp.kernel.base import InputError, require
+from exactsp.kernel.claim import Claim
 from exactsp.kernel.spaces import Space
 from exactsp.kernel.verify import Theorem
 from exactsp.read.names import unknown
@@ -34,6 +35,28 @@ def _coq(theorem: Theorem, remark: str) -> str:
     return coq.source(theorem, evidence(theorem, json.loads(theorem.text)["evidence"]), remark)
 
 
+def problem(claim: Claim, remark: str = "", which: int = 0, space: Space | None = None) -> bytes:
+    """One distribution of a claim as a problem file, which must read back as the same question."""
+    from exactsp.notation import write_distribution, write_space
+    from exactsp.read.problem import MAX_BYTES, parse_problem
+
+    text = files.problem_text(claim, remark, which, space)
+    cure = "export to .json"
+    require(len(text.encode()) <= MAX_BYTES, f"a problem file holds {MAX_BYTES >> 20} MiB; {cure}")
+    try:
+        read = parse_problem(text)
+    except InputError as error:
+        raise InputError(f"a problem file cannot hold this question ({error}); {cure}") from None
+    stated, p = claim.setting.space, claim.distributions[which]
+    require(
+        read.p is not None
+        and write_space(read.space) == write_space(stated)
+        and write_distribution(read.space, read.p) == write_distribution(stated, p),
+        f"a problem file would spell these structures otherwise; {cure}",
+    )
+    return text.encode()
+
+
 def export(
     theorem: Theorem, to: str, remark: str = "", space: Space | None = None, *, short: bool = False
 ) -> bytes:
@@ -44,7 +67,7 @@ def export(
     if to == "json":
         return files.certificate_text(json.loads(theorem.text)).encode()
     if to == "toml":
-        return files.problem_text(theorem.claim, remark, space=space).encode()
+        return problem(theorem.claim, remark, space=space)
     if to == "coq":
         return _coq(theorem, remark).encode()
 

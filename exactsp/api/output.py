@@ -1,4 +1,4 @@
-"""Writing files: whole or not at all, and never over an input."""
+"""Writing files: whole or not at all."""
 
 import os
 import secrets
@@ -23,8 +23,8 @@ def refuse_targets(paths: Iterable[Path], inputs: Iterable[Path]) -> None:
             raise InputError(f"{path} cannot be written: {error.strerror}") from None
 
 
-def write_files(files: Mapping[Path, bytes], inputs: Iterable[Path] = ()) -> None:
-    refuse_targets(files, inputs)
+def write_files(files: Mapping[Path, bytes]) -> None:
+    refuse_targets(files, ())
     staged: dict[Path, Path] = {}
     path = Path()
     try:

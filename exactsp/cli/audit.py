@@ -12,9 +12,9 @@ from exactsp.cli.common import (
     UNDECIDED,
     json_option,
     note,
-    note_written,
     print_json,
     progress_line,
+    save,
     setting_options,
 )
 from exactsp.kernel.base import fields
@@ -81,9 +81,9 @@ def audit(
     from exactsp.read.corpus.files import files_in
 
     question = ask(space, _read_loss(loss or "separable"), target or "zero-one", decoder or "map")
-    inputs = files_in(files) if out else []
-    if out:
-        folder.try_writing(out, inputs)
+    output = folder.output(out, files_in(files)) if out else None
+    if output:
+        output.check()
     if enumerates(question):
         note("note: this loss lists every structure; long sentences will be slow or undecided")
     with workers(jobs) as pool, progress_line() as show:
@@ -103,12 +103,10 @@ def audit(
         note(f"{file}: line {line}: ill formed, left out: {reason}")
     if len(found.ill_formed) > LISTED:
         note(f"and {len(found.ill_formed) - LISTED:,} more; --out and --json list them all")
-    if out:
+    if output:
         from exactsp.corpus import report
 
-        written = report.files(found)
-        folder.save(out, written, inputs)
-        note_written(out, written)
+        save(output, report.files(found))
     if as_json:
         print_json(_json(found))
     else:

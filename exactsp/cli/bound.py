@@ -16,13 +16,22 @@ from exactsp.cli.common import (
     save,
     working,
 )
-from exactsp.cli.every import file_stem, question_options, read_question, theorem_files
+from exactsp.cli.every import (
+    question_options,
+    read_question,
+    reserve,
+    theorem_endings,
+    theorem_files,
+)
 from exactsp.kernel.base import Json
 from exactsp.prove import Undecided
 
 if TYPE_CHECKING:
     from exactsp.api.theorem import Theorem
     from exactsp.kernel.spaces import Space
+
+# They keep these files apart from those of `decide`.
+ENDINGS = ["-bound.cert.json", "-bound.tex", "-calibration.tex", *theorem_endings("-no-bound")]
 
 
 def _keys(theorem: "Theorem") -> Json:
@@ -38,20 +47,18 @@ def _keys(theorem: "Theorem") -> Json:
     return keys
 
 
-def _files(space: "Space", theorem: "Theorem", given: str | None) -> dict[str, bytes]:
-    """The suffixes keep them apart from the files of `decide`."""
+def _files(space: "Space", theorem: "Theorem") -> dict[str, bytes]:
     from exactsp.api.calibration import picture
     from exactsp.render import latex
 
-    name = file_stem(theorem.kernel.claim.setting, given)
     if not theorem.constant:
-        return theorem_files(space, name, {"-no-bound": theorem})
-    files = theorem_files(space, name, {"-bound": theorem})
+        return theorem_files(space, {"-no-bound": theorem})
+    files = theorem_files(space, {"-bound": theorem})
     drawn = picture(theorem.kernel)
     if drawn.obstacle:
         note(f"note: the calibration function is not drawn: {drawn.obstacle}")
     else:
-        files[f"{name}-calibration.tex"] = latex.document([drawn.body]).encode()
+        files["-calibration.tex"] = latex.document([drawn.body]).encode()
     return files
 
 
@@ -87,6 +94,7 @@ def bound(
     problem = read_question(file, flags)
     chosen = choose(problem, **flags)
     condition = read_given(given)
+    output = out and reserve(out, ENDINGS, file, problem.space, chosen, given, condition)
     try:
         with working("bounding") as show:
             theorem = bounding.answer(
@@ -102,9 +110,9 @@ def bound(
         unknown = dict.fromkeys(("constant", "power", "sharp"))
         _show(None, {"verdict": "undecided", "reason": str(error), **unknown}, as_json)
         return UNDECIDED
-    if out:
+    if output:
         with working("writing the certificate and the picture"):
-            files = _files(problem.space, theorem, given)
-        save(out, files, [file] if file else [])
+            files = _files(problem.space, theorem)
+        save(output, files)
     _show(theorem, _keys(theorem), as_json)
     return 0

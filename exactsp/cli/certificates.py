@@ -66,8 +66,16 @@ def export(certificate: Path, to: str, out: Path, short: bool, as_json: bool) ->
     """Verify CERTIFICATE, then render it."""
     from exactsp.api import theorem as theorems
     from exactsp.api.export import export as render
+    from exactsp.api.folder import Output
+    from exactsp.api.output import refuse_targets, write_files
 
     require(out.name, "--out must name a file")
+    refuse_targets([out], [certificate])
+    output = None
+    if out.is_file() or not out.exists():  # a pipe or a terminal has nothing to lose
+        real = out.resolve() if out.is_symlink() else out
+        output = Output(real.parent, "export", [real.name], clears=False, mark=real.name)
+        output.check()
     try:
         with working("checking the certificate"):
             theorem = theorems.verify(certificate)
@@ -75,7 +83,10 @@ def export(certificate: Path, to: str, out: Path, short: bool, as_json: bool) ->
         raise Rejected(f"{certificate}: rejected: {error}") from None
     with working(f"writing {out.name}"):
         rendered = render(theorem.kernel, to, short=short)
-    save(out.parent, {out.name: rendered}, [certificate])
+    if output:
+        save(output, {real.name: rendered})
+    else:
+        write_files({out: rendered})
     if to == "coq" and not re.fullmatch(r"[^\W\d][\w']*\.v", out.name):
         note(f"note: coqc takes only names such as theorem_2.v, so rename {out.name} first")
     if as_json:

@@ -1,6 +1,10 @@
 """`check`."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -16,9 +20,58 @@ from exactsp.cli.common import (
     setting_options,
     working,
 )
-from exactsp.kernel.base import InputError
+from exactsp.kernel.base import InputError, require
 from exactsp.prove import Undecided
 from exactsp.render.words import visible
+
+if TYPE_CHECKING:
+    from exactsp.api.folder import Output
+    from exactsp.kernel.claim import Setting
+    from exactsp.read.problem import Problem
+
+FORMATS = {".cert.json": "json", ".tex": "latex"}
+
+
+def _setting(problem: "Problem", flags: dict[str, str | None]) -> "Setting":
+    from exactsp.api.setting import make_setting, resolve_target
+    from exactsp.kernel.claim import Setting
+    from exactsp.kernel.decoders import DECODERS
+    from exactsp.kernel.losses.loss import AnyMarginal
+    from exactsp.read.names import name_of
+    from exactsp.read.problem import carried_loss
+
+    if flags["loss"] or not problem.own_loss:
+        require(
+            flags["loss"] or problem.loss != AnyMarginal.name,
+            f"{AnyMarginal.name} stands for many losses, and check needs one; "
+            "pass --loss separable, --loss nll or another",
+        )
+        return make_setting(problem.space, *choose(problem, **flags))
+    _, target, decoder, costs = choose(problem._replace(own_loss=None), **flags)
+    goal = resolve_target(problem.space, target, costs).target
+    loss = carried_loss(problem.own_loss, goal)
+    return Setting(problem.space, loss, goal, DECODERS[name_of(decoder, "decoder", DECODERS)])
+
+
+def _reserve(out: Path, file: Path, setting: "Setting") -> "Output":
+    """The files follow an edit of the distribution, but not a change of the setting or the file."""
+    from exactsp.api.folder import Output
+    from exactsp.notation import write_setting
+
+    same_drive = file.absolute().drive == out.absolute().drive
+    source = os.path.relpath(file, out) if same_drive else os.path.abspath(file)
+    question = ["check", source, write_setting(setting)]
+    output = Output(out, question, FORMATS, stem=file.stem, inputs=[file])
+    output.check()
+    return output
+
+
+@contextmanager
+def _naming(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None
 
 
 @click.command()
@@ -28,7 +81,6 @@ from exactsp.render.words import visible
 @json_option
 def check(file: Path, out: Path | None, as_json: bool, **flags: str | None) -> int:
     """Prove whether a loss is consistent on the distribution in FILE."""
-    from exactsp.api.setting import make_setting
     from exactsp.api.theorem import Theorem
     from exactsp.prove import instance
     from exactsp.read.problem import read_problem
@@ -36,13 +88,12 @@ def check(file: Path, out: Path | None, as_json: bool, **flags: str | None) -> i
     problem = read_problem(file)
     if problem.p is None:
         raise InputError(f"{file}: it has no [distribution] or [counts]; add one")
-    chosen = choose(problem, **flags)
+    with _naming(file), working("reading the question"):
+        setting = _setting(problem, flags)
+    output = out and _reserve(out, file, setting)
     try:
-        with working("proving"):
-            setting = make_setting(problem.space, *chosen)
+        with _naming(file), working("proving"):
             theorem = Theorem(instance.prove(setting, problem.p))
-    except InputError as error:
-        raise InputError(f"{file}: {error}") from None
     except Undecided as error:
         if as_json:
             unknown = dict.fromkeys(("predicted", "regret"))
@@ -51,13 +102,12 @@ def check(file: Path, out: Path | None, as_json: bool, **flags: str | None) -> i
         else:
             click.echo(visible(f"undecided: {error}"))
         return UNDECIDED
-    if out:
+    if output:
         from exactsp.api.export import export
 
         with working("writing the certificate"):
-            endings = {"cert.json": "json", "tex": "latex"}
-            files = {ending: export(theorem.kernel, to) for ending, to in endings.items()}
-        save(out, {f"{file.stem}.{ending}": data for ending, data in files.items()}, [file])
+            files = {ending: export(theorem.kernel, to) for ending, to in FORMATS.items()}
+        save(output, files)
     if as_json:
         print_json(answer(theorem))
     else:

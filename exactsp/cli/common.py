@@ -14,17 +14,20 @@ import click
 
 from exactsp import progress
 from exactsp.families import family
-from exactsp.kernel.base import fields
+from exactsp.kernel.base import InputError, fields
 from exactsp.kernel.product import LISTED
 from exactsp.kernel.targets import TARGETS, CostTable
 from exactsp.notation import write
 from exactsp.render.words import visible
 
 if TYPE_CHECKING:
+    from exactsp.api.folder import Output
     from exactsp.api.setting import AnyGiven, AnyLoss
     from exactsp.api.target import AnyTarget
     from exactsp.api.theorem import Theorem
     from exactsp.read.problem import Problem
+
+    Chosen = tuple[AnyLoss, AnyTarget, str, CostTable | None]
 
 FALSE, BAD_INPUT, UNDECIDED, INTERRUPTED = 1, 2, 3, 130
 F = TypeVar("F", bound=Callable[..., Any])
@@ -59,16 +62,12 @@ def print_json(value: object) -> None:
     click.echo(json.dumps(value, indent=2))
 
 
-def save(out: Path, files: Mapping[str, bytes], inputs: list[Path]) -> None:
-    from exactsp.api.output import write_files
-
-    write_files({out / name: data for name, data in files.items()}, inputs)
-    note_written(out, files)
-
-
-def note_written(out: Path, files: Mapping[str, bytes]) -> None:
-    names = ", ".join(files) if len(files) <= 3 else f"{len(files)} files"
-    note(f"wrote {names} to {out}")
+def save(output: "Output", files: Mapping[str, bytes], *, partial: bool = False) -> None:
+    names = output.save(files, partial=partial)
+    if (stem := output.free_stem()) != output.stem:
+        note(f"note: the name {output.stem} went to another question, so this one is {stem}")
+    listed = ", ".join(names) if len(names) <= 3 else f"{len(names)} files"
+    note(f"wrote {listed} to {output.folder}")
 
 
 def read_loss(name: str) -> "AnyLoss":
@@ -83,25 +82,15 @@ def read_given(name: str | None) -> "AnyGiven | None":
     return load_function(name, "given") if name and ".py" in name.lower() else name
 
 
-def given_in_file_names(name: str | None) -> list[str]:
-    """The words that tell the files of one --given from those of another."""
-    from exactsp.kernel.given import GIVENS
-    from exactsp.read.names import name_of
-
-    if name is None:
-        return []
-    if ".py" in name.lower():
-        return ["given", "own", name.rpartition(":")[2]]
-    return ["given", name_of(name, "given", GIVENS)]
-
-
 def choose(
     problem: "Problem", loss: str | None, target: str | None, decoder: str | None
-) -> "tuple[AnyLoss, AnyTarget, str, CostTable | None]":
+) -> "Chosen":
     """The problem's loss, target, decoder and costs, as the flags override them."""
     from exactsp.read.names import name_of
     from exactsp.read.python import load_function
 
+    if not loss and problem.own_loss is not None:
+        raise InputError("the problem file is for a loss of your own; pass --loss FILE.py:NAME")
     chosen = read_loss(loss or problem.loss)
     if target and ".py" in target.lower():
         return chosen, load_function(target, "target"), decoder or problem.decoder, None

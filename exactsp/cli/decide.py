@@ -15,14 +15,22 @@ from exactsp.cli.common import (
     save,
     working,
 )
-from exactsp.cli.every import file_stem, question_options, read_question, theorem_files
+from exactsp.cli.every import (
+    question_options,
+    read_question,
+    reserve,
+    theorem_endings,
+    theorem_files,
+)
 
 if TYPE_CHECKING:
     from exactsp.api.theorem import Theorem
     from exactsp.kernel.claim import Setting
 
+ENDINGS = [*theorem_endings("", "-tie"), "-1.toml", "-2.toml", "-simplex.tex"]
 
-def _simplex(setting: "Setting", name: str) -> dict[str, bytes]:
+
+def _simplex(setting: "Setting") -> dict[str, bytes]:
     """The picture, if there are just three structures."""
     from exactsp.api.decide import simplex
     from exactsp.families import larger_than
@@ -32,7 +40,7 @@ def _simplex(setting: "Setting", name: str) -> dict[str, bytes]:
     three = larger_than(setting.space, 2) and not larger_than(setting.space, 3)
     if not three or isinstance(setting.loss, AnyMarginal):
         return {}
-    return {f"{name}-simplex.tex": latex.simplex(setting, *simplex(setting)).encode()}
+    return {"-simplex.tex": latex.simplex(setting, *simplex(setting)).encode()}
 
 
 @click.command()
@@ -59,6 +67,7 @@ def decide(
     problem = read_question(file, flags)
     chosen = choose(problem, **flags)
     condition = read_given(given)
+    output = out and reserve(out, ENDINGS, file, problem.space, chosen, given, condition)
     theorem = None
     try:
         with working("deciding") as show:
@@ -87,13 +96,14 @@ def decide(
         note("note: this space has no twins, and one loss of that form is consistent on it: nll")
     if search:
         keys |= {"minimal": search.minimal, "search": asdict(search)}
-    if out:
+    if output:
+        interrupted = bool(search and search.interrupted)
         with working("writing the certificates"):
-            name = file_stem(setting, given)
-            files = theorem_files(problem.space, name, theorems)
-            if not (search and search.interrupted):
-                files |= _simplex(setting, name)
-        save(out, files, [file] if file else [])
+            files = theorem_files(problem.space, theorems)
+            if not interrupted:
+                files |= _simplex(setting)
+        # A run that gave up must not remove the proof of one that did not.
+        save(output, files, partial=interrupted or not theorem)
     if as_json:
         print_json(keys)
     else:

@@ -1,6 +1,7 @@
 """The options and files that `decide` and `bound` share: both ask about every distribution."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,6 @@ import click
 from exactsp.cli.common import (
     PATH,
     F,
-    given_in_file_names,
     given_option,
     json_option,
     note,
@@ -19,11 +19,14 @@ from exactsp.cli.common import (
 from exactsp.kernel.base import InputError, require
 
 if TYPE_CHECKING:
+    from exactsp.api.folder import Output
+    from exactsp.api.setting import AnyGiven
     from exactsp.api.theorem import Theorem
-    from exactsp.kernel.claim import Setting
+    from exactsp.cli.common import Chosen
     from exactsp.kernel.spaces import Space
     from exactsp.read.problem import Problem
 
+NAME_LENGTH = 30  # of a function, in the name of a file
 _OPTIONS = (
     click.option("--space", metavar="NAME", help="A name from `exactsp list`."),
     click.option("--size", metavar="N", help="Words, positions or classes."),
@@ -67,33 +70,62 @@ def read_question(file: Path | None, flags: dict[str, str | None]) -> "Problem":
     return problem
 
 
-def file_stem(setting: "Setting", given: str | None) -> str:
-    from exactsp.kernel.losses import CarriedLoss
+def reserve(
+    out: Path,
+    endings: Sequence[str],
+    file: Path | None,
+    space: "Space",
+    chosen: "Chosen",
+    given: str | None,
+    condition: "AnyGiven | None",
+) -> "Output":
+    """The place of the answer, checked before the work starts. It is named after the question."""
+    from exactsp.api.folder import Output
+    from exactsp.api.setting import make_setting
+    from exactsp.kernel.losses import LOSSES
+    from exactsp.kernel.losses.loss import AnyMarginal
+    from exactsp.notation import write_setting
+    from exactsp.read.names import name_of
 
-    loss = "own-loss" if isinstance(setting.loss, CarriedLoss) else setting.loss.name
-    extras = [
+    loss, target, decoder, costs = chosen
+    name = None if callable(loss) else name_of(loss, "loss", (*LOSSES, AnyMarginal.name))
+    one = "nll" if name == AnyMarginal.name else loss
+    setting = make_setting(space, one, target, decoder, costs, condition)
+    words = [space.name, str(space.size), name or _own(setting.loss.name)]
+    words += [
         x for x in (setting.target.name, setting.decoder.name) if x not in ("zero-one", "map")
     ]
-    extras += given_in_file_names(given)
-    return "-".join([setting.space.name, str(setting.space.size), loss, *extras])
+    if given:
+        own = callable(condition)
+        words += ["given", _own(given.rpartition(":")[2]) if own else str(setting.given.source)]
+    question = [click.get_current_context().info_name, write_setting(setting)]
+    output = Output(out, question, endings, stem="-".join(words), inputs=[file] if file else [])
+    output.check()
+    return output
 
 
-def theorem_files(space: "Space", name: str, theorems: "Mapping[str, Theorem]") -> dict[str, bytes]:
+def _own(name: str) -> str:
+    """A user's name, as a part of a file's."""
+    return "-".join(["own", *re.findall(r"\w+", name[:NAME_LENGTH])])
+
+
+def theorem_endings(*suffixes: str) -> list[str]:
+    return [suffix + ending for suffix in suffixes for ending in (".cert.json", ".tex", ".toml")]
+
+
+def theorem_files(space: "Space", theorems: "Mapping[str, Theorem]") -> dict[str, bytes]:
     """For each theorem, under its suffix: the certificate, its LaTeX, and its problems."""
-    from exactsp.api.export import export
-    from exactsp.render import files
+    from exactsp.api.export import export, problem
 
     written = {}
     for suffix, theorem in theorems.items():
-        written[f"{name}{suffix}.cert.json"] = export(theorem.kernel, "json")
-        written[f"{name}{suffix}.tex"] = export(theorem.kernel, "latex")
+        written[f"{suffix}.cert.json"] = export(theorem.kernel, "json")
+        written[f"{suffix}.tex"] = export(theorem.kernel, "latex")
         claim = theorem.kernel.claim
         for i in range(len(claim.distributions)):
             twin = f"-{i + 1}" if claim.kind == "twins" else ""
             try:
-                problem = files.problem_text(claim, which=i, space=space)
+                written[f"{suffix}{twin}.toml"] = problem(claim, which=i, space=space)
             except InputError as error:
                 note(f"note: no .toml is written: {error}")
-            else:
-                written[f"{name}{suffix}{twin}.toml"] = problem.encode()
     return written

@@ -1,10 +1,32 @@
 """`paper` and `list`."""
 
+import re
+from glob import glob
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from exactsp.cli.common import json_option, out_option, print_json, save, working
+
+if TYPE_CHECKING:
+    from exactsp.api.folder import Output
+
+
+def _output(out: Path, beyond: bool) -> "Output":
+    """A run without --all leaves the other results alone."""
+    from exactsp.api.folder import Output
+    from exactsp.api.paper import proofs
+    from exactsp.api.script import stated
+
+    folders = ["paper", "beyond", "published"] if beyond else ["paper"]
+    claims = "|".join(stated(test).name for folder in folders for test in proofs(folder))
+    # A claim's theorems are numbered if it has several, which only its proof will show.
+    named = rf"({claims})(-\d+)?\.(cert\.json|tex|toml)|({claims.replace('-', '_')})(_\d+)?\.v"
+    names = [name for name in glob("*", root_dir=out) if re.fullmatch(named, name)]
+    output = Output(out, "paper", ["paper.tex", *sorted(names)], clears=False)
+    output.check()
+    return output
 
 
 @click.command()
@@ -21,6 +43,7 @@ def paper(beyond: bool, coq: bool, out: Path | None, as_json: bool) -> int:
         from exactsp.render.coqc import require_coqc
 
         require_coqc()
+    output = _output(out, beyond) if out else None
     results = []
     with working("checking the claims") as show:
         for result in scripts.results(beyond):
@@ -31,8 +54,8 @@ def paper(beyond: bool, coq: bool, out: Path | None, as_json: bool) -> int:
             scripts.run_coq(results, show)
         show("writing the certificates")
         files = scripts.files(results) if out else {}
-    if out:
-        save(out, files, [])
+    if output:
+        save(output, files)
     if as_json:
         claims = [
             {"name": r.name, "kind": r.kind, "holds": not r.failure, "checked_by": r.checked_by}

@@ -12,9 +12,10 @@ class Audit(Findings):
     def export(self, folder: str | PathLike[str]) -> None:
         """Write the report, the CSV files and a certificate for each failure.
 
-        What an earlier audit wrote there is replaced or removed; other files stay.
+        What an earlier audit wrote there is replaced or removed, unless it was changed since:
+        then `InputError` is raised, and nothing is written. Other files stay.
         """
         from exactsp.corpus import report
-        from exactsp.corpus.folder import save
+        from exactsp.corpus.folder import output
 
-        save(Path(folder), report.files(self))
+        output(Path(folder)).save(report.files(self))

@@ -8,12 +8,21 @@ from pathlib import Path
 from typing import NamedTuple
 
 from exactsp.families import family
-from exactsp.kernel.base import InputError, fields, quote, require
+from exactsp.kernel.base import InputError, Meter, fields, quote, require
 from exactsp.kernel.decoders import DECODERS
 from exactsp.kernel.distribution import Distribution
-from exactsp.kernel.losses import LOSSES
+from exactsp.kernel.losses import (
+    LOSSES,
+    CarriedLoss,
+    ConvexLoss,
+    TableLoss,
+    TokenLoss,
+    convex,
+    tokenwise,
+)
+from exactsp.kernel.losses.loss import AnyMarginal
 from exactsp.kernel.spaces import SPACES, Space
-from exactsp.kernel.targets import TARGETS, CostTable
+from exactsp.kernel.targets import TARGETS, CostTable, Target
 from exactsp.read.names import name_of
 from exactsp.read.structures import (
     make_costs,
@@ -38,16 +47,41 @@ class Problem(NamedTuple):
     target: str
     decoder: str
     costs: CostTable | None
+    own_loss: fields.Json | None = None  # in place of `loss`; empty if the file does not hold it
 
 
 def read_problem(path: Path, flags: Mapping[str, object] | None = None) -> Problem:
     """`flags` gives keys that take the place of the file's."""
     try:
-        text = read_text(path, MAX_BYTES)
-        require(text.strip(), "the file is empty")
-        return _problem(_parse(text, path.suffix.lower() == ".json"), flags or {})
+        return parse_problem(read_text(path, MAX_BYTES), path.suffix.lower() == ".json", flags)
     except InputError as error:
         raise type(error)(f"{path}: {error}") from None
+
+
+def parse_problem(
+    text: str, named_json: bool = False, flags: Mapping[str, object] | None = None
+) -> Problem:
+    require(text.strip(), "the file is empty")
+    value = fields.table(_parse(text, named_json), "a problem")
+    problem = _problem(value, flags or {})
+    # Version 0.1 left a user's loss out of the file, and said so in a comment.
+    left_out = re.match(r"(#.*\n)*?#.*\bwith[\s#]+--loss[\s#]+FILE\.py:", text)
+    if left_out and "loss" not in map(str.lower, value):
+        return problem._replace(own_loss={})
+    return problem
+
+
+def carried_loss(source: fields.Json, target: Target) -> CarriedLoss:
+    """The table [loss], which is the loss of a claim. It may score the outputs of the target."""
+    try:
+        if source.get("form") == convex.FORM:
+            return ConvexLoss(target, source, Meter())
+        kind = TokenLoss if source.get("form") == tokenwise.FORM else TableLoss
+        return kind(target.space, source, Meter())
+    except InputError as error:
+        raise InputError(
+            f"[loss] does not fit this problem: {error}; pass --loss FILE.py:NAME"
+        ) from None
 
 
 def _parse(text: str, named_json: bool) -> object:
@@ -84,9 +118,8 @@ def _parse(text: str, named_json: bool) -> object:
         raise InputError("a number has too many digits") from None
 
 
-def _problem(value: object, flags: Mapping[str, object]) -> Problem:
+def _problem(top: fields.Json, flags: Mapping[str, object]) -> Problem:
     given: fields.Json = {}
-    top = fields.table(value, "a problem")
     require("claim" not in top, "this is a certificate, not a problem; use exactsp verify")
     for written, entry in top.items():
         key = name_of(written, "key", KEYS)
@@ -121,13 +154,15 @@ def _problem(value: object, flags: Mapping[str, object]) -> Problem:
     if "cost" in given:
         costs = make_costs(space, given["cost"], given.get("outputs"), given.get("target-name"))
     usual = CostTable.name if "outputs" in given else "zero-one"
+    own_loss = given.pop("loss") if isinstance(given.get("loss"), dict) else None
     return Problem(
         space,
         None if table is None else make_distribution(space, table, counts="counts" in given),
-        name_of(given.get("loss", "separable"), "loss", LOSSES),
+        name_of(given.get("loss", "separable"), "loss", (*LOSSES, AnyMarginal.name)),
         name_of(given.get("target", usual), "target", TARGETS),
         name_of(given.get("decoder", "map"), "decoder", DECODERS),
         costs,
+        own_loss,
     )
 
 

@@ -2,10 +2,11 @@
 
 import json
 import textwrap
+import unicodedata
 
 from exactsp.families import family
 from exactsp.families.classes import ORIGINALS
-from exactsp.kernel.base import require
+from exactsp.kernel.base import Json, require
 from exactsp.kernel.claim import Claim
 from exactsp.kernel.losses import CarriedLoss
 from exactsp.kernel.spaces import Space
@@ -35,7 +36,32 @@ def certificate_text(value: object, depth: int = 0) -> str:
 def _toml(value: object) -> str:
     if isinstance(value, dict):
         return "{" + ", ".join(f"{_toml(key)} = {_toml(x)}" for key, x in value.items()) + "}"
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_toml, value)) + "]"
+    text = json.dumps(value, ensure_ascii=False)
+    # The reader normalises the text of a file, so what it would change is escaped.
+    normal = unicodedata.is_normalized("NFC", text)
+    return "".join(
+        c if c.isprintable() and (normal or c.isascii()) else f"\\U{ord(c):08x}" for c in text
+    )
+
+
+def _loss_lines(source: Json) -> list[str]:
+    """A user's loss as the claim has it, with a line for each term and for each structure."""
+    lines = [
+        "",
+        "# Your loss, as in the certificate. --loss FILE.py:NAME takes its place.",
+        "[loss]",
+    ]
+    tables = []
+    for key, value in source.items():
+        if isinstance(value, dict):
+            tables += ["", f"[loss.{key}]", *(f"{_toml(y)} = {_toml(x)}" for y, x in value.items())]
+        elif isinstance(value, list):
+            lines += [f"{key} = [", *(f"  {_toml(x)}," for x in value), "]"]
+        else:
+            lines.append(f"{key} = {_toml(value)}")
+    return lines + tables
 
 
 def _fits_toml(value: object) -> bool:
@@ -72,14 +98,15 @@ def problem_text(claim: Claim, remark: str = "", which: int = 0, space: Space | 
     values = _slot_values(space or setting.space)
     if values:
         keys["slots"] = values
+    loss_lines = []
     if isinstance(setting.loss, CarriedLoss):
+        loss_lines = _loss_lines(keys.pop("loss"))
         if "outputs" in keys:
-            remark += " Here the loss gets each output as a string."
+            remark += " Here a loss from --loss gets each output as a string."
         if "slots" in keys and not values:
-            remark += " Here the loss gets each slot and value as a string."
-        remark += f" Check it with --loss FILE.py:{setting.loss.name}"
-    if isinstance(setting.loss, CarriedLoss) or claim.kind == "twins":
-        del keys["loss"]
+            remark += " Here a loss from --loss gets each slot and value as a string."
+    if claim.kind == "twins":
+        remark += f" Twin {which + 1} of 2. Check both with one loss, as in --loss separable."
     lines = [f"# {line}" for line in textwrap.wrap(visible(remark.strip()), 96)]
     lines += [f"{key} = {_toml(value)}" for key, value in keys.items()]
     p = claim.distributions[which]
@@ -93,4 +120,4 @@ def problem_text(claim: Claim, remark: str = "", which: int = 0, space: Space | 
             f"[cost.{_toml(truth)}]",
             *(f"{_toml(y)} = {_toml(x)}" for y, x in row.items()),
         ]
-    return "\n".join(lines) + "\n"
+    return "\n".join(lines + loss_lines) + "\n"
