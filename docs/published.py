@@ -10,7 +10,6 @@ import exactsp
 from exactsp.api.decide import counts_of
 from exactsp.api.paper import proofs
 from exactsp.api.script import attempt
-from exactsp.render import words
 
 INTRODUCTION = """\
 # Published results and our own
@@ -70,7 +69,7 @@ def finding(theorem):
     setting = theorem.kernel.claim.setting
     question = f"`{setting.loss.name}`"
     if setting.target.name != "zero-one":
-        question += f" for `{words.target_name(setting)}`"
+        question += f" for `{getattr(setting.target, 'label', None) or setting.target.name}`"
     if setting.decoder.name != "map":
         question += f" with `{setting.decoder.name}`"
     values = {"risk": theorem.risk}

@@ -123,14 +123,14 @@ def test_full_cuts_nothing(command, file):
     shown = command("verify", "--full", path).out
     assert ".." not in shown and " more" not in shown
     assert shown.count("loss for the gold") == 14 and shown.count("exp(") == 14 * 14
-    assert f"p({name} 6) = 1/{large + 13}" in shown
+    assert f'p("{name} 6") = 1/{large + 13}' in shown
 
 
 def test_a_name_cannot_hide_the_loss(command, file):
     Y = exactsp.space("multiclass", 2)
     found = exactsp.check(Y.counts({"1": 2, "2": 1}), exactsp.loss(cross_entropy, name="focal"))
     shown = command("verify", file(found)).out
-    assert "user-defined loss focal" in shown and "log(exp(w[1]) + exp(w[2])) - w[1]" in shown
+    assert 'user-defined loss "focal"' in shown and "log(exp(w[1]) + exp(w[2])) - w[1]" in shown
 
 
 def test_full_is_light_and_keeps_labels_as_text_in_any_encoding(file, monkeypatch):

@@ -119,9 +119,10 @@ def test_a_majority_is_stated_on_a_space_too_large_to_list():
 def test_verify_states_the_whole_claim(verified):
     assert verified(quadratic(given=at_least_a_tenth()))[:-1] == [
         "On those distributions over multiclass with 3 classes in which p(1) >= 1/10 and "
-        "p(2) >= 1/10 and p(3) >= 1/10, the user-defined loss cross_entropy is consistent for the "
-        "target zero-one with the decoder map: whatever the scores, the excess risk is at least "
-        "1/2 times the square of the regret of each prediction; a larger constant may hold too.",
+        'p(2) >= 1/10 and p(3) >= 1/10, the user-defined loss "cross_entropy" is consistent for '
+        "the target zero-one with the decoder map: whatever the scores, the excess risk is at "
+        "least 1/2 times the square of the regret of each prediction; a larger constant may hold "
+        "too.",
         "labels: 1, 2, 3",
         "given: p(1) >= 1/10",
         "given: p(2) >= 1/10",
@@ -280,13 +281,13 @@ def test_verify_lists_an_explicit_space_and_says_what_it_leaves_out(verified):
 class Python(Notation):
     """Formulas that can be evaluated."""
 
-    def name(self, text, index):
-        return repr(text)
+    def name(self, names, name):
+        return repr(name)
 
-    def part(self, letter, space, part):
-        return f"w({space.part_name(part)!r})"
+    def part(self, letter, names, part):
+        return f"w({names.space.part_name(part)!r})"
 
-    def free(self, letter, name, index):
+    def free(self, letter, names, name):
         return f"w({name!r})"
 
     def numbered(self, letter, *numbers):

@@ -11,6 +11,7 @@ import exactsp
 from exactsp import cli
 from exactsp.kernel.rules import RULES
 from exactsp.render import latex, tex
+from exactsp.render.names import Names
 
 needs_tex = pytest.mark.needs("pdflatex")
 
@@ -298,7 +299,8 @@ def test_a_certificate_shows_what_is_special_to_it(hard, name, shown):
 
 
 def test_cut_names_stay_distinct():
-    assert len({tex.narrow("x" * 40 + end, i) for i, end in enumerate("ab")}) == 2
+    space = exactsp.space("multiclass", labels=["x" * 40 + end for end in "ab"])
+    assert len({tex.narrow(Names(space.kernel), label) for label in space.labels}) == 2
 
 
 def test_a_large_space_shows_few_rows(hard):

@@ -38,7 +38,7 @@ def test_names_truth_values_and_negative_costs(tmp_path):
         return -(y == z)
 
     theorem = exactsp.check(P, target=reward).expect("consistent", bayes=["1"])
-    assert "the user-defined target hamming" in theorem.statement
+    assert 'the user-defined target "hamming"' in theorem.statement
     assert exactsp.verify(theorem.certificate).certificate["claim"]["cost"]["2"]["2"] == "-1"
     with pytest.raises(InputError, match="no negative cost"):
         theorem.export(tmp_path / "p.toml")

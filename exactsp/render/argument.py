@@ -12,7 +12,7 @@ from exactsp.render.step import SCREEN, Detail, Step
 def distributions(claim: Claim) -> list[Step]:
     """Those that the steps speak of, in plain text."""
     return [
-        Step(f"distribution {i}", [words.distribution_words(claim.setting.space, p)])
+        Step(f"distribution {i}", [words.distribution_words(claim.setting, p)])
         for i, p in enumerate(claim.distributions, 1)
     ]
 

@@ -5,7 +5,7 @@ from rich.text import Text
 
 from exactsp.kernel.base import Json
 from exactsp.kernel.verify import Theorem
-from exactsp.render import text
+from exactsp.render import text, words
 from exactsp.render.plain import PLAIN
 
 NO_BOUND = (
@@ -21,5 +21,6 @@ def answer(theorem: Theorem | None, keys: Json) -> RenderableType:
         regret = "regret" if bound.power == 1 else f"regret^{bound.power}"
         line = f"excess risk >= {PLAIN.sum([(bound.constant, regret)])}"
         line += " (sharp)" if bound.sharp else ""
+        line += words.empty_mark(theorem)
         return Group(Text(line, "bold"), "", text.explain(theorem))
     return Group(Text(NO_BOUND, "bold"), "", text.decision([theorem], keys))

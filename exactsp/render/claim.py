@@ -11,11 +11,11 @@ from exactsp.kernel.outcome import Listing
 from exactsp.kernel.spaces.simple import Explicit
 from exactsp.kernel.targets import CostTable
 from exactsp.render.formulas import SHOWN, Formulas, written_out
-from exactsp.render.plain import PLAIN, UNABRIDGED, Notation, plural, quoted, shorten, visible
+from exactsp.render.names import SPELLED
+from exactsp.render.plain import PLAIN, UNABRIDGED, Notation, plural
 
 CONDITIONS = 3  # in a sentence
 NAMES = 32  # in a list
-SPELLED = 120  # characters of a name in a list
 TITLE = 80  # characters of the name of a loss or a target, in the statement
 # In a headline, and as a clause.
 GIVEN = {
@@ -67,11 +67,10 @@ class Contents:
         return lines
 
     def _short(self, name: str) -> str:
-        return shorten(name, self.notation.room(SPELLED))
+        return self.formulas.names.show(name, self.notation.room(SPELLED))
 
     def _names(self, names: Sequence[str]) -> str:
-        shown = map(self._short, names[: self.columns])
-        listed = [quoted(name) if "," in name else visible(name) for name in shown]
+        listed = [self._short(name) for name in names[: self.columns]]
         return ", ".join(listed + self.formulas.more(len(names) - self.columns))
 
     def listing(self, listing: Listing) -> str:
@@ -84,7 +83,7 @@ class Contents:
     def _distribution(self, p: Distribution) -> str:
         spell, number = self.setting.space.spell, self.notation.number
         likeliest = sorted(p.counts, key=lambda y: -p.counts[y])[: self.rows]
-        shown = [f"p({visible(self._short(spell(y)))}) = {number(p[y])}" for y in likeliest]
+        shown = [f"p({self._short(spell(y))}) = {number(p[y])}" for y in likeliest]
         return ", ".join(shown + self.formulas.more(len(p.counts) - self.rows))
 
     def _long_names(self) -> list[str]:
@@ -93,9 +92,9 @@ class Contents:
         if isinstance(target, CostTable) and target.label:
             names["target"] = target.label
         return [
-            f"name of the {what}: {visible(self._short(name))}"
+            f"name of the {what}: {self._short(name)}"
             for what, name in names.items()
-            if len(name) > TITLE
+            if self.formulas.names.is_cut(name, TITLE)
         ]
 
     def _space(self) -> list[str]:

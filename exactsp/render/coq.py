@@ -15,6 +15,7 @@ from exactsp.kernel.targets import CostTable
 from exactsp.kernel.verify import Theorem
 from exactsp.records import CoqEvidence
 from exactsp.render import words
+from exactsp.render.names import LEFT_TO_RIGHT, WHOLE, Names, names_in
 from exactsp.render.templating import render
 
 SPACES = ("multiclass", "bio", "multi-root", "single-root", "explicit")
@@ -43,8 +44,10 @@ def refusal(theorem: Theorem) -> str | None:
 
 
 def comment(text: str) -> str:
-    """Text that cannot open or close a comment or a string. Other signs appear as code points."""
-    return re.sub(r"[^A-Za-z0-9 ,.:;=_+/()'-]", lambda m: f"<U+{ord(m[0]):04X}>", text)
+    """Text that cannot end its comment or leave a string open. Other signs are code points."""
+    paired = '"' if text.count('"') % 2 == 0 else ""  # Coq reads strings even in a comment
+    other = rf"[^A-Za-z0-9 ,.:;=_+/()'#\\{paired}-]"
+    return re.sub(other, lambda m: f"<U+{ord(m[0]):04X}>", text.replace(LEFT_TO_RIGHT, ""))
 
 
 def _integer(x: int) -> str:
@@ -76,7 +79,8 @@ def _rows(rows: Iterable[tuple[str, str]]) -> str:
     return "\n".join(lines)
 
 
-def _table(p: Distribution, space: Space) -> str:
+def _table(p: Distribution, names: Names) -> str:
+    space = names.space
     named = bool(space.labels) or not isinstance(space, Trees)
     rows = []
     for y in space.structures if isinstance(space, Explicit) else p.counts:
@@ -84,7 +88,9 @@ def _table(p: Distribution, space: Space) -> str:
         count = p.counts.get(y, 0)
         top, bottom = p[y].as_integer_ratio() if p.total < 10**6 or not count else (count, p.total)
         probability = f"{_integer(top)} # {bottom if bottom < LONG else 'total'}"
-        rows.append((f"({_numbers(space, y)}, {probability})", space.spell(y) * named))
+        rows.append(
+            (f"({_numbers(space, y)}, {probability})", names.show(space.spell(y), WHOLE) * named)
+        )
     return _rows(rows)
 
 
@@ -108,8 +114,9 @@ def source(theorem: Theorem, evidence: CoqEvidence, remark: str = "") -> str:
     claim = theorem.claim
     space, p = claim.setting.space, claim.distributions[0]
     names = space.labels if isinstance(space, Trees) else space.names
+    show = names_in(claim.setting).show
     dual = [evidence.dual[y] for y in space.structures if evidence.dual]
-    legend = ", ".join(f"{i} = {comment(words.shorten(x, 40))}" for i, x in enumerate(names[:12]))
+    legend = ", ".join(f"{i} = {comment(show(x, 40))}" for i, x in enumerate(names[:12]))
     text = f"{words.statement(theorem)} {remark}".replace("`", "")
     return render(
         "theorem.v",
@@ -121,9 +128,9 @@ def source(theorem: Theorem, evidence: CoqEvidence, remark: str = "") -> str:
         widths=[len(space.values(slot)) for slot in range(space.slots)],
         long=max([p.total, *dual, *(a for a, _ in evidence.weights.values())]) >= LONG,
         total=_integer(p.total),
-        table=_table(p, space),
+        table=_table(p, names_in(claim.setting)),
         mode=_numbers(space, p.modes[0]),
-        mode_name=comment(space.spell(p.modes[0])),
+        mode_name=comment(show(space.spell(p.modes[0]), WHOLE)),
         attained=evidence.attained,
         library=library().replace("From Coq Require Import", "Import"),  # no Require in a module
         evidence=evidence,

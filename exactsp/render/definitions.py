@@ -13,7 +13,7 @@ from exactsp.kernel.losses import CarriedLoss, ConvexLoss, TokenLoss
 from exactsp.kernel.spaces import Structure
 from exactsp.kernel.spaces.simple import Explicit
 from exactsp.kernel.targets import CostTable
-from exactsp.render import tex, words
+from exactsp.render import tex
 from exactsp.render.claim import CONDITIONS
 from exactsp.render.formulas import SHOWN, Formulas, written_out
 from exactsp.render.gathered import Gathered
@@ -74,7 +74,7 @@ class Definitions:
             self.notation += " Each head comes with a label, which is part of $v$."
 
     def _names(self, names: Sequence[str]) -> str:
-        shown = [tex.structure(words.shorten(name, 60)) for name in names[:NAMES]]
+        shown = [tex.structure(self.formulas.names.show(name, 60)) for name in names[:NAMES]]
         return ", ".join(shown + [f"${x}$" for x in self.formulas.more(len(names) - NAMES)])
 
     def lists(self) -> list[tuple[str, str]]:
@@ -153,7 +153,8 @@ class Definitions:
         own, targets = set(enumerate(y)), loss.targets[y]
         parts = [part for part in sorted({*own, *targets}) if targets.get(part, 0) != (part in own)]
         shown = [
-            f"{tex.LATEX.part('t', self.space, part)}{of_y} = {tex.digits(targets.get(part, 0))}"
+            f"{tex.LATEX.part('t', self.formulas.names, part)}{of_y} = "
+            + tex.digits(targets.get(part, 0))
             for part in parts[:SHOWN]
         ]
         shown += self.formulas.more(len(parts) - SHOWN)

@@ -9,6 +9,7 @@ from exactsp.kernel.spaces import Space
 from exactsp.notation import parts_of
 from exactsp.records import Derivation, Posed
 from exactsp.render import definitions, tex
+from exactsp.render.names import Names
 
 
 class Worked(NamedTuple):
@@ -54,12 +55,12 @@ def worked(derivation: Derivation) -> Worked | None:
     counts = _counts(posed) if posed else None
     if not posed or not counts or derivation.direction:
         return None
-    space = posed.space
+    space, shown = posed.space, Names(posed.space)
     # Each of our symbols is named by its LaTeX.
-    spelled = {y: tex.structure(space.spell(y)) for y in counts}
+    spelled = {y: tex.structure(shown.show(space.spell(y))) for y in counts}
     p = {c: sp.Symbol(f"p({spelled[y]})") for y, c in counts.items()}
     renaming = p | {sp.Add(*p): sp.Integer(1)}
-    index = {space.part_name(part): tex.subscript(space, part) for part in parts_of(space)}
+    index = {space.part_name(part): tex.subscript(shown, part) for part in parts_of(space)}
     marginals = []
     for part in parts_of(space) if space.slots > 1 else ():
         at = index[space.part_name(part)]

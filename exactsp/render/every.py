@@ -207,7 +207,7 @@ class _Writer:
     def _mixture(self, slot: int) -> Step:
         p = self.setting.read_distribution(self.evidence["witness"], Meter())
         first, second = map(self.formulas.output, p.modes[:2])
-        name = self.notation.code(self.space.slot_name(slot))
+        name = self.notation.code(self.formulas.names.show(self.space.slot_name(slot)))
         text = (
             f"At {distribution(self.formulas, p)}, both {first} and {second} are modes. The "
             f"decoder may take {self.space.slot_word} {name} from one and the rest from the other, "
@@ -251,7 +251,7 @@ class _Writer:
             for value, count in sorted(counts.items())
         }
         listed = [
-            f"{self.notation.part('μ', self.space, part)} = {self.notation.number(x)}"
+            f"{self.notation.part('μ', self.formulas.names, part)} = {self.notation.number(x)}"
             for part, x in marginals.items()
         ]
         first, second = (

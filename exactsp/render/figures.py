@@ -4,20 +4,22 @@ from collections.abc import Sequence
 
 from exactsp.families import family
 from exactsp.families.base import Arcs, Grid
-from exactsp.kernel.spaces import Space, Structure
+from exactsp.kernel.spaces import Structure
+from exactsp.render.names import Names
 from exactsp.render.tex import narrow
 
 MAX_WORDS = 10
 MAX_TAGS = 9
 
 
-def picture(space: Space, y: Structure) -> str:
+def picture(names: Names, y: Structure) -> str:
     """A picture, or nothing if the spelling says it better."""
+    space = names.space
     diagram = family(space).diagram(space, y) if space.size <= MAX_WORDS else None
     if isinstance(diagram, Arcs):
         commands = _arcs(diagram.heads)
     elif isinstance(diagram, Grid) and len(diagram.rows) <= MAX_TAGS:
-        commands = _grid(*diagram)
+        commands = _grid([narrow(names, row, 16) for row in diagram.rows], diagram.marks)
     else:
         return ""
     opening = r"\begin{tikzpicture}[font=\footnotesize\upshape, inner sep=1pt, >=stealth]"
@@ -29,7 +31,7 @@ def _grid(names: Sequence[str], y: Sequence[int]) -> list[str]:
     commands += [rf"\fill[black!70] ({i},{tag}) rectangle +(1,1);" for i, tag in enumerate(y)]
     commands.append(rf"\draw[step=3.6mm] (0,0) grid ({len(y)},{len(names)});")
     for tag, name in enumerate(names):
-        commands.append(rf"\node[left] at (0,{tag}.5) {{{narrow(name, tag, 16)}}};")
+        commands.append(rf"\node[left] at (0,{tag}.5) {{{name}}};")
     commands += [rf"\node[above] at ({i}.5,0) {{{i + 1}}};" for i in range(len(y))]
     return [*commands, r"\end{scope}"]
 

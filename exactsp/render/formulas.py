@@ -3,15 +3,12 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property
 from itertools import accumulate, islice, repeat
 from math import prod
 
-from exactsp import families
 from exactsp.kernel import risk
 from exactsp.kernel.atoms import LOG_SUM_EXP, MAXIMUM, Atom
 from exactsp.kernel.base import InputError, Meter, Rational
-from exactsp.kernel.base.limits import MAX_DESCENT
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.facts import ABOVE, AT_LEAST, Fact
@@ -20,6 +17,7 @@ from exactsp.kernel.losses import CarriedLoss, ConvexLoss, TableLoss, TokenLoss
 from exactsp.kernel.losses.expansion import Expansion, Gold, Term, from_risks
 from exactsp.kernel.risk import Block
 from exactsp.kernel.spaces import Part, Space, Structure
+from exactsp.render.names import names_in
 from exactsp.render.plain import Notation, Summand, magnitude
 
 SHOWN = 12  # terms in a loss, options in a term, or lines in a list
@@ -99,19 +97,9 @@ def options_shown(options: Sequence[Form], notation: Notation) -> int:
 class Formulas:
     def __init__(self, setting: Setting, notation: Notation) -> None:
         self.setting, self.space, self.notation = setting, setting.space, notation
+        self.names = names_in(setting)
         self.abridged = False
         """Whether something has been left out of a formula so far."""
-
-    @cached_property
-    def _numbers(self) -> dict[str, int]:
-        """For names that are cut. In a small space a structure has its place, in every formula."""
-        small = not families.larger_than(self.space, MAX_DESCENT)
-        return {
-            self.space.spell(y): i for i, y in enumerate(self.space.structures if small else ())
-        }
-
-    def _number(self, name: str) -> int:
-        return self._numbers.setdefault(name, len(self._numbers))
 
     def more(self, count: int) -> list[str]:
         """The end of a list of which so many items are left out."""
@@ -130,13 +118,13 @@ class Formulas:
             own = self.notation.numbered(name[0], name[1:])
             return own if letter == "w" else f"{letter}({own})"
         try:
-            return self.notation.part(letter, self.space, self.space.part(name))
+            return self.notation.part(letter, self.names, self.space.part(name))
         except InputError:
-            return self.notation.free(letter, name, self._number(name))
+            return self.notation.free(letter, self.names, name)
 
     def label(self, spelled: str) -> str:
         """A structure or an output, inside a formula."""
-        return self.notation.name(spelled, self._number(spelled))
+        return self.notation.name(self.names, spelled)
 
     def output(self, z: Structure) -> str:
         """In a sentence, under the name that it has in formulas."""

@@ -26,7 +26,7 @@ def theorem(proved: Theorem) -> str:
     setting, lines = proved.claim.setting, {}
     if shown := summary.summarise(proved):
         if shown.has_outputs:
-            lines["distribution"] = words.distribution_words(setting.space, shown.p)
+            lines["distribution"] = words.distribution_words(setting, shown.p)
         lines |= words.outcome_words(setting, shown.outcome)
         lines[shown.scores.heading] = shown.scores.meaning
     return (
@@ -37,7 +37,7 @@ def theorem(proved: Theorem) -> str:
             shown=shown,
             proof=[] if shown else [*distributions(proved.claim), *steps(proved, PLAIN)],
             lines=lines | {"kernel rule": words.rule_words(proved)},
-            spell=lambda y: words.visible(words.shorten(setting.target.outputs.spell(y))),
+            spell=lambda y: words.output_words(setting, y),
             summary=summary,
             words=words,
         )

@@ -15,13 +15,13 @@ from typing import Any
 from exactsp.kernel.base import InputError
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.distribution import Distribution
-from exactsp.kernel.spaces import Space
 from exactsp.kernel.verify import Theorem
 from exactsp.records import Derivation
-from exactsp.render import figures, tex, words
+from exactsp.render import figures, tex
 from exactsp.render.argument import steps as proof_steps
 from exactsp.render.definitions import Definitions
 from exactsp.render.formulas import Formulas
+from exactsp.render.names import SPELLED, Names, names_in
 from exactsp.render.statement import statement
 from exactsp.render.step import PAGE, SHORT
 from exactsp.render.templating import render
@@ -49,7 +49,7 @@ def simplex(setting: Setting, steps: int, verdicts: Mapping[tuple[int, int, int]
         "undecided": "black!30",
         "not given": "blue!10",
     }
-    corners = [tex.code(words.shorten(space.spell(y), 26)) for y in space.structures]
+    corners = [tex.code(names_in(setting).show(space.spell(y), 26)) for y in space.structures]
     values = {"steps": steps, "verdicts": verdicts, "colours": colours, "corners": corners}
     return document([render("simplex.tex", setting=setting, **values)])
 
@@ -69,7 +69,7 @@ def certificate(
     title: str | None = None,
 ) -> str:
     """A theorem and its proof. `title` is prose, and stands in brackets after its number."""
-    claim, space = theorem.claim, theorem.claim.setting.space
+    claim = theorem.claim
     formulas = Formulas(claim.setting, tex.LATEX)
     label = label or default_label(theorem) + (":short" if short else "")
     proof = proof_steps(theorem, tex.LATEX, SHORT if short else PAGE)
@@ -87,7 +87,7 @@ def certificate(
         galleries=[_gallery(formulas, p, short) for p in claim.distributions],
         proof=[step for step in proof if step.heading != "given"],  # the theorem lists that
         work=Working(theorem, theorem.outcome, formulas) if theorem.outcome else None,
-        closed_form=_closed_form(space, derivation) if derivation else None,
+        closed_form=_closed_form(formulas.names, derivation) if derivation else None,
     )
 
 
@@ -97,27 +97,28 @@ def _gallery(formulas: Formulas, p: Distribution, short: bool) -> dict[str, Any]
     drawn = not short or len(likeliest) <= FEW_PICTURES
     entries = [
         (
-            figures.picture(space, y) if drawn else "",
-            tex.structure(words.shorten(space.spell(y))),
+            figures.picture(formulas.names, y) if drawn else "",
+            tex.structure(formulas.names.show(space.spell(y))),
             tex.digits(p[y]),
         )
         for y in likeliest
     ]
-    cut = any(words.shorten(spelled) != spelled for spelled in map(space.spell, likeliest))
+    cut = any(formulas.names.is_cut(space.spell(y), SPELLED) for y in likeliest)
     return {"entries": entries, "support": len(p.counts), "cut": cut}
 
 
-def _closed_form(space: Space, derivation: Derivation) -> dict[str, list[str]] | None:
+def _closed_form(names: Names, derivation: Derivation) -> dict[str, list[str]] | None:
     """SymPy's solution, if it fits a column."""
-    weights = {name: tex.formula(space, x) for name, x in derivation.weights.items()}
-    equations = [f"{tex.formula(space, x)} = 0" for x in derivation.equations]
+    weights = {name: tex.formula(names, x) for name, x in derivation.weights.items()}
+    equations = [f"{tex.formula(names, x)} = 0" for x in derivation.equations]
     if len(weights) > 2 * SHOWN or any(len(x) > MAX_SURD for x in weights.values()):
         return None
     return {
-        "gauge": [tex.formula(space, x) for x in derivation.gauge],
+        "gauge": [tex.formula(names, x) for x in derivation.gauge],
         "equations": equations if sum(map(len, equations)) <= MAX_FORMULA else [],
         "weights": [
-            f"u_{{{tex.subscript(space, space.part(name))}}} = {x}" for name, x in weights.items()
+            f"u_{{{tex.subscript(names, names.space.part(name))}}} = {x}"
+            for name, x in weights.items()
         ],
     }
 

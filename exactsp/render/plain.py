@@ -1,17 +1,15 @@
 """Plain text, and the notation that formulas are written through. `tex.Latex` is the other one."""
 
-import json
-import re
-import sys
-import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
 from exactsp.kernel.atoms import LOG_SUM_EXP, Atom
 from exactsp.kernel.base import Rational
-from exactsp.kernel.spaces import Part, Space
+from exactsp.kernel.spaces import Part
 from exactsp.kernel.spaces.simple import Multiclass
 from exactsp.notation import brief, write
+from exactsp.render.names import SIGNS, WHOLE, Names
+from exactsp.render.names import visible as visible
 
 Summand = tuple[Rational, str]  # a coefficient, and its factor if it has one
 NAME = 40  # characters of a name inside a formula
@@ -21,16 +19,6 @@ ATOMS = {
     "squared-hinge": "max(0, %s)^2",
     "<=": "%s <= 0",
     "==": "%s = 0",
-}
-SIGNS = {
-    "Δ": "Delta",
-    "λ": "lambda",
-    "μ": "mu",
-    "ℓ": "l",
-    "∇": "grad ",
-    "⟨": "<",
-    "⟩": ">",
-    "·": "*",
 }
 
 
@@ -42,35 +30,8 @@ def spell_signs(text: str, encoding: str) -> str:
     return text
 
 
-def visible(text: str) -> str:
-    """Text that cannot move a cursor, recolour a terminal or reorder its neighbours."""
-    if text.isprintable():
-        return text
-    hidden = ("Cc", "Cf", "Cs", "Zl", "Zp")
-    return "".join(
-        ascii(c)[1:-1] if unicodedata.category(c) in hidden and c not in "\u200c\u200d" else c
-        for c in text
-    )
-
-
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
-
-
-def shorten(spelled: str, limit: int = 120) -> str:
-    return spelled if len(spelled) <= limit else f"{spelled[: limit - 24]} ... {spelled[-19:]}"
-
-
-def quoted(text: str) -> str:
-    return visible(json.dumps(text, ensure_ascii=False))
-
-
-def _is_nested(text: str) -> bool:
-    """If its brackets are not, a name such as `a] + w[b` could pass for part of a formula."""
-    brackets, count = re.sub(r"[^][(){}]", "", text), 1
-    while count:
-        brackets, count = re.subn(r"\(\)|\[]|\{}", "", brackets)
-    return not brackets
 
 
 def magnitude(x: Rational) -> Rational:
@@ -79,7 +40,7 @@ def magnitude(x: Rational) -> Rational:
 
 
 class Notation:
-    """Users' text enters only through `code`, `name`, `part` and `free`, which escape it."""
+    """A name enters a formula only through `name`, `part` and `free`."""
 
     relations: ClassVar = {">=": ">=", "<=": "<=", ">": ">", "<": "<", "==": "="}
     comma, dots, arrow = ", ", "...", "->"
@@ -89,30 +50,28 @@ class Notation:
         return usual
 
     def code(self, text: str) -> str:
-        """Users' text in a sentence."""
+        """A command, or a name as `Names` shows it, in a sentence."""
         return visible(text)
 
     def math(self, formula: str) -> str:
         """A formula in a sentence. It may hold the signs Δ, λ, μ, ℓ, ∇, ⟨, ⟩ and ·."""
         return formula
 
-    def name(self, text: str, index: int) -> str:
-        """Users' text in a formula. If it is cut, `index` keeps it distinct."""
-        short = text if len(text) <= self.room(NAME) else f"{text[: NAME - 6]}..#{index + 1}"
-        return visible(short) if _is_nested(short) else quoted(short)
+    def name(self, names: Names, name: str) -> str:
+        return names.show(name, self.room(NAME))
 
-    def part(self, letter: str, space: Space, part: Part) -> str:
-        slot, value = part
-        index = self.name(space.names[value], value)
+    def part(self, letter: str, names: Names, part: Part) -> str:
+        space, (slot, value) = names.space, part
+        index = self.name(names, space.names[value])
         if not isinstance(space, Multiclass):
-            index = f"{self.name(space.slot_name(slot), slot)}={index}"
+            index = f"{self.name(names, space.slot_name(slot))}={index}"
         return f"{letter}[{index}]"
 
-    def free(self, letter: str, name: str, index: int) -> str:
-        """Round brackets, as in `w.free(...)`, tell it from a part."""
-        if name.startswith("[") and name.endswith("]"):
-            return f"{letter}({self.name(name[1:-1], index)})"
-        return f"{letter}{{{self.name(name, index)}}}"
+    def free(self, letter: str, names: Names, name: str) -> str:
+        """Round brackets, as in `w.free(...)`, or else braces, tell it from a part."""
+        if (key := names.key(name, self.room(NAME), quote=True)) is None:
+            return f"{letter}{{{self.name(names, name)}}}"
+        return f"{letter}({', '.join(key)})"
 
     def numbered(self, letter: str, *numbers: int | str) -> str:
         return letter + ".".join(map(str, numbers))
@@ -155,7 +114,7 @@ class Unabridged(Notation):
     """Plain text in which nothing is cut, however long."""
 
     def room(self, usual: int) -> int:
-        return sys.maxsize
+        return WHOLE
 
     def number(self, x: Rational) -> str:
         return write(x)

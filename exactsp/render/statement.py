@@ -8,7 +8,8 @@ from exactsp.kernel.spaces import Space
 from exactsp.kernel.targets import CostTable
 from exactsp.kernel.verify import Theorem
 from exactsp.render import tex, words
-from exactsp.render.claim import given_clause, given_name
+from exactsp.render.claim import TITLE, given_clause, given_name
+from exactsp.render.names import names_in
 
 TASKS = {
     "multiclass": "multiclass classification",
@@ -62,18 +63,22 @@ def size(space: Space) -> str:
     return text
 
 
+def _own(setting: Setting, name: str) -> str:
+    return tex.code(names_in(setting).show(name, TITLE))
+
+
 def loss(setting: Setting) -> str:
     """A user's name is only a label, so it never selects the words for a built-in loss."""
     name = setting.loss.name
     if isinstance(setting.loss, CarriedLoss):
-        return f"the user-defined loss {tex.code(name[:80])}"
+        return f"the user-defined loss {_own(setting, name)}"
     return LOSSES.get(name) or f"the loss {tex.code(name)}"
 
 
 def cost(setting: Setting) -> str:
     target = setting.target
     if isinstance(target, CostTable):
-        label = f" {tex.code(target.label[:80])}" if target.label else ""
+        label = f" {_own(setting, target.label)}" if target.label else ""
         return f"the user-defined cost{label}"
     return COSTS.get(target.name) or f"the cost {tex.code(target.name)}"
 
@@ -155,4 +160,7 @@ def statement(theorem: Theorem) -> str:
         scope.append(under)
     else:
         first += f", {under}"
-    return f"{_capital(first)}.\n{_capital(', '.join([*scope, _meaning(theorem)]))}."
+    text = f"{_capital(first)}.\n{_capital(', '.join([*scope, _meaning(theorem)]))}."
+    if empty := words.empty_words(theorem):
+        text += f"\n\\textbf{{{empty}}}"
+    return text

@@ -14,9 +14,11 @@ from exactsp.kernel.spaces import Structure
 from exactsp.kernel.verify import Theorem
 from exactsp.notation import decimal, write
 from exactsp.render import words
+from exactsp.render.names import names_in
 from exactsp.render.scores import Bounds, Scores
 
 ROWS = 10
+SLOTS, SLOT = 8, 24  # names of slots in a heading, and characters of each
 
 
 class Row(NamedTuple):
@@ -64,8 +66,9 @@ class Summary:
     def headings(self) -> tuple[str, str, str]:
         if self.has_outputs:
             return "output", "expected cost", self.scores.heading
-        space = self.setting.space
-        names = words.shorten(" ".join(family(space).slot_names(space)), 60)
+        slots = family(self.setting.space).slot_names(self.setting.space)
+        shown = [names_in(self.setting).show(name, SLOT) for name in slots[:SLOTS]]
+        names = " ".join(shown) + (" ..." if len(slots) > SLOTS else "")
         return f"structure ({names})" if names else "structure", "probability", self.scores.heading
 
     def expected_cost(self, z: Structure) -> Fraction:

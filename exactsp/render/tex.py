@@ -2,18 +2,16 @@
 
 import re
 import unicodedata
-from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from functools import partial
-from itertools import accumulate
 from typing import Any, ClassVar
 
 from exactsp.families import family
 from exactsp.kernel.atoms import Atom
 from exactsp.kernel.base import Rational
-from exactsp.kernel.spaces import Part, Space
+from exactsp.kernel.spaces import Part
 from exactsp.notation import decimal, write
+from exactsp.render.names import LEFT_TO_RIGHT, Names
 from exactsp.render.plain import Notation, Summand
 
 INDEX = 16  # characters of a name in a subscript, which may hold two
@@ -85,7 +83,7 @@ def code(text: str) -> str:
     pieces = [
         _character(c)
         + (r"\allowbreak{}" if len(word) > 16 or not c.isascii() or _joins(c, word) else "")
-        for word in re.split("( )", text)
+        for word in re.split("( )", text.replace(LEFT_TO_RIGHT, ""))
         for c in word
     ]
     return rf"\texttt{{{''.join(pieces)}}}"
@@ -97,12 +95,13 @@ def structure(spelled: str) -> str:
     return rf"\mbox{{{code(spelled)}}}" if whole else code(spelled)
 
 
-def narrow(text: str, index: int, width: int = 24) -> str:
-    """A name for a place where no line can break. If it is cut, `index` keeps it distinct."""
-    ends = list(accumulate(8 if "[U+" in _character(c) else 1 for c in text[: width + 1]))
-    if not ends or ends[-1] <= width:
-        return code(text)
-    return code(f"{text[: bisect_right(ends, width - 6)]}..#{index + 1}")
+def _width(text: str) -> int:
+    return sum(8 if "[U+" in _character(c) else 1 for c in text)
+
+
+def narrow(names: Names, name: str, width: int = 24) -> str:
+    """A name for a place where no line can break."""
+    return code(names.show(name, width, width=_width))
 
 
 def prose(text: str) -> str:
@@ -181,8 +180,8 @@ def digits(x: Fraction | int) -> str:
     return "/".join(halves)
 
 
-def subscript(space: Space, part: Part) -> str:
-    return family(space).subscript(space, part, partial(narrow, width=INDEX))
+def subscript(names: Names, part: Part) -> str:
+    return family(names.space).subscript(names.space, part, lambda x, _: narrow(names, x, INDEX))
 
 
 class Latex(Notation):
@@ -198,16 +197,17 @@ class Latex(Notation):
     def math(self, formula: str) -> str:
         return f"${formula.translate(_SIGNS)}$"  # users' text is ASCII by now
 
-    def name(self, text: str, index: int) -> str:
-        return narrow(text, index)
+    def name(self, names: Names, name: str) -> str:
+        return narrow(names, name)
 
-    def part(self, letter: str, space: Space, part: Part) -> str:
-        return f"{letter}_{{{subscript(space, part)}}}"
+    def part(self, letter: str, names: Names, part: Part) -> str:
+        return f"{letter}_{{{subscript(names, part)}}}"
 
-    def free(self, letter: str, name: str, index: int) -> str:
-        if re.fullmatch(r'\[("[A-Za-z]\w*"|\d+)(, ("[A-Za-z]\w*"|\d+))*]', name):
-            name = name.replace('"', "").replace(" ", "")  # the brackets tell it from a part
-        return f"{letter}_{{{narrow(name, index)}}}"
+    def free(self, letter: str, names: Names, name: str) -> str:
+        """Brackets, or else braces, tell it from a part."""
+        if (key := names.key(name, 24, quote=False, width=_width)) is None:
+            return rf"{letter}_{{\{{{narrow(names, name)}\}}}}"
+        return f"{letter}_{{{code('[' + ','.join(key) + ']')}}}"
 
     def numbered(self, letter: str, *numbers: int | str) -> str:
         return f"{letter}_{{{','.join(map(str, numbers))}}}" if numbers else letter
@@ -250,7 +250,7 @@ class Latex(Notation):
 LATEX = Latex()
 
 
-def formula(space: Space, expression: Any) -> str:
+def formula(names: Names, expression: Any) -> str:
     """A SymPy expression in the space's symbols, with logarithms that let a line break."""
     from sympy.printing.latex import LatexPrinter
 
@@ -258,10 +258,10 @@ def formula(space: Space, expression: Any) -> str:
         def _print_log(self, x: Any, exp: object = None) -> str:
             return rf"\log\bigl({self._print(x.args[0])}\bigr)"
 
-    names = {}
+    written = {}
     for symbol in expression.free_symbols:
         letter, name = symbol.name[0], symbol.name[2:-1]
-        names[symbol] = f"{letter}_{{{subscript(space, space.part(name))}}}"
-    printer = Printer({"symbol_names": names})
+        written[symbol] = f"{letter}_{{{subscript(names, names.space.part(name))}}}"
+    printer = Printer({"symbol_names": written})
     # A fraction cannot break over lines, so a very long number shows only its ends.
     return re.sub(r"(\d{8})\d{9,}(\d{8})", r"\1{\\ldots}\2", printer.doprint(expression))

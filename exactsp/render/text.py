@@ -6,20 +6,21 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from exactsp.kernel.base.fields import Json
-from exactsp.kernel.spaces import Space
+from exactsp.kernel.claim import Setting
 from exactsp.kernel.verify import Theorem
 from exactsp.notation import brief
 from exactsp.render import summary, words
 from exactsp.render.argument import distributions, steps
 from exactsp.render.catalogue import catalogue
+from exactsp.render.names import names_in
 from exactsp.render.plain import PLAIN
 from exactsp.render.terminal import labelled, literal, table
 
 COLOURS = {"consistent": "green", "tie": "yellow", "inconsistent": "red", "not-consistent": "red"}
 
 
-def inequality_words(space: Space, found: summary.Inequality, heading: str) -> str:
-    best, rival = (words.shorten(space.spell(y), 60) for y in (found.best, found.rival))
+def inequality_words(setting: Setting, found: summary.Inequality, heading: str) -> str:
+    best, rival = (words.output_words(setting, y, 60) for y in (found.best, found.rival))
     if found.relation == "=":
         return f"{heading} of {best} = {brief(found.left)} = {heading} of {rival}"
     joint = "=" if found.exact else {"<": "<=", ">": ">="}[found.relation]
@@ -31,9 +32,8 @@ def inequality_words(space: Space, found: summary.Inequality, heading: str) -> s
 
 def explain(theorem: Theorem) -> RenderableType:
     claim, verdict = theorem.claim, theorem.verdict
-    space, outputs = claim.setting.space, claim.setting.target.outputs
     parts: list[RenderableType] = [
-        Text(verdict, f"bold {COLOURS[verdict]}"),
+        Text(words.verdict_words(theorem), f"bold {COLOURS[verdict]}"),
         literal(words.statement(theorem)),
         "",
     ]
@@ -41,15 +41,15 @@ def explain(theorem: Theorem) -> RenderableType:
     if shown := summary.summarise(theorem):
         heading = shown.scores.heading
         rows = [
-            (words.shorten(outputs.spell(y)), summary.number(probability), value, role)
+            (words.output_words(claim.setting, y), summary.number(probability), value, role)
             for y, probability, value, role in shown.rows
         ]
         parts += [table((*shown.headings, ""), rows), ""]
         if shown.has_outputs:
-            lines["distribution"] = words.distribution_words(space, shown.p)
+            lines["distribution"] = words.distribution_words(claim.setting, shown.p)
         lines |= words.outcome_words(claim.setting, shown.outcome)
         if shown.inequality:
-            lines["because"] = inequality_words(outputs, shown.inequality, heading)
+            lines["because"] = inequality_words(claim.setting, shown.inequality, heading)
         lines[heading] = shown.scores.meaning
     else:
         proof = [*distributions(claim), *proof]
@@ -70,7 +70,8 @@ def decision(theorems: Sequence[Theorem], keys: Json) -> RenderableType:
     elif "search" in keys:
         lines["search"] = keys["search"]["description"]
     if "counts" in keys:
-        corpus = [f"{n} x [{words.shorten(y)}]" for y, n in keys["counts"].items()]
+        show = names_in(theorems[-1].claim.setting).show
+        corpus = [f"{n} x [{show(y)}]" for y, n in keys["counts"].items()]
         lines = {f"corpus of {sum(keys['counts'].values())}": ", ".join(corpus)} | lines
     for theorem in theorems:
         parts += [explain(theorem), ""]

@@ -8,14 +8,15 @@ from exactsp.kernel.claim import Bound, Setting
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.losses import CarriedLoss
 from exactsp.kernel.outcome import Listing, Outcome
-from exactsp.kernel.spaces import Space
+from exactsp.kernel.spaces import Space, Structure
 from exactsp.kernel.targets import CostTable
 from exactsp.kernel.verify import Theorem
 from exactsp.notation import brief, decimal
-from exactsp.render.claim import given_clause, given_name
+from exactsp.render.claim import TITLE, given_clause, given_name
+from exactsp.render.emptiness import Emptiness, emptiness
+from exactsp.render.names import SPELLED, Names, names_in
 from exactsp.render.plain import PLAIN
 from exactsp.render.plain import plural as plural
-from exactsp.render.plain import shorten as shorten
 from exactsp.render.plain import visible as visible
 
 Quote = Callable[[str], str]  # how a format sets off a name or a structure
@@ -66,21 +67,48 @@ MEANINGS = {
     "tie": "every optimum predicts a structure of least expected cost, but some optimum ties it "
     "with a worse one",
 }
+_NO_REGRET = "This claim is empty: {}, so no output can have regret, whatever the loss."
+EMPTY = {
+    Emptiness.ONE_OUTPUT: _NO_REGRET.format("there is only one output"),
+    Emptiness.EQUAL_COSTS: _NO_REGRET.format("for each gold, all outputs have the same cost"),
+    Emptiness.HERE: _NO_REGRET.format("on this distribution all outputs are Bayes-optimal"),
+    Emptiness.GIVEN: _NO_REGRET.format("under these conditions all outputs are Bayes-optimal"),
+    Emptiness.WELL_FORMED: "This claim is empty, apart from saying that each prediction is well "
+    "formed: all structures are Bayes-optimal, so none can have regret.",
+    Emptiness.UNKNOWN: "This claim may be empty: whether any output can have regret was not "
+    "settled within the limit on work.",
+}
 
 
-def space_words(space: Space) -> str:
+def empty_words(theorem: Theorem) -> str:
+    return EMPTY.get(emptiness(theorem), "")
+
+
+def empty_mark(theorem: Theorem) -> str:
+    """What follows a verdict that stands without its statement."""
+    found = emptiness(theorem)
+    if found is Emptiness.UNKNOWN:
+        return ", but perhaps empty"
+    return ", but empty: no output can have regret" if found in EMPTY else ""
+
+
+def verdict_words(theorem: Theorem) -> str:
+    return theorem.verdict + empty_mark(theorem)
+
+
+def space_words(space: Space, names: Names | None = None) -> str:
     own = family(space)
     text = f"{visible(space.name)} with {plural(space.size, own.unit(space))}"
     if space.labels and not own.labels_count:
         text += f" and {plural(len(space.labels), 'label')}"
-    if names := own.slot_names(space):
-        text += f" ({_some(names)})"
+    if slots := own.slot_names(space):
+        text += f" ({_some(names or Names(space), slots)})"
     return text
 
 
-def _some(names: Sequence[str]) -> str:
-    shown = ", ".join(visible(shorten(name, 60)) for name in names[:NAMES])
-    return shown + (f", and {len(names) - NAMES:,} more" if len(names) > NAMES else "")
+def _some(names: Names, listed: Sequence[str]) -> str:
+    shown = ", ".join(names.show(name, 60) for name in listed[:NAMES])
+    return shown + (f", and {len(listed) - NAMES:,} more" if len(listed) > NAMES else "")
 
 
 def has_outputs(setting: Setting) -> bool:
@@ -88,24 +116,35 @@ def has_outputs(setting: Setting) -> bool:
     return setting.target.outputs is not setting.space
 
 
+def _own(setting: Setting, kind: str, name: str) -> str:
+    """Always in quotes, since even one word, such as `never`, can change a sentence."""
+    return f"user-defined {kind} {names_in(setting).show(name, TITLE, quote=True)}"
+
+
 def target_name(setting: Setting) -> str:
     target = setting.target
-    return target.label[:80] if isinstance(target, CostTable) and target.label else target.name
+    if isinstance(target, CostTable) and target.label:
+        return _own(setting, "target", target.label)
+    return target.name
 
 
 def target_words(setting: Setting) -> str:
-    # A label is the user's word, and must not pass for a built-in target.
-    labelled = isinstance(setting.target, CostTable) and setting.target.label
-    text = f"the {'user-defined ' if labelled else ''}target {visible(target_name(setting))}"
+    name = target_name(setting)
+    text = f"the target {name}" if name == setting.target.name else f"the {name}"
     if has_outputs(setting):
         outputs = setting.target.outputs.labels
-        text += f" on {plural(len(outputs), 'output')} ({_some(outputs)})"
+        text += f" on {plural(len(outputs), 'output')} ({_some(names_in(setting), outputs)})"
     return text
 
 
+def loss_name(setting: Setting) -> str:
+    loss = setting.loss
+    return _own(setting, "loss", loss.name) if isinstance(loss, CarriedLoss) else loss.name
+
+
 def loss_words(setting: Setting) -> str:
-    kind = "user-defined loss" if isinstance(setting.loss, CarriedLoss) else "loss"
-    return f"the {kind} {visible(setting.loss.name[:80])}"
+    name = loss_name(setting)
+    return f"the loss {name}" if name == setting.loss.name else f"the {name}"
 
 
 def headline(theorem: Theorem) -> str:
@@ -120,10 +159,10 @@ def headline(theorem: Theorem) -> str:
     scope = {"instance": "on a distribution on", "twins": "on twins on"}.get(kind)
     if given := given_name(setting):
         scope = f"given {given}, {scope or 'on'}"
-    loss = loss_words(setting).removeprefix("the ").removeprefix("loss ")
+    space = space_words(setting.space, names_in(setting))
     return (
-        f"{loss} {verdict} {scope or 'on all of'} {space_words(setting.space)} "
-        f"({visible(target_name(setting))}, {setting.decoder.name})"
+        f"{loss_name(setting)} {verdict} {scope or 'on all of'} {space} "
+        f"({target_name(setting)}, {setting.decoder.name}){empty_mark(theorem)}"
     )
 
 
@@ -137,7 +176,7 @@ def _bound_words(bound: Bound) -> str:
 
 def statement(theorem: Theorem) -> str:
     kind, setting = theorem.claim.kind, theorem.claim.setting
-    space, target = space_words(setting.space), target_words(setting)
+    space, target = space_words(setting.space, names_in(setting)), target_words(setting)
     given = given_clause(setting)
     if kind == "twins":
         both = f", in each of which {given}," if given else ""
@@ -166,13 +205,18 @@ def statement(theorem: Theorem) -> str:
     if theorem.claim.bound:
         meaning = _bound_words(theorem.claim.bound)
     loss = loss_words(setting)
-    return f"On {scope}, {loss} {verdict} for {target} with {decoder}: {meaning}."
+    text = f"On {scope}, {loss} {verdict} for {target} with {decoder}: {meaning}."
+    return f"{text} {empty_words(theorem)}".rstrip()
 
 
-def listing_words(space: Space, listing: Listing | None, quote: Quote = visible) -> str:
+def output_words(setting: Setting, z: Structure, limit: int = SPELLED) -> str:
+    return names_in(setting).show(setting.target.outputs.spell(z), limit)
+
+
+def listing_words(setting: Setting, listing: Listing | None, quote: Quote = str) -> str:
     if listing is None:
         return "not fixed by the evidence"
-    shown = [quote(shorten(space.spell(y))) for y in listing.members[:4]]
+    shown = [quote(output_words(setting, y)) for y in listing.members[:4]]
     more = len(listing.members) - len(shown)
     if listing.complete:
         return ", ".join(shown) + (f", and {more:,} more" if more else "")
@@ -180,10 +224,9 @@ def listing_words(space: Space, listing: Listing | None, quote: Quote = visible)
 
 
 def outcome_words(setting: Setting, outcome: Outcome) -> dict[str, str]:
-    outputs = setting.target.outputs
     lines = {
-        "should predict": listing_words(outputs, outcome.bayes),
-        "predicts": listing_words(outputs, outcome.predicted),
+        "should predict": listing_words(setting, outcome.bayes),
+        "predicts": listing_words(setting, outcome.predicted),
     }
     if outcome.regret is not None:
         lines["regret"] = brief(outcome.regret)
@@ -197,10 +240,11 @@ def outcome_words(setting: Setting, outcome: Outcome) -> dict[str, str]:
     return lines
 
 
-def distribution_words(space: Space, p: Distribution) -> str:
+def distribution_words(setting: Setting, p: Distribution) -> str:
+    show, spell = names_in(setting).show, setting.space.spell
     likeliest = sorted(p.counts, key=lambda y: -p.counts[y])[:10]
     more = len(p.counts) - len(likeliest)
-    shown = [f"p({visible(shorten(space.spell(y)))}) = {brief(p[y])}" for y in likeliest]
+    shown = [f"p({show(spell(y))}) = {brief(p[y])}" for y in likeliest]
     return ", ".join(shown) + (f", and {more:,} more" if more else "")
 
 

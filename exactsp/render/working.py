@@ -70,7 +70,7 @@ class Working:
         summands = [self.p[y] for y in self.p.counts if y[slot] == value]
         worked = not self.own_targets and 1 < len(summands) <= SUMMANDS
         return tex.equation(
-            tex.LATEX.part(r"\mu", self.space, part),
+            tex.LATEX.part(r"\mu", self.formulas.names, part),
             " + ".join(map(tex.fraction, summands)) if worked else "",
             tex.fraction(Fraction(row[value], sum(row.values()))),
         )
@@ -88,11 +88,11 @@ class Working:
         return shown + self.formulas.more(len(parts) - ENTRIES)
 
     def name(self, z: Structure) -> str:
-        return tex.structure(words.shorten(self.outputs.spell(z), 60))
+        return tex.structure(self.formulas.names.show(self.outputs.spell(z), 60))
 
     def names(self, role: str) -> str:
         listing = self.outcome.bayes if role == "bayes" else self.outcome.predicted
-        return words.listing_words(self.outputs, listing, tex.structure)
+        return words.listing_words(self.setting, listing, tex.structure)
 
     def steps_to(self, z: Structure) -> str:
         """The product or the sum that gives s(z), if it is short."""

@@ -30,7 +30,7 @@ def tie(outline: Outline, formulas: Formulas) -> list[Step]:
     text = "a member of the Bayes set with a worse output"
     if outcome is not None and outcome.predicted is not None:
         predicted, bayes = (
-            words.listing_words(setting.target.outputs, listing, quote)
+            words.listing_words(setting, listing, quote)
             for listing in (outcome.predicted, outcome.bayes)
         )
         text = f"{predicted}; the Bayes set is {bayes}"
