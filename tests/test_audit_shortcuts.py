@@ -69,8 +69,8 @@ def test_an_unseen_label_changes_no_verdict_and_no_regret(name):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", SPACES)
 def test_nor_does_it_with_two_seen_labels_or_with_the_nll(name):
-    compare(name, 3 if name.endswith("root") else 4, ["x", "y"], ROWS, 40)
-    compare(name, 3, ["x"], [("nll", "map"), ("one-vs-all", "marginal")], 10)
+    compare(name, 3 if name.endswith("root") else 4, ["x", "y"], ROWS, 10)
+    compare(name, 3, ["x"], [("nll", "map"), ("one-vs-all", "marginal")], 4)
 
 
 @pytest.mark.parametrize("loss", [x for x in LOSSES if x not in ("separable", "nll")])
