@@ -45,6 +45,7 @@ OUR_WORDS = {
 _SHAPING = "\u180b-\u180f\u200c\u200d\ufe00-\ufe0f\U000e0100-\U000e01ef"
 _BLANK = "\u034f\u115f\u1160\u17b4\u17b5\u2800\u3164\uffa0\U0001d159"  # yet printable to Python
 _IS_SHAPING, _IS_BLANK = re.compile(f"[{_SHAPING}]"), re.compile(f"[{_BLANK}{_SHAPING}]")
+_OVERSTRUCK = re.compile(r"([\u0300-\u036f])\1+|[ij]\u0307+")  # a mark on top of its like
 _PUNCTUATION = re.compile(r"""[][(){}"\\,;=#]|''|\.\.|[.:]$|^$""")
 _SIMPLE = re.compile(r"[\w:>^-]+( [\w:>^-]+)*", re.ASCII)  # most names, which need no escape
 _SYMBOL = re.compile(r"[^\W_]|\d+(:\S+)?|[BIOES^][->]\S+")  # a word that no sentence is made of
@@ -90,7 +91,8 @@ def _prototypes() -> dict[int, str]:
 def _skeleton(text: str) -> str:
     """What it looks like, after Unicode's Technical Standard 39."""
     letters = unicodedata.normalize("NFD", _IS_SHAPING.sub("", text)).translate(_prototypes())
-    return unicodedata.normalize("NFKD", letters).translate(_prototypes())
+    letters = unicodedata.normalize("NFKD", letters).translate(_prototypes())
+    return _OVERSTRUCK.sub(lambda found: found[0][0], letters)
 
 
 def _looks(text: str) -> str:
@@ -200,7 +202,9 @@ class Names:
         width: Callable[[str], int] = len,
     ) -> str:
         """In about `limit` columns, of which a character takes its `width`."""
-        shown = list(name) if _SIMPLE.fullmatch(name) else self._characters(name)
+        ends_only = len(name) > limit + TAIL + 1  # a name may be megabytes long
+        kept = name[: limit + 1] + name[-TAIL:] if ends_only else name
+        shown = list(kept) if _SIMPLE.fullmatch(kept) else self._characters(kept)
         escaped = any(len(c) > 1 for c in shown)
         sign = '"' if quote or escaped or not _is_ordinary(name) else ""
         ends = list(accumulate(map(width, shown[: limit + 1])))
@@ -232,7 +236,7 @@ class Names:
         return str(self._numbers.get(name) or sha256(ascii(name).encode()).hexdigest()[:8])
 
     def is_cut(self, name: str, limit: int) -> bool:
-        return self.show(name, limit) != self.show(name, WHOLE)
+        return len(name) > limit or self.show(name, limit) != self.show(name, WHOLE)
 
 
 def _enclosed(characters: Sequence[str], sign: str) -> str:

@@ -64,7 +64,7 @@ def size(space: Space) -> str:
 
 
 def _own(setting: Setting, name: str) -> str:
-    return tex.code(names_in(setting).show(name, TITLE))
+    return tex.code(names_in(setting).show(name, TITLE, quote=True))
 
 
 def loss(setting: Setting) -> str:
