@@ -105,8 +105,12 @@ class Result:
     by_coq: bool = False
 
     @property
+    def paragraphs(self) -> list[str]:
+        return [" ".join(paragraph.split()) for paragraph in self.text.split("\n\n")]
+
+    @property
     def title(self) -> str:
-        return " ".join(self.text.split("\n\n")[0].split())
+        return self.paragraphs[0]
 
     @property
     def remark(self) -> str:

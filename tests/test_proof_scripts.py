@@ -83,7 +83,7 @@ def test_same_is_exact():
     assert exactsp.same("logs", sympy.log(6), sympy.log(2) + sympy.log(3)).by_sympy
     assert not exactsp.same("decimals", 0.3, "3/10").by_sympy
     with pytest.raises(exactsp.FalseClaim):
-        exactsp.same("floats", 0.1 + 0.2, 0.3)
+        exactsp.same("decimals", 0.300000000001, 0.3)
     with pytest.raises(exactsp.FalseClaim):
         exactsp.same("keys", {"a": 1}, {"b": 1})
 

@@ -35,10 +35,9 @@ def coq_files(result: Result) -> dict[str, bytes]:
     """Named as Coq's modules must be."""
     from exactsp.render import coq
 
+    title = "" if result.failure else result.title
     return {
-        f"{name.replace('-', '_')}.v": export(
-            theorem, "coq", "" if result.failure else result.title
-        )
+        f"{name.replace('-', '_')}.v": export(theorem, "coq", title)
         for name, theorem in result.theorems.items()
         if coq.refusal(theorem) is None
     }

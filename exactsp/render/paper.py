@@ -51,14 +51,16 @@ class Checked(NamedTuple):
     bodies: Sequence[str]  # of its theorems
 
     @property
-    def steps(self) -> list[Worked | Identity]:
-        """SymPy's part, in order. A derivation is written out at its first size only."""
-        steps: list[Worked | Identity] = []
-        seen = set()
+    def steps(self) -> list[Worked | Identity | str]:
+        """In the script's order. A derivation is written out at its first size only."""
+        steps: list[Worked | Identity | str] = []
+        bodies, seen = iter(self.bodies), set()
         for step in self.result.steps:
             if isinstance(step, Identity):
                 steps.append(step)
-            elif isinstance(step, Derivation) and (shown := worked(step)):
+            elif not isinstance(step, Derivation):
+                steps.append(next(bodies))
+            elif shown := worked(step):
                 if shown.space.name not in seen:
                     steps.append(shown)
                 seen.add(shown.space.name)

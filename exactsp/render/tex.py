@@ -153,7 +153,8 @@ def fraction(x: Rational) -> str:
 
 
 def approximately(x: Rational) -> str:
-    return rounded(f"≈{decimal(x)}").replace(r"\approx ", r"{\approx}")
+    text = rounded(f"≈{decimal(x)}").replace(r"\approx ", r"{\approx}")
+    return text.replace(r"{\approx}-", r"{\approx}{-}")  # a sign, not a subtraction
 
 
 def power_of_ten(x: Fraction) -> str:

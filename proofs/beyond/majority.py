@@ -6,7 +6,7 @@ def test_majority() -> exactsp.Steps:
     """Given a majority, the separable loss is consistent for exact match and Hamming, but not F1.
 
     The paper closes by asking why separable losses work in practice. A structure of probability
-    above 1/2 has the likeliest value of every slot, on a sentence of any length.
+    above 1/2 has the likeliest value of every slot. Each certificate is for one size.
     """
     for name in ("bio", "single-root"):
         space = exactsp.space(name, 200)

@@ -24,8 +24,8 @@ logistic = margin_loss("logistic", lambda t: softplus(-t))
 def test_binary_margin() -> exactsp.Steps:
     """Five margin losses find the likelier of two classes.
 
-    Problem: the classes are y = +1 and -1, the loss is a function of the margin y·f, and the model
-    predicts the sign of its score f.
+    Problem: the classes are y = +1 and -1, the loss is a function of the margin, y times the score,
+    and the model predicts the sign of the score.
 
     Checked: our instance, the counts (4, 1). All five are consistent on every distribution. With r
     the regret, the excess risk is at least r for the hinge, r² for the two squares, and r²/2 for
