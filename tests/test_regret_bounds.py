@@ -60,7 +60,7 @@ def test_the_adversarial_loss_has_a_third_and_no_distribution_is_below_its_dots(
     excess, grid = Excess(Model(theorem.kernel.claim.setting)), []
     for p in (p for p in product(range(13), repeat=3) if sum(p) == 12):
         z = THREE.kernel.structures[0]
-        grid.append((Fraction(max(p) - p[0], 12), excess.estimate(p, z)))
+        grid.append((Fraction(max(p) - p[0], 12), excess.estimate(p, z) * excess.model.units.risk))
     assert found.exhaustive
     assert found.points[0].high == Fraction(1, 36)
     for x in found.points:

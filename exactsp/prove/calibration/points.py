@@ -32,7 +32,8 @@ def calibration(setting: Setting, bound: Bound) -> Calibration:
     report("drawing the calibration function")
     with giving_up():
         model = Model(setting)
-        model.work = Work(WORK)
+        model.work, units = Work(WORK), model.units
+        bound = bound._replace(constant=bound.constant * units.cost**bound.power / units.risk)
         _require_small(model)
         pieces = list(regions(model))
         most = max((region.most_regret for region in pieces), default=0)
@@ -86,7 +87,8 @@ def _point(excess: Excess, found: Sequence[Sample], level: Fraction) -> Calibrat
         return None
     if not _is_limit_of_given(excess.problem.setting, p):
         return None
-    return CalibrationPoint(level, low, high, p, best.output)
+    units = excess.model.units
+    return CalibrationPoint(level * units.cost, low * units.risk, high * units.risk, p, best.output)
 
 
 def _is_limit_of_given(setting: Setting, p: Distribution) -> bool:

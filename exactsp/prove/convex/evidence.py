@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from fractions import Fraction
 
 from exactsp.kernel.base import Json, Meter
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.losses import ConvexLoss
 from exactsp.kernel.spaces import Space, Structure
+from exactsp.notation import write
 from exactsp.prove import Undecided
 from exactsp.prove.convex import slopes as find
 from exactsp.prove.convex.attained import Attained
@@ -16,14 +18,29 @@ from exactsp.prove.convex.model import Model, is_curved
 from exactsp.prove.convex.newton import estimate
 from exactsp.prove.convex.optima import Optima
 from exactsp.prove.solvers.lp import Unending
+from exactsp.prove.units import divided, loss_unit, restored_slopes, scaled, times
 
 
 def attempts(setting: Setting, loss: ConvexLoss, p: Distribution) -> Iterator[Json]:
     bayes = list(setting.target.bayes(p, Meter()).listing.members)
+    whole = loss.expansion(setting.target, Meter())
+    unit = loss_unit(whole)
     try:
-        yield from _attempts(Model(loss.program(p, Meter())), setting.target.outputs, bayes)
+        model = Model(divided(whole, unit).program(p, Meter()))
+        for evidence in _attempts(model, setting.target.outputs, bayes):
+            yield _restored(evidence, len(whole.constraints), unit)
     except OverflowError:
         raise Undecided("the numbers of this loss are too long for the solver") from None
+
+
+def _restored(evidence: Json, constraints: int, unit: Fraction) -> Json:
+    """For `unit` times the loss: the multipliers of rivals and of constraints grow with it."""
+    first, losers = len(evidence["slopes"]) - constraints, {}
+    for z, reason in evidence["losers"].items():
+        steps = [[k, j, x if k < first else write(scaled(x, unit))] for k, j, x in reason["steps"]]
+        losers[z] = {"rivals": times(reason["rivals"], unit), "steps": steps}
+    slopes = restored_slopes(evidence["slopes"], constraints, unit)
+    return evidence | {"slopes": slopes, "losers": losers}
 
 
 def _attempts(model: Model, outputs: Space, bayes: list[Structure]) -> Iterator[Json]:

@@ -11,6 +11,7 @@ from exactsp.kernel.rules.descent import rule
 from exactsp.kernel.verify import Theorem
 from exactsp.prove import Undecided
 from exactsp.prove.descent.model import MAX_WORK, Model, giving_up
+from exactsp.prove.descent.restore import restored
 from exactsp.prove.descent.search import Descent, Open
 from exactsp.prove.every import accept
 from exactsp.prove.solvers.algebra import primitive
@@ -69,7 +70,7 @@ class Attempt:
                 next(steps)
                 yield
         except StopIteration as done:
-            return {"rule": rule.Descent.name, **done.value}
+            return {"rule": rule.Descent.name, **restored(model, done.value)}
         except Open as error:
             structures, self.failure = self.setting.space.structures, str(error)
             self.suspects += [

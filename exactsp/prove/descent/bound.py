@@ -10,7 +10,8 @@ from exactsp.kernel.verify import Theorem
 from exactsp.progress import report
 from exactsp.prove.descent import quadratic
 from exactsp.prove.descent.linear import LinearSearch
-from exactsp.prove.descent.model import Model, giving_up
+from exactsp.prove.descent.model import MAX_WORK, Model, giving_up
+from exactsp.prove.descent.restore import restored
 from exactsp.prove.every import accept
 
 
@@ -28,10 +29,11 @@ def _evidence(model: Model) -> Generator[None, None, tuple[Bound, Json]]:
     return Bound(example.ratio, 1, True), proof | {"sharp": search.sharpness(example)}
 
 
-def prove(setting: Setting) -> Theorem:
+def prove(setting: Setting, effort: int | None = None) -> Theorem:
     """Raises `Undecided`, with the reason."""
     with giving_up():
-        steps, cases = _evidence(Model(setting)), 0
+        model = Model(setting, effort or MAX_WORK)
+        steps, cases = _evidence(model), 0
         try:
             while True:
                 next(steps)
@@ -39,4 +41,6 @@ def prove(setting: Setting) -> Theorem:
                 report(f"bounding the regret, case {cases:,}")
         except StopIteration as done:
             bound, evidence = done.value
-    return accept(setting, "all", evidence, bound)
+        evidence = restored(model, evidence)
+    constant = bound.constant * model.units.risk / model.units.cost**bound.power
+    return accept(setting, "all", evidence, bound._replace(constant=constant))

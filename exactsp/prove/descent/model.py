@@ -20,6 +20,7 @@ from exactsp.prove import Undecided
 from exactsp.prove.descent.symmetry import representatives
 from exactsp.prove.solvers.combination import Column, Cone, Polyhedron
 from exactsp.prove.solvers.lp import Work
+from exactsp.prove.units import in_units
 
 MAX_VARIABLES = 1500  # unknowns, tops and slopes
 MAX_WORK = 10_000_000
@@ -65,11 +66,13 @@ def written(numbers: Mapping[str, Rational]) -> dict[str, str]:
 
 
 class Model:
-    """Column 0 is the constant. Then come the unknowns, the tops and the slopes."""
+    """The problem is in `units`. Column 0 is the constant; then come unknowns, tops and slopes."""
 
     def __init__(self, setting: Setting, effort: int = MAX_WORK) -> None:
         RULES[Descent.name].admit(setting)
-        self.problem = problem = Problem(setting, Meter())
+        meter = Meter()
+        posed, self.units = in_units(setting, meter)
+        self.problem = problem = Problem(posed, meter)
         problem.meter, self.work = Unmetered(), Work(min(effort, MAX_WORK))
         self.names = sorted(problem.unknowns)
         tops = [name for site in problem.sites for name in site.top or () if name in problem.tops]

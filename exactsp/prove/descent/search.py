@@ -16,7 +16,6 @@ from exactsp.prove.descent.candidates import candidates
 from exactsp.prove.descent.model import Model, written
 from exactsp.prove.descent.products import SCALE, Monomial, Products, coefficients
 from exactsp.prove.descent.region import TOLERANCE, Lemmas, Region
-from exactsp.prove.solvers.algebra import primitive
 from exactsp.prove.solvers.combination import Column
 
 SHORTFALL = "shortfall"
@@ -46,12 +45,11 @@ def written_products(multipliers: Mapping[Any, Rational]) -> list[list[str]]:
 
 
 def leaf(multipliers: Mapping[Any, Rational], region: Region | None) -> Json:
-    """The evidence, in the smallest integers."""
-    integers = dict(zip(multipliers, primitive(multipliers.values()), strict=True))
-    products = written_products(integers)
+    products = written_products(multipliers)
+    direction = {key.unknown: x for key, x in multipliers.items() if type(key) is Move}
     used = dict.fromkeys(name for _, *pair in products for name in pair)
     return {
-        "direction": written({key.unknown: x for key, x in integers.items() if type(key) is Move}),
+        "direction": written(direction),
         "lemmas": {name: region.evidence(name) for name in used if region and name in region.known},
         "products": products,
     }

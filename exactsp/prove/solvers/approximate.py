@@ -2,9 +2,9 @@
 
 from typing import Any, NamedTuple
 
-import highspy
 import numpy as np
 
+from exactsp.prove.solvers.highs import Highs
 from exactsp.prove.solvers.lp import Work
 
 
@@ -28,49 +28,25 @@ class Entries(NamedTuple):
         )
 
 
-class Approximate:
-    """Minimise cost · x, with bounds on x and on Ax. Each solve starts from the last basis."""
+class Approximate(Highs):
+    """A program whose work is counted."""
 
     def __init__(
         self, matrix: Entries, x: tuple[Any, Any], rows: tuple[Any, Any], work: Work
     ) -> None:
-        self.work, self.size = work, len(x[0])
-        self._highs = highs = highspy.Highs()
-        for option, value in (("output_flag", False), ("presolve", "off"), ("solver", "simplex")):
-            highs.setOptionValue(option, value)
+        self.work = work
         self._iteration_work = 4 + len(rows[0]) // 20 + len(matrix.values) // 1500
-        # Python sees Ctrl-C only between calls, so HiGHS must pause now and then.
-        highs.setOptionValue("simplex_iteration_limit", max(50, 200_000 // self._iteration_work))
         work.charge(400 + len(matrix.values) // 4)
-        none = np.array([], dtype=np.int32)
-        highs.addRows(len(rows[0]), *rows, 0, none, none, np.array([]))
+        super().__init__(rows, pause=200_000 // self._iteration_work)
         order = np.argsort(matrix.columns, kind="stable")
-        starts = np.searchsorted(matrix.columns[order], np.arange(self.size)).astype(np.int32)
-        places, cells = matrix.rows[order].astype(np.int32), matrix.values[order]
-        highs.addCols(self.size, np.zeros(self.size), *x, len(cells), starts, places, cells)
-
-    def bound(self, column: int, low: float, high: float) -> None:
-        self._highs.changeColBounds(column, low, high)
-
-    def add_row(self, row: Any, low: float) -> None:
-        columns = np.flatnonzero(row).astype(np.int32)
-        self._highs.addRow(low, np.inf, len(columns), columns, row[columns])
+        starts = np.searchsorted(matrix.columns[order], np.arange(len(x[0])))
+        self.add_columns(x, starts, matrix.rows[order], matrix.values[order])
 
     def minimise(self, cost: Any) -> Any:
-        """The optimal x, or None if there is none."""
-        highs = self._highs
-        highs.changeColsCost(self.size, np.arange(self.size, dtype=np.int32), cost)
-        while True:
-            highs.run()
-            iterations = max(0, highs.getInfo().simplex_iteration_count)
+        """The optimal x, or None if there is none. Raises `Failed` if HiGHS cannot tell."""
+        for iterations in self.run(cost):
             self.work.charge(150 + (10 + iterations) * self._iteration_work)
-            if (status := highs.getModelStatus()) != highspy.HighsModelStatus.kIterationLimit:
-                break
-        solved = status == highspy.HighsModelStatus.kOptimal
-        return np.array(highs.getSolution().col_value) if solved else None
-
-    def duals(self) -> Any:
-        return np.array(self._highs.getSolution().row_dual)
+        return self.optimum()
 
 
 class Equations:
@@ -86,7 +62,7 @@ class Equations:
         )
         size = self.count + len(self.free)
         program = Approximate(both, (np.zeros(size), np.full(size, np.inf)), (right, right), work)
-        self._program, self.bound, self.duals = program, program.bound, program.duals
+        self._program, self.bound, self.duals = program, program.bound_column, program.duals
 
     def require_non_negative(self, row: Any) -> None:
         self._program.add_row(np.concatenate([row, -row[self.free]]), 0)

@@ -8,12 +8,12 @@ from fractions import Fraction
 from math import lcm
 from typing import Any, NamedTuple
 
-import highspy
 import numpy as np
 from flint import fmpq, fmpq_mat
 
 from exactsp.prove import Undecided
 from exactsp.prove.solvers.algebra import to_fmpq, to_fraction
+from exactsp.prove.solvers.highs import Failed, Highs
 
 Number = Fraction | int
 Column = Mapping[int, Number]
@@ -118,37 +118,26 @@ class Program:
         self._matrix = Sparse([len(column) for column in columns], where, integers)
         self._cost = _Cost([])
 
-        self._highs = highs = highspy.Highs()
-        for option, value in (("output_flag", False), ("presolve", "off"), ("solver", "simplex")):
-            highs.setOptionValue(option, value)
         self._iteration_work = 10 + rows // 4 + len(cells) // 400
-        highs.setOptionValue("simplex_iteration_limit", max(50, 700_000 // self._iteration_work))
-        n, none = len(columns), np.array([], dtype=np.int32)
-        highs.addRows(rows, np.zeros(rows), np.zeros(rows), 0, none, none, np.array([]))
+        self._highs = Highs((np.zeros(rows), np.zeros(rows)), 700_000 // self._iteration_work)
         cap = 10**12 * self._denominator
         if self._matrix.bound > cap:
             integers = [max(-cap, min(cap, x)) for x in integers]
         floats = np.array([x / self._denominator for x in integers], dtype=float)
-        starts, zeros = self._matrix.starts.astype(np.int32), np.zeros(n)
-        places = self._matrix.where.astype(np.int32)
-        highs.addCols(n, zeros, zeros, np.full(n, np.inf), len(cells), starts, places, floats)
+        bounds = np.zeros(len(columns)), np.full(len(columns), np.inf)
+        self._highs.add_columns(bounds, self._matrix.starts, self._matrix.where, floats)
 
     def _proposal(self, cost: _Cost, rhs: Sequence[Number]) -> list[int]:
         """Basic columns. Column n + i is the artificial variable of row i, held at zero."""
         highs, n = self._highs, len(self.columns)
-        highs.changeColsCost(n, np.arange(n, dtype=np.int32), -cost.floats)
-        for row, bound in enumerate(_floats(over_one_denominator(rhs)[0])):
-            highs.changeRowBounds(row, bound, bound)
-        while True:  # HiGHS pauses at its limit on iterations, and then goes on from that basis
-            highs.run()
-            iterations = max(0, highs.getInfo().simplex_iteration_count)
-            self.work.charge((20 + iterations) * self._iteration_work)
-            if highs.getModelStatus() != highspy.HighsModelStatus.kIterationLimit:
-                break
-        if not highs.getBasis().valid or not highs.getNumNz():
+        try:
+            for row, value in enumerate(_floats(over_one_denominator(rhs)[0])):
+                highs.fix_row(row, value)
+            for iterations in highs.run(-cost.floats):
+                self.work.charge((20 + iterations) * self._iteration_work)
+            return [j if j >= 0 else n - 1 - j for j in highs.basis()]
+        except Failed:  # the exact pivots can start anywhere
             return list(range(n, n + self.rows))
-        _, basic = highs.getBasicVariables()
-        return [int(j) if j >= 0 else n - 1 - int(j) for j in basic]
 
     def gains(self, cost: _Cost, dual: Sequence[Fraction]) -> Any:
         """A positive multiple of cost − dual·A, in integers."""
