@@ -1,7 +1,9 @@
-"""Long stages say what they are doing, to whoever listens. By default nobody does."""
+"""Long stages say what they are doing, to whoever listens, and can be stopped."""
 
+import _thread
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 
 Listener = Callable[[str], None]
@@ -26,3 +28,18 @@ def listening(listener: Listener) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+@contextmanager
+def for_at_most(seconds: float) -> Iterator[None]:
+    """Leave the block after so long, or at Ctrl-C. For what is worth finishing after a Ctrl-C."""
+    timer = threading.Timer(seconds, _thread.interrupt_main)
+    if threading.current_thread() is not threading.main_thread():
+        timer.cancel()  # Ctrl-C never reaches another thread, and the main one is not ours to stop
+    with suppress(KeyboardInterrupt):
+        try:
+            timer.start()
+            yield
+        finally:
+            timer.cancel()
+            timer.join()  # so that it cannot go off after the block

@@ -1,20 +1,22 @@
 """At what cost is a loss consistent? A bound on the regret, from the excess risk."""
 
+from functools import partial
+
 from exactsp.api.decide import Inconclusive, settle
-from exactsp.api.hunt import Hunt
-from exactsp.api.setting import AnyGiven, AnyLoss, Costs, make_setting
+from exactsp.api.hunt import Hunt, require_budget
+from exactsp.api.setting import AnyCosts, AnyGiven, AnyLoss, Costs, make_setting
 from exactsp.api.space import Space
+from exactsp.api.steady import steady
 from exactsp.api.target import AnyTarget
 from exactsp.api.theorem import Theorem, posed_on
 from exactsp.kernel import spaces
 from exactsp.kernel.base import require
+from exactsp.kernel.claim import Setting
 from exactsp.kernel.losses import LOSSES
 from exactsp.kernel.losses.loss import AnyMarginal
-from exactsp.kernel.targets import CostTable
-from exactsp.prove import Undecided
+from exactsp.prove import Undecided, beside
 from exactsp.prove.search.trials import Progress
 from exactsp.read.names import name_of
-from exactsp.read.structures import make_costs
 
 
 def bound(
@@ -24,14 +26,15 @@ def bound(
     target: AnyTarget | None = None,
     cost: Costs | None = None,
     given: AnyGiven | None = None,
+    budget: int | None = None,
 ) -> Theorem:
     """Prove that the excess risk is at least `constant` · regret ^ `power`, or raise `Undecided`.
 
-    If the loss is not consistent, the constant is 0, and the theorem is the example.
+    If the loss is not consistent, the constant is 0, and the theorem is the example. `budget` caps
+    the candidates for that example, and the work on the bound in proportion.
     """
     require(isinstance(space, Space), "bound takes a space, as made by exactsp.space")
-    costs = None if cost is None else make_costs(space.kernel, cost)
-    return answer(space.kernel, loss, target, "map", costs, given)
+    return answer(space.kernel, loss, target, "map", cost, given, budget=budget)
 
 
 def answer(
@@ -39,21 +42,33 @@ def answer(
     loss: AnyLoss,
     target: AnyTarget | None,
     decoder: str,
-    costs: CostTable | None,
+    costs: AnyCosts | None,
     given: AnyGiven | None,
     smallest: bool = False,
     unique_mode: bool = False,
     budget: int | None = None,
     progress: Progress | None = None,
 ) -> Theorem:
+    require_budget(budget)
     if not callable(loss):
         any_loss = name_of(loss, "loss", (*LOSSES, AnyMarginal.name)) == AnyMarginal.name
         require(
             not any_loss, f"{AnyMarginal.name} is for decide; a bound needs one loss, such as nll"
         )
-    setting = make_setting(space, loss, target, decoder, costs, given)
-    # A tie already rules out every bound, but the smallest example is one that fails strictly.
-    hunt = Hunt(setting, loss, budget, smallest, unique_mode, progress, ties_suffice=not smallest)
+    pose = partial(make_setting, space, loss, target, decoder, costs, given)
+
+    def ask() -> Theorem:
+        # A tie already rules out every bound, but the smallest example is one that fails strictly.
+        enough = not smallest
+        hunt = Hunt(pose(), loss, budget, smallest, unique_mode, progress, ties_suffice=enough)
+        return _bound_or_example(hunt, target, costs, budget)
+
+    return steady(ask, pose)
+
+
+def _bound_or_example(
+    hunt: Hunt, target: AnyTarget | None, costs: AnyCosts | None, budget: int | None
+) -> Theorem:
     try:
         example, known = settle(hunt, target, costs).example, "the loss is consistent, but"
     except Inconclusive as error:
@@ -62,9 +77,18 @@ def answer(
         example, known = error.example, "no counterexample was found, and"
     if example:
         return example
-    from exactsp.prove.descent.bound import prove
-
+    if hunt.interrupted:
+        raise Undecided(f"{known} no regret bound was proved: it was interrupted")
     try:
-        return posed_on(space, Theorem(prove(setting)))
+        return posed_on(hunt.setting.space, _prove(hunt.setting, budget))
     except Undecided as error:
         raise Undecided(f"{known} no regret bound was proved: {error}") from None
+
+
+def _prove(setting: Setting, budget: int | None) -> Theorem:
+    effort = budget and beside.effort(setting, budget)
+    if effort and not beside.affords(setting, effort):
+        raise Undecided("on so many structures it needs a larger budget")
+    from exactsp.prove.descent.bound import prove
+
+    return Theorem(prove(setting, effort))

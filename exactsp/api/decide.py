@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
 from exactsp import families, notation
-from exactsp.api.hunt import Hunt, Search
-from exactsp.api.setting import AnyGiven, AnyLoss, Costs, make_setting
+from exactsp.api.hunt import Hunt, Search, require_budget
+from exactsp.api.setting import AnyCosts, AnyGiven, AnyLoss, Costs, make_setting
 from exactsp.api.space import Space
+from exactsp.api.steady import steady
 from exactsp.api.target import AnyTarget, on_seed
 from exactsp.api.theorem import Theorem, posed_on
 from exactsp.kernel import spaces
@@ -19,14 +21,13 @@ from exactsp.kernel.losses import LOSSES
 from exactsp.kernel.losses.loss import AnyMarginal
 from exactsp.kernel.losses.smooth import Nll
 from exactsp.kernel.rules import RULES
-from exactsp.kernel.targets import F1, CostTable
+from exactsp.kernel.targets import F1
 from exactsp.prove import Undecided, every, instance
 from exactsp.prove.long import evidence as long
 from exactsp.prove.search import padding
 from exactsp.prove.search.trials import Progress
 from exactsp.prove.twins import twins
 from exactsp.read.names import name_of
-from exactsp.read.structures import make_costs
 
 _FOR_TWINS = f"{AnyMarginal.name} is for the target zero-one with the decoder map"
 
@@ -100,13 +101,13 @@ def decide(
     linear conditions that a function of p returns.
 
     `smallest` asks for the corpus of least total count that fails strictly, and `unique_mode`
-    for one with a single mode. `budget` caps the candidates. The loss `any-marginal` asks for
-    twins; where there are none, the answer is the theorem that `nll` is consistent.
+    for one with a single mode. `budget` caps the candidates, and a proof's work with them. The loss
+    `any-marginal` asks for twins; where there are none, the answer is the theorem that `nll` is
+    consistent.
     """
     require(isinstance(space, Space), "decide takes a space, as made by exactsp.space")
     own = space.kernel
-    costs = None if cost is None else make_costs(own, cost)
-    return answer(own, loss, target, decoder, costs, smallest, unique_mode, budget, progress, given)
+    return answer(own, loss, target, decoder, cost, smallest, unique_mode, budget, progress, given)
 
 
 def answer(
@@ -114,15 +115,14 @@ def answer(
     loss: AnyLoss,
     target: AnyTarget | None,
     decoder: str,
-    costs: CostTable | None,
+    costs: AnyCosts | None,
     smallest: bool,
     unique_mode: bool,
     budget: int | None,
     progress: Progress | None,
     given: AnyGiven | None = None,
 ) -> Decision:
-    counted = budget is None or (type(budget) is int and budget > 0)
-    require(counted, "the budget must be a positive count of candidates")
+    require_budget(budget)
     names = (*LOSSES, AnyMarginal.name)
     if not callable(loss) and name_of(loss, "loss", names) == AnyMarginal.name:
         require(not callable(target), _FOR_TWINS)
@@ -130,11 +130,15 @@ def answer(
         loss = Nll.name  # without twins, this loss of that form is consistent
         if found := _twins(make_setting(space, loss, target, decoder, costs)):
             return posed_on(space, Decision(found))
-    setting = make_setting(space, loss, target, decoder, costs, given)
-    return settle(Hunt(setting, loss, budget, smallest, unique_mode, progress), target, costs)
+    pose = partial(make_setting, space, loss, target, decoder, costs, given)
+
+    def ask() -> Decision:
+        return settle(Hunt(pose(), loss, budget, smallest, unique_mode, progress), target, costs)
+
+    return steady(ask, pose)
 
 
-def settle(hunt: Hunt, target: AnyTarget | None, costs: CostTable | None) -> Decision:
+def settle(hunt: Hunt, target: AnyTarget | None, costs: AnyCosts | None) -> Decision:
     """By a rule that needs no search, or else by the hunt."""
     setting, space, loss = hunt.setting, hunt.setting.space, hunt.loss
     if evidence := every.find(setting):

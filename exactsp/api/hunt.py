@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from exactsp import families
 from exactsp.api.setting import AnyLoss
 from exactsp.kernel import verify as checker
-from exactsp.kernel.base import InputError, TooLarge
+from exactsp.kernel.base import InputError, TooLarge, require
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.given import Conditions, FullSupport, Given
 from exactsp.kernel.rules import RULES
-from exactsp.progress import report
+from exactsp.progress import for_at_most, report
 from exactsp.prove import Unbounded, Undecided, every, instance
 from exactsp.prove.beside import Beside
 from exactsp.prove.search import padding
@@ -35,6 +35,12 @@ class Search:
 
 LARGE_SPACE, LARGE_BUDGET = 2000, 12  # past so many structures, linear programs take seconds
 GRACE = 40  # candidates, which are smaller than the example that an open case suggests
+AFTER_INTERRUPT = 0.5  # seconds, to prove what was seen
+
+
+def require_budget(budget: object) -> None:
+    counted = budget is None or (type(budget) is int and budget > 0)
+    require(counted, "the budget must be a positive count of candidates")
 
 
 def default_budget(setting: Setting, smallest: bool) -> int:
@@ -52,13 +58,6 @@ def _support(given: Given) -> int:
     with suppress(TooLarge):
         return families.count(given.space) if isinstance(given, FullSupport) else 1
     return 1  # a space too large to count is not searched
-
-
-def _quick(setting: Setting) -> bool:
-    """Whether a proof on this space is short enough to start after an interrupt."""
-    if RULES["inference"].applies(setting):
-        return setting.space.size <= 200
-    return not families.larger_than(setting.space, 2000 if in_integers(setting) else 30)
 
 
 class Settled(Exception):
@@ -90,7 +89,8 @@ class Hunt:
         self.source: Findings | None = None
         self.tie: checker.Theorem | None = None
         self.proof: checker.Theorem | None = None  # for every distribution
-        self.beside, self.ties_suffice = Beside(setting, unique_mode, self.budget), ties_suffice
+        self.beside = Beside(setting, unique_mode, self.budget, capped=budget is not None)
+        self.ties_suffice, self.interrupted = ties_suffice, False
         self.thrifty = budget is None and not smallest and RULES["piecewise"].applies(setting)
 
     @property
@@ -179,8 +179,9 @@ class Hunt:
 
     def _unproved(self) -> list[str]:
         """What an interrupted search saw, but had no time to prove on the whole space."""
-        seen = [(found, found.failure, "a failure") for found in self.log]
-        seen += [(found, found.tie, "a tie") for found in self.log]
+        log = [*self.log, self.beside.suspected]
+        seen = [(found, found.failure, "a failure") for found in log]
+        seen += [(found, found.tie, "a tie") for found in log]
         for found, p, what in seen:
             if p is not None:
                 space = found.setting.space
@@ -205,17 +206,16 @@ class Hunt:
 
     def run(self, smaller: Callable[[], Iterator[Setting]]) -> Search:
         """Afterwards `proof`, or else `failure`, or else `tie`, holds what was proved."""
-        interrupted = False
         try:
             with suppress(Settled):
                 self._search_all(smaller)
             if not self.failure:
                 self._conclude()
         except KeyboardInterrupt:
-            interrupted = True
-            if _quick(self.setting):
+            self.interrupted = True
+            with for_at_most(AFTER_INTERRUPT):
                 self._conclude()
-        return self._report(self.smallest, interrupted)
+        return self._report(self.smallest, self.interrupted)
 
     def _report(self, smallest: bool, interrupted: bool) -> Search:
         own = next((found for found in self.log if found.setting is self.setting), None)

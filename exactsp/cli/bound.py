@@ -100,11 +100,11 @@ def bound(
             theorem = bounding.answer(
                 problem.space,
                 *chosen,
-                condition,
                 smallest,
                 unique_mode,
                 budget,
                 lambda what, candidates: show(f"{what}: {candidates:,} candidates tried"),
+                condition,
             )
     except Undecided as error:
         unknown = dict.fromkeys(("constant", "power", "sharp"))

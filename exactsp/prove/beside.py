@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 # In the prover's units of work: about what a candidate takes, and what the prover takes to start.
 QUICK_CANDIDATE, SCREENED_CANDIDATE, SLOW_CANDIDATE = 20, 100, 8_000
 START, START_PER_PAIR = 40_000, 200
+SYMMETRIES_PER_TRIPLE = 50  # to find and to check them, which no proof counts as it goes
 LEAST_EFFORT, HEAD_START, FEW = 2_000_000, 60_000, 10
 
 
@@ -29,19 +30,34 @@ def _price(setting: Setting) -> int:
     return SCREENED_CANDIDATE if screened else SLOW_CANDIDATE
 
 
-class Beside:
-    """`suspected` holds the verdicts on the distributions that open cases suggest."""
+def effort(setting: Setting, budget: int, price: int = SLOW_CANDIDATE) -> int:
+    """The work of so many candidates. Even the least leaves room for a proof on few structures."""
+    return budget * price + (0 if families.larger_than(setting.space, FEW) else LEAST_EFFORT)
 
-    def __init__(self, setting: Setting, unique_mode: bool, budget: int) -> None:
+
+def affords(setting: Setting, work: int) -> bool:
+    """Whether it is enough to start a proof. One past the kernel's limit is refused at no cost."""
+    if families.larger_than(setting.space, limits.MAX_DESCENT):
+        return True
+    return work >= START + SYMMETRIES_PER_TRIPLE * len(setting.space.structures) ** 3
+
+
+class Beside:
+    """`suspected` holds the verdicts on the distributions that open cases suggest.
+
+    `capped` says that the user set the budget. The default one bounds only a proof's cases.
+    """
+
+    def __init__(self, setting: Setting, unique_mode: bool, budget: int, capped: bool) -> None:
         self.setting, self.unique_mode = setting, unique_mode
         self.attempt: Attempt | None = None
         self.suspected = Findings(setting)
         self.applies = RULES["descent"].applies(setting)
         self.fits = self.applies and not families.larger_than(setting.space, limits.MAX_DESCENT)
         pairs = len(setting.space.structures) ** 2 if self.fits else 0
-        # Even the least budget leaves room for a proof on a few structures.
-        self.effort = (LEAST_EFFORT if pairs <= FEW**2 else 0) + budget * _price(setting)
-        # There a proof takes no longer than a few slow candidates, so it goes first.
+        self.effort = effort(setting, budget, _price(setting))
+        self.too_costly = self.fits and capped and not affords(setting, self.effort)
+        # On few structures a proof takes no longer than a few slow candidates, so it goes first.
         first = pairs <= FEW**2 and _price(setting) == SLOW_CANDIDATE
         self._credit: float = HEAD_START if first else -START - START_PER_PAIR * pairs
 
@@ -57,7 +73,7 @@ class Beside:
 
     def step(self, tie_seen: bool) -> bool:
         """Take a step, if one is earned and left to take."""
-        if not self.fits or self._credit < 0 or self.suspected.failure:
+        if not self.fits or self.too_costly or self._credit < 0 or self.suspected.failure:
             return False
         if self.attempt is None:
             from exactsp.prove.descent.attempt import Attempt
@@ -89,6 +105,8 @@ class Beside:
         """Why there is no proof, in a sentence if there is something to say."""
         if self.applies and not self.fits:
             return [f"A proof by descent takes at most {limits.MAX_DESCENT} structures."]
+        if self.too_costly:
+            return ["A proof by descent on so many structures needs a larger budget."]
         if self.attempt and self.attempt.no_worse:
             return ["A proof by descent excludes worse than a tie, but needs a tie to go with it."]
         if self.attempt and self.attempt.finished:
