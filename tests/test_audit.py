@@ -208,7 +208,7 @@ def test_jobs_do_not_change_a_byte(command, tmp_path):
         run = command("audit", *TREES, "--jobs", jobs, "--json", "--out", tmp_path / jobs)
         results.append((run.out, {x.name: x.read_bytes() for x in (tmp_path / jobs).iterdir()}))
     assert results[0] == results[1]
-    assert len(results[0][1]) == 3
+    assert len(results[0][1]) == 4  # with the manifest
 
 
 def test_out_writes_a_row_for_each_dispute_and_a_certificate_for_each_failure(command, tmp_path):

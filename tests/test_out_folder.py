@@ -155,6 +155,7 @@ def test_the_files_follow_an_edit_of_the_distribution(run):
     assert exactsp.verify("out/trees.cert.json").verdict == "consistent"
 
 
+@pytest.mark.slow
 def test_a_run_that_gives_up_removes_no_proof(run):
     line = "decide --space multi-root --size 3 --loss one-vs-all --target hamming --out out"
     assert run(line).status == 0

@@ -21,7 +21,7 @@ _EMPTY = sha256().hexdigest()
 
 
 class Entry(NamedTuple):
-    digest: str
+    digest: str  # empty once we have removed the file, which frees its name
     question: str
     name: str
 
@@ -88,6 +88,7 @@ class Output:
             write_files({self.folder / name: data for name, data in named.items()})
             for name in stale:
                 (self.folder / name).unlink(missing_ok=True)
+            self._record(Entry("", self.question, name) for name in stale)
         return list(named)
 
     def free_stem(self) -> str:
@@ -105,10 +106,14 @@ class Output:
         with suppress(FileNotFoundError, PermissionError):
             for line in (self.folder / MANIFEST).read_bytes().splitlines():
                 with suppress(ValueError, TypeError):  # a line that was cut short lists nothing
-                    entry = Entry(*map(str, json.loads(line)))
-                    if entry.name == Path(entry.name).name:
-                        # Some file systems ignore case.
-                        self._entries.setdefault(entry.name.casefold(), []).append(entry)
+                    self._list(Entry(*map(str, json.loads(line))))
+
+    def _list(self, entry: Entry) -> None:
+        entries = self._entries.setdefault(entry.name.casefold(), [])  # some disks ignore case
+        if not entry.digest:
+            entries[:] = [other for other in entries if other.name != entry.name]
+        elif entry.name == Path(entry.name).name:
+            entries.append(entry)
 
     def _record(self, entries: Iterable[Entry]) -> None:
         if lines := "".join(f"\n{json.dumps(entry)}" for entry in entries):
@@ -119,7 +124,7 @@ class Output:
 
     def _earlier(self) -> list[str]:
         """The files that were last written for this question."""
-        last = [entries[-1] for entries in self._entries.values()]
+        last = [entries[-1] for entries in self._entries.values() if entries]
         return [entry.name for entry in last if entry.question == self.question]
 
     def _find(self, name: str) -> Found | None:
