@@ -34,7 +34,7 @@ def bound(
     the candidates for that example, and the work on the bound in proportion.
     """
     require(isinstance(space, Space), "bound takes a space, as made by exactsp.space")
-    return answer(space.kernel, loss, target, "map", cost, given, budget=budget)
+    return answer(space.kernel, loss, target, "map", cost, False, False, budget, None, given)
 
 
 def answer(
@@ -43,11 +43,11 @@ def answer(
     target: AnyTarget | None,
     decoder: str,
     costs: AnyCosts | None,
+    smallest: bool,
+    unique_mode: bool,
+    budget: int | None,
+    progress: Progress | None,
     given: AnyGiven | None,
-    smallest: bool = False,
-    unique_mode: bool = False,
-    budget: int | None = None,
-    progress: Progress | None = None,
 ) -> Theorem:
     require_budget(budget)
     if not callable(loss):
