@@ -4,12 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from math import gcd
 
-from flint import fmpq_mat
-
 from exactsp.kernel.base import Meter, Rational
 from exactsp.kernel.base.bounds import log_bounds
 from exactsp.kernel.forms import ONE, Form, Key, unknowns
-from exactsp.prove.solvers.algebra import to_fmpq, to_fraction
+from exactsp.prove.solvers.algebra import reduced_rows
 
 Point = Mapping[str, Rational]
 LOG_BITS = 160
@@ -90,10 +88,8 @@ def solve(equations: Sequence[Form], near: Point) -> dict[str, Form] | None:
     names = sorted({name for form in equations for name in unknowns(form)})
     constants = sorted({key for form in equations for key in form if isinstance(key, int)})
     keys: list[Key] = [*names, *constants]
-    cells = [to_fmpq(form.get(key, 0)) for form in equations for key in keys]
-    echelon, rank = fmpq_mat(len(equations), len(keys), cells).rref()
-    for row in echelon.tolist()[:rank]:
-        (pivot, _), *rest = [(key, to_fraction(x)) for key, x in zip(keys, row, strict=True) if x]
+    for row in reduced_rows([[form.get(key, 0) for key in keys] for form in equations]):
+        (pivot, _), *rest = [(keys[j], x) for j, x in row]
         if not isinstance(pivot, str):
             return None
         summands: list[tuple[Rational, Form]] = [

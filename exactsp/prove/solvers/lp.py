@@ -1,10 +1,8 @@
-"""Exact linear programming: HiGHS proposes a basis, and exact pivots go on from it if needed.
-
-Every call into HiGHS or FLINT is kept short, since Python sees Ctrl-C only between calls.
-"""
+"""Exact linear programming: HiGHS proposes a basis, and exact pivots go on from it if needed."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 from math import lcm
 from typing import Any, NamedTuple
 
@@ -13,6 +11,7 @@ from flint import fmpq, fmpq_mat
 
 from exactsp.prove import Undecided
 from exactsp.prove.solvers.algebra import to_fmpq, to_fraction
+from exactsp.prove.solvers.apart import apart
 from exactsp.prove.solvers.highs import Failed, Highs
 
 Number = Fraction | int
@@ -202,6 +201,10 @@ def _peel(
     return peeled
 
 
+def _solve(core: Any, right: list[Any]) -> Any:
+    return core.solve(fmpq_mat(len(right), 1, right)).entries()
+
+
 class _Basis:
     """A square matrix. Most of it is triangular, so FLINT need solve only a small core."""
 
@@ -234,7 +237,8 @@ class _Basis:
         self, rows: Sequence[Line], blocks: Sequence[Block], right: Sequence[Number]
     ) -> list[Fraction]:
         sides = [to_fmpq(x) for x in right]
-        self.work.charge(self.effort, self.bits + max((x.height_bits() for x in sides), default=0))
+        bits = self.bits + max((x.height_bits() for x in sides), default=0)
+        self.work.charge(self.effort, bits)
         x = [fmpq(0)] * len(sides)
         for equations, unknowns in blocks:
             rest = [sides[i] - sum([a * x[j] for j, a in rows[i].items()]) for i in equations]
@@ -243,7 +247,7 @@ class _Basis:
                 x[unknowns[0]] = rest[0] / rows[equations[0]].get(unknowns[0], 0)
                 continue
             core = fmpq_mat(size, size, [rows[i].get(j, 0) for i in equations for j in unknowns])
-            values = core.solve(fmpq_mat(size, 1, rest)).entries()
+            values = apart(partial(_solve, core, rest), size**3 * bits)
             for j, value in zip(unknowns, values, strict=True):
                 x[j] = value
         return [to_fraction(value) for value in x]

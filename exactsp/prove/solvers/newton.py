@@ -13,6 +13,7 @@ from exactsp.kernel.ray import Ray
 from exactsp.kernel.risk import Risk, Shares, require_stationary
 from exactsp.kernel.spaces import Space
 from exactsp.prove.solvers.algebra import pivot_columns, primitive, solve, to_fmpq
+from exactsp.prove.solvers.apart import apart
 from exactsp.prove.solvers.face import Face, independent_rows
 
 FLOAT_DIGITS = 12
@@ -94,12 +95,18 @@ class Solver:
             if digits == FLOAT_DIGITS:
                 w = self._newton(self.w, float, digits + 1, 100)
             else:
-                steps = 100 + 10 * self.input_digits
-                w = self._newton(_midpoints(self.w), lambda x: arb(to_fmpq(x)), digits + 1, steps)
+                size = self.x.size * len(self.w) * ctx.prec // 64  # it multiplies whole words
+                found = apart(lambda: self._refine(digits), size)
+                w = found and _midpoints(np.array([*map(to_fmpq, found)], dtype=object))
             if w is None:
                 return None
             self.w = w
             return [_fraction(arb(x).exp()) for x in w]
+
+    def _refine(self, digits: int) -> list[Fraction] | None:
+        steps = 100 + 10 * self.input_digits
+        w = self._newton(_midpoints(self.w), lambda x: arb(to_fmpq(x)), digits + 1, steps)
+        return None if w is None else [*map(_fraction, w)]
 
     def _newton(self, w: Any, number: Any, digits: int, steps: int) -> Any:
         """The same code on floats and on FLINT's multiprecision midpoints."""
