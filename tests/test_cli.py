@@ -106,7 +106,7 @@ def test_verify_needs_none_of_the_users_code(command):
     Path("mine.py").unlink()
     run = command("verify", "out/trees.cert.json")
     assert run.status == 0
-    assert "heads is inconsistent" in run.out
+    assert '"heads" is inconsistent' in run.out
 
 
 @pytest.mark.parametrize(
