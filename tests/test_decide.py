@@ -12,6 +12,7 @@ import pytest
 
 import exactsp
 from exactsp import logsumexp
+from exactsp.api import hunt
 from exactsp.api.setting import make_setting
 from exactsp.prove.search import candidates as corpora
 from exactsp.prove.search import trials as search
@@ -271,7 +272,9 @@ def test_an_interrupt_with_nothing_in_hand(monkeypatch, command):
     assert (run.status, run.json["search"]["interrupted"]) == (3, True)
 
 
-def test_an_interrupt_keeps_the_padded_example():
+def test_an_interrupt_keeps_the_padded_example(monkeypatch):
+    monkeypatch.setattr(hunt, "AFTER_INTERRUPT", 600)
+
     def progress(what, candidates):
         if what.startswith("size 4"):
             interrupt()
@@ -282,6 +285,7 @@ def test_an_interrupt_keeps_the_padded_example():
 
 
 def test_an_interrupt_keeps_the_example_that_was_being_shrunk(monkeypatch):
+    monkeypatch.setattr(hunt, "AFTER_INTERRUPT", 600)
     monkeypatch.setattr(corpora, "by_total", lambda *_: iter(()))
     monkeypatch.setattr(search, "_shrunk", interrupt)
     found = exactsp.decide(BIO)

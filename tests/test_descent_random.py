@@ -251,7 +251,11 @@ def distribution(setting, counts):
 def proved(seed):
     """The verdict for every distribution, if descent proves one."""
     drawn = Drawn(seed)
-    attempt = Attempt(setting := setting_of(drawn))
+    try:
+        attempt = Attempt(setting := setting_of(drawn))
+    except exactsp.InputError as error:  # a drawn loss may leave a score untrained
+        assert "does not depend" in str(error)
+        return None
     for _ in range(STEPS):
         if not attempt.finished:
             attempt.step()

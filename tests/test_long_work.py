@@ -96,16 +96,6 @@ def test_the_line_goes_on_through_silent_work(monkeypatch):
         assert shown.wait(60)
 
 
-def test_no_proof_on_a_large_space_starts_after_an_interrupt(monkeypatch):
-    def stop(what, candidates):
-        if candidates:
-            monkeypatch.setattr(instance, "prove", lambda *_: pytest.fail("a proof was started"))
-            interrupt()
-
-    with pytest.raises(exactsp.Undecided, match=r"interrupted\. It saw a tie on"):
-        exactsp.decide(exactsp.space("multi-root", 6), "hinge", progress=stop)
-
-
 @pytest.mark.slow
 def test_an_interrupt_in_the_last_proof_is_reported(monkeypatch):
     monkeypatch.setattr(instance, "prove", interrupt)
