@@ -36,7 +36,7 @@ def save(tmp_path):
 
 def distribution(path):
     problem = read_problem(path)
-    return write_distribution(problem.space, problem.p)
+    return write_distribution(problem.space, problem.p())
 
 
 def table(space, entries, kind="counts"):
@@ -172,11 +172,18 @@ def test_refused_in_one_line(name, save, command):
         assert word in message
 
 
-@pytest.mark.parametrize("label", [r"\input{x}", "%", "_", "[bold]", "[/]", ":smile:", "é", "名"])
-def test_a_label_is_shown_as_it_is(label, save, command):
+@pytest.mark.parametrize(
+    ("label", "shown"),
+    [
+        *((label, label) for label in ("%", "_", "é", "名")),
+        *((label, f'"{label}"') for label in ("[bold]", "[/]", ":smile:")),
+        (r"\input{x}", r'"\\input{x}"'),
+    ],
+)
+def test_a_label_is_never_read_as_markup(label, shown, save, command):
     run = command("check", save(table("multiclass", f"'{label}' = 2; other = 1")))
     assert run.status == 0
-    assert ["predicts", label] in [line.split() for line in run.out.splitlines()]
+    assert ["predicts", shown] in [line.split() for line in run.out.splitlines()]
 
 
 def test_a_label_cannot_steer_the_terminal(save, command):

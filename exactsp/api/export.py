@@ -51,7 +51,7 @@ def problem(claim: Claim, remark: str = "", which: int = 0, space: Space | None 
     require(
         read.p is not None
         and write_space(read.space) == write_space(stated)
-        and write_distribution(read.space, read.p) == write_distribution(stated, p),
+        and write_distribution(read.space, read.p()) == write_distribution(stated, p),
         f"a problem file would spell these structures otherwise; {cure}",
     )
     return text.encode()
