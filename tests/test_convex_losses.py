@@ -154,7 +154,7 @@ def test_auxiliary_unknowns_state_sparsemap():
         (binary(abs, subject_to=lambda w: [w.free()]), "must list conditions"),
         (binary(abs, subject_to=lambda w: [abs(w.free()) <= 1]), "must be affine"),
         (binary(lambda m: -m), "unbounded below"),
-        (lambda w, y: exp(w[1, "a"]) + w[1, "a"], "unbounded below"),
+        (lambda w, y: exp(w[1, "a"]) + w[1, "a"] + exp(w[1, "b"]), "unbounded below"),
         (exactsp.loss(lambda w, y: 0, score=lambda w, z: {"a": 1}[z[1]]), "'b' has no score"),
         (exactsp.loss(lambda w, y: 0, score=lambda w, z: abs(w.score(z))), "must be affine"),
         (binary(lambda m: exp(-m) * softplus(-m)), r"`exp\(-m\) \* softplus\(-m\)`.*focal"),

@@ -295,6 +295,8 @@ def test_one_good_optimum_does_not_clear_a_loss_that_has_a_bad_one(verdict, d):
 
 def test_a_tie_must_cover_the_structures_that_the_risk_leaves_free():
     def ties_b_to_a(w, y):
+        if y[1] == "c":
+            return logsumexp(w[1, "a"], w[1, "c"]) - w[1, "c"]
         return logsumexp(w[1, "a"], w[1, "b"]) - (w[1, "a"] + w[1, "b"]) / 2
 
     theorem = exactsp.check({"a": 1, "b": 0, "c": 0}, ties_b_to_a, space="multiclass")

@@ -91,7 +91,7 @@ def test_one_gold_that_differs_spoils_the_formula_even_if_it_never_occurs(change
 
 def test_a_sum_that_skips_a_class_is_not_a_sum_over_all():
     def partial(w, y):
-        return sum(square(w[1, v] - (v == y[1])) for v in "123")
+        return sum(square(w[1, v] - (v == y[1])) for v in "123") + exactsp.exp(w[1, "4"])
 
     assert r"\sum" not in "".join(shown(partial, CLASSES))
 

@@ -268,7 +268,8 @@ WEIGHT = {"B": 3, "I": 2, "E": 2, "S": 3, "O": 1}
 
 
 def soft_targets(values, gold, smoothing):
-    weight = WEIGHT[gold[0]] if isinstance(gold, str) else 1 + (gold == 0)
+    head = gold[0] if isinstance(gold, tuple) else gold
+    weight = WEIGHT[gold[0]] if isinstance(gold, str) else 1 + (head == 0)
     return {v: weight * ((v == gold) * (1 - smoothing) + smoothing / len(values)) for v in values}
 
 

@@ -1,6 +1,5 @@
 """A user's function cannot change the question, and each of its mistakes gets one true message."""
 
-import json
 import random
 import sys
 from fractions import Fraction
@@ -10,7 +9,7 @@ import pytest
 import sympy as sp
 
 import exactsp
-from exactsp import logsumexp, maximum, progress, softplus
+from exactsp import logsumexp, maximum, progress
 
 TAGS = exactsp.space("bio", 2).counts({"B O": 5, "B I": 2, "O B": 4, "O O": 1})
 CLASSES = exactsp.space("multiclass", labels=["a", "b", "c"])
@@ -198,44 +197,7 @@ def smoothed(eps, pool=logsumexp):
     return own
 
 
-@pytest.mark.parametrize(
-    "ask",
-    [
-        lambda: exactsp.check(SKEWED, smoothed(0.1)),
-        lambda: exactsp.check(SKEWED, smoothed(0.1, maximum)),
-        lambda: exactsp.check(SKEWED, smoothed(np.float32(0.1))),
-        lambda: exactsp.derive(SKEWED, smoothed(0.1)),
-        lambda: exactsp.derive(CLASSES.symbolic(), smoothed(0.1)),
-        lambda: exactsp.decide(CLASSES, smoothed(0.1)),
-        # 0.1 / 16 is exact, but the search starts from the three trees of two words.
-        lambda: exactsp.decide(exactsp.space("multi-root", 3), smoothed(0.1)),
-    ],
-)
-def test_rounded_weights_are_named(ask):
-    with pytest.raises(exactsp.InputError, match=r"float weights .* sum to exactly 1.*Fraction"):
-        ask()
-
-
-def test_an_audit_names_rounded_weights():
-    annotations = [(["a", "b"], "0 1"), (["a", "b"], "0 0")]
-    (sentence,) = exactsp.audit(annotations, "multi-root", smoothed(0.1)).sentences
-    assert "float weights" in sentence.reason
-
-
-def test_the_command_names_rounded_weights(command, tmp_path):
-    problem, code = tmp_path / "p.json", tmp_path / "thirds.py"
-    problem.write_text(json.dumps({"space": "multiclass", "counts": {"a": 1, "b": 2}}))
-    code.write_text(
-        "from exactsp import logsumexp\n"
-        "def own(w, y):\n"
-        "    return logsumexp(w[1, 'a'], w[1, 'b']) - 1 / 3 * w[1, 'a'] - 2 / 3 * w.score(y)\n"
-    )
-    run = command("check", problem, "--loss", f"{code}:own")
-    assert run.status == 2
-    assert "for a they are off by 1e-16" in run.err
-
-
-@pytest.mark.parametrize("eps", [Fraction(1, 10), 0.75])
+@pytest.mark.parametrize("eps", [Fraction(1, 10), 0.75, 0.1, 0.07, np.float32(0.1)])
 def test_weights_that_sum_to_one_are_fine(eps):
     assert exactsp.check(SKEWED, smoothed(eps)).predicted == ["c"]
 
@@ -263,27 +225,32 @@ SCORELESS = {
     "cancelled": lambda w, y: w.score(y) - w.score(y),
     "empty-options": lambda w, y: logsumexp(0, 0),
     "cancelled-options": lambda w, y: logsumexp(w.score(z) - w.score(z) for z in w.structures),
-    "equal-options": lambda w, y: logsumexp(w.score(y), w.score(y)) - w.score(y),
     "constant-maximum": lambda w, y: maximum(0, 1),
-    "cancelled-on-average": lambda w, y: SIGN[y[1]] * w[1, "a"],
-    "outside-the-support": lambda w, y: softplus(-w.score(y)) * (y[1] == "c"),
-    "maximum-outside-the-support": lambda w, y: maximum(0, -w.score(y)) * (y[1] == "c"),
+}
+FLAT_ON_PAIR = {
+    "equal-options": lambda w, y: logsumexp(w.score(y), w.score(y)) - w.score(y),
+    "cancelled-on-average": lambda w, y: SIGN[y[1]] * w[1, "a"] + (y[1] == "c") * nll(w, y),
+    "outside-the-support": lambda w, y: nll(w, y) * (y[1] == "c"),
+    "maximum-outside-the-support": lambda w, y: (
+        (maximum(map(w.score, w.structures)) - w.score(y)) * (y[1] == "c")
+    ),
 }
 
 
-@pytest.mark.parametrize("name", SCORELESS)
+@pytest.mark.parametrize("name", FLAT_ON_PAIR)
 def test_without_a_score_in_the_risk_any_prediction_is_optimal(name, tmp_path):
-    theorem = exactsp.check(PAIR, SCORELESS[name])
+    theorem = exactsp.check(PAIR, FLAT_ON_PAIR[name])
     assert (theorem.verdict, theorem.predicted) == ("inconsistent", ["c"])
     theorem.export(tmp_path / "t.tex")
     assert "not Bayes consistent" in (tmp_path / "t.tex").read_text()
-    assert exactsp.check(CLASSES.counts(dict.fromkeys("abc", 1)), SCORELESS[name]).regret == 0
+    assert exactsp.check(CLASSES.counts(dict.fromkeys("abc", 1)), FLAT_ON_PAIR[name]).regret == 0
 
 
-@pytest.mark.parametrize("name", ["constant", "empty-options", "cancelled-options"])
-def test_a_loss_without_scores_is_decided_and_derived(name):
-    assert exactsp.decide(CLASSES, SCORELESS[name]).verdict == "inconsistent"
-    assert exactsp.derive(PAIR, SCORELESS[name]).gradient == {}
+@pytest.mark.parametrize("name", SCORELESS)
+def test_a_loss_without_scores_is_refused_but_derived(name):
+    assert "does not depend on w[1, 'a']" in refusal(SCORELESS[name])
+    if name != "constant-maximum":
+        assert exactsp.derive(PAIR, SCORELESS[name]).gradient == {}
 
 
 def test_a_constant_least_loss_ties():

@@ -4,18 +4,17 @@ from collections.abc import Iterable
 from fractions import Fraction
 
 from exactsp.api.expression import (
-    LOG,
     Expression,
     Sum,
     applied,
     lift,
+    logarithm,
     options_of,
     pool,
     squared,
 )
 from exactsp.kernel.atoms import LOG_SUM_EXP, MAXIMUM
 from exactsp.kernel.base import require
-from exactsp.kernel.forms import log_of
 from exactsp.read.numbers import Numeric
 
 Options = Expression | Numeric | Iterable[Expression | Numeric]
@@ -58,13 +57,9 @@ def log(x: Expression | Numeric) -> Expression:
     )
     constant = Fraction(total.constant, total.denominator)
     require(constant > 0 or (total.atoms and not constant), "log takes a positive number")
-    options = [_log(constant)] if constant else []
+    options = [logarithm(constant)] if constant else []
     for atom, n in total.atoms:
         scores, offset = atom.options[0]
         power = sum((a * Expression(Sum(((symbol, 1),))) for symbol, a in scores), lift(offset))
-        options.append(power + _log(Fraction(n, total.denominator)))
+        options.append(power + logarithm(Fraction(n, total.denominator)))
     return logsumexp(options)
-
-
-def _log(x: Fraction) -> Expression:
-    return Expression(Sum(tuple([((LOG, n), int(sign)) for n, sign in log_of(x).items()])))

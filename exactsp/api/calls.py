@@ -7,6 +7,7 @@ from traceback import extract_tb
 from typing import Any
 
 from exactsp.api.expression import NO_VALUE, Condition, Sum, lift
+from exactsp.api.values import NeverEqual
 from exactsp.kernel.base import InputError, quote, require
 
 PACKAGE = Path(__file__).parent.parent
@@ -16,7 +17,8 @@ def call(where: str, function: Callable[..., object], *arguments: Any) -> object
     try:
         result = function(*arguments)
     except InputError as error:
-        raise InputError(f"{_offending_term(error)}{error}") from None
+        kind = NeverEqual if isinstance(error, NeverEqual) else InputError
+        raise kind(f"{_offending_term(error)}{error}") from None
     except SystemExit:
         raise InputError(f"{where} calls sys.exit") from None
     except Exception as error:
@@ -25,6 +27,16 @@ def call(where: str, function: Callable[..., object], *arguments: Any) -> object
         raise InputError(f"{where} raises {type(error).__name__}: {error}") from error
     require(result is not None, f"{where} returns None; is a return statement missing?")
     return result
+
+
+def probe(function: Callable[..., object], *arguments: Any) -> None:
+    """A call on values that hash as their look-alikes, to meet a look-up that can never succeed."""
+    try:
+        call("it", function, *arguments)
+    except NeverEqual:
+        raise
+    except InputError:
+        pass  # a look-up that is right fails on such values
 
 
 def _offending_term(error: Exception) -> str:

@@ -13,12 +13,14 @@ from exactsp.api.setting import (
     resolve_target,
 )
 from exactsp.api.space import Distribution, Space, SymbolicDistribution
+from exactsp.api.steady import steady
 from exactsp.api.target import AnyTarget
 from exactsp.api.theorem import Theorem, posed_on
 from exactsp.kernel.base import InputError, require
 from exactsp.kernel.losses import ConvexLoss
 from exactsp.prove import instance
-from exactsp.read.structures import make_costs, make_space, named_in
+from exactsp.read.rounding import as_written
+from exactsp.read.structures import make_space, named_in
 from exactsp.records import Derivation
 
 
@@ -51,14 +53,18 @@ def check(
     """
     known = _distribution(p, space, cost)
     own = known.space.kernel
-    costs = None if cost is None else make_costs(own, cost)
     # Where the whole loss can be carried it is, since that proves more and shows more.
     long = callable(loss) and families.larger_than(own, MAX_STRUCTURES)
     golds = known.kernel.counts if long else None
-    setting = make_setting(own, loss, target, decoder, costs, golds=golds)
-    return posed_on(own, Theorem(instance.prove(setting, known.kernel)))
+
+    def ask() -> Theorem:
+        setting = make_setting(own, loss, target, decoder, cost, golds=golds)
+        return Theorem(instance.prove(setting, known.posed()))
+
+    return posed_on(own, steady(ask))
 
 
+@as_written()
 def derive(
     p: Table | SymbolicDistribution,
     loss: AnyLoss = "separable",
@@ -79,7 +85,7 @@ def derive(
         known = _distribution(p, space, None)
         own, pairs = known.space.kernel, stationarity.rationals(known.kernel)
     goal = resolve_target(own, target, None)
-    stated = resolve_loss(own, loss, goal)
+    stated = resolve_loss(own, loss, goal, predicts=False)
     if isinstance(stated, ConvexLoss):
         return convex.derive(goal.target.outputs, stated, pairs)
     return stationarity.derive(own, stated, pairs)

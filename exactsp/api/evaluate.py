@@ -18,6 +18,7 @@ from exactsp.api.target import AnyTarget
 from exactsp.kernel.base import InputError, quote, require
 from exactsp.kernel.spaces import Structure
 from exactsp.notation import parts_of
+from exactsp.read.rounding import as_written
 from exactsp.read.structures import structure
 
 SCALES = (1.0, 0.3, 3.0)  # standard deviations of the random scores, in turn
@@ -62,6 +63,7 @@ class Sample(NamedTuple):
     yours: float
 
 
+@as_written()
 def evaluate(
     space: Space,
     loss: AnyLoss,
@@ -91,6 +93,7 @@ def evaluate(
     return stated.value(point, y)
 
 
+@as_written()
 def compare(
     space: Space,
     loss: AnyLoss,

@@ -13,6 +13,8 @@ from typing import Any, NamedTuple, NoReturn
 
 from exactsp.kernel.atoms import LOG_SUM_EXP, MAXIMUM, NON_POSITIVE, ZERO
 from exactsp.kernel.base import InputError, require
+from exactsp.kernel.forms import log_of
+from exactsp.read import numbers
 from exactsp.read.numbers import Numeric, Ratio, coefficient
 
 NO_VALUE = (
@@ -71,7 +73,6 @@ class Sum:
     atoms: tuple[tuple[Atom, int], ...] = ()
     constant: int = 0
     denominator: int = 1
-    has_floats: bool = False  # whether a float is among the factors of its weights
     _affine: Affine | None = field(default=None, init=False)
 
     def value(self, numerator: int) -> int | Fraction:
@@ -97,7 +98,7 @@ def _add_up(summands: Sequence[tuple[Ratio, Sum]]) -> Sum:
     common = lcm(*{factor.denominator * x.denominator for factor, x in summands})
     scores: dict[Symbol, int] = {}
     atoms: dict[Atom, int] = {}
-    constant, has_floats = 0, False
+    constant = 0
     for factor, x in summands:
         times = factor.numerator * (common // (factor.denominator * x.denominator))
         for part, n in x.scores:
@@ -107,14 +108,12 @@ def _add_up(summands: Sequence[tuple[Ratio, Sum]]) -> Sum:
             if not atoms[atom]:  # at once, since the order of the atoms numbers the terms
                 del atoms[atom]
         constant += times * x.constant
-        has_floats = has_floats or factor.is_float or x.has_floats
     shared = gcd(common, constant, *scores.values(), *atoms.values())
     return Sum(
         tuple([(part, n // shared) for part, n in scores.items() if n]),
         tuple([(atom, n // shared) for atom, n in atoms.items()]),
         constant // shared,
         common // shared,
-        has_floats,
     )
 
 
@@ -157,11 +156,13 @@ class Expression:
         divisor = coefficient(other, "a divisor")
         require(divisor.numerator, "it divides by zero")
         inverse = Fraction(divisor.denominator, divisor.numerator)
-        factor = Ratio(inverse.numerator, inverse.denominator, divisor.is_float)
-        return Expression(self.expand(), factor)
+        return Expression(self.expand(), Ratio(*inverse.as_integer_ratio()))
 
     def __rtruediv__(self, other: Numeric) -> NoReturn:
         raise InputError(f"a number cannot be divided by scores, {RATIO}")
+
+    def __pos__(self) -> "Expression":
+        return self
 
     def __neg__(self) -> "Expression":
         return Expression(self.expand(), MINUS_ONE)
@@ -218,7 +219,16 @@ class Condition:
 
 
 def lift(x: object) -> Expression:
-    return x if isinstance(x, Expression) else _constant(coefficient(x, "a constant"))
+    if isinstance(x, Expression):
+        return x
+    number = numbers.constant(x, "a constant")
+    if isinstance(number, Ratio):
+        return _constant(number)
+    return logarithm(number.log_of) if number.log_of else _constant(coefficient(x, "a constant"))
+
+
+def logarithm(x: Fraction) -> Expression:
+    return Expression(Sum(tuple([((LOG, n), int(sign)) for n, sign in log_of(x).items()])))
 
 
 @lru_cache(maxsize=256)

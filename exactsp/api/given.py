@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any, NoReturn
 
 from exactsp import families
@@ -13,6 +14,7 @@ from exactsp.kernel.forms import ONE, Form
 from exactsp.kernel.given import Conditions
 from exactsp.kernel.spaces import Space
 from exactsp.prove.search.region import with_example
+from exactsp.read.numbers import coefficient
 from exactsp.read.structures import structure
 
 NOT_LINEAR = "given must be linear in p: add probabilities, and multiply or divide them by numbers"
@@ -90,7 +92,7 @@ class Linear:
 
 def _expression(x: object) -> Expression:
     require(not isinstance(x, Comparison), NO_TRUTH)
-    return x.expression if isinstance(x, Linear) else lift(x)
+    return x.expression if isinstance(x, Linear) else lift(Fraction(*coefficient(x, "a constant")))
 
 
 @dataclass(frozen=True, eq=False)

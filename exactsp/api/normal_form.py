@@ -1,6 +1,8 @@
 """A loss of your own, as a claim carries it: a table if that holds it, and otherwise in full."""
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from copy import copy
 from fractions import Fraction
 from math import lcm
@@ -10,16 +12,19 @@ from exactsp.api import calls
 from exactsp.api.expression import FREE, LOG, Affine, Atom, Sum, Symbol
 from exactsp.api.loss import MAX_STRUCTURES, Loss, LossFunction
 from exactsp.api.scores import Outputs, Scores, Unknowns
+from exactsp.api.values import NeverEqual
 from exactsp.kernel.atoms import LOG_SUM_EXP, MAXIMUM
 from exactsp.kernel.base import InputError, Json, Rational, at_most, limits, quote, require
 from exactsp.kernel.losses import convex
 from exactsp.kernel.spaces import Space
+from exactsp.kernel.spaces.chains import Multilabel
 from exactsp.notation import write
 
 Coefficients = Iterable[tuple[Symbol, Rational]]
 
 
-def normal_form(own: Loss, space: Space, outputs: Outputs | None = None) -> Json:
+def normal_form(own: Loss, space: Space, outputs: Outputs | None, predicts: bool) -> Json:
+    """If the model `predicts`, the loss must train each score that the prediction reads."""
     at_most(families.count(space), MAX_STRUCTURES, "structures for a loss of your own")
     if outputs and outputs.keys and own.score is None:
         first = outputs.target.outputs.spell(outputs.target.outputs.structures[0])
@@ -27,9 +32,21 @@ def normal_form(own: Loss, space: Space, outputs: Outputs | None = None) -> Json
             f"the output {quote(first)} has no score: the target has outputs of its own, so the "
             f"loss {own.name} needs exactsp.loss(..., score=g), where g(w, z) scores output z"
         )
-    try:
-        atoms, gold, has_free = _gold(own, space)
-        form = None if has_free or own.score or own.subject_to else _table_form(atoms)
+    with _naming(own):
+        atoms, gold, outside = _gold(own, space)
+        constraints, scores = _constraints(own, space), _scores(own, space, outputs)
+    forms = [option for atom in (*atoms, *constraints) for option in atom.options]
+    read = outside | {symbol for form in forms for symbol, _ in form.scores}
+    unread = set() if own.predicts == "least-loss" else _unread(scores.values(), read)
+    # On bits, a loss may read only the score of 1. That of 0 is then 0, as for a sigmoid.
+    bits = range(space.slots) if isinstance(space, Multilabel) else ()
+    zeros = unread & {(slot, 0) for slot in bits if (slot, 1) in read}
+    if predicts and unread - zeros:
+        raise _untrained(own, space, min(unread - zeros))
+    with _naming(own):
+        has_link = own.score or zeros
+        has_free = any(symbol[0] == FREE for symbol in outside)
+        form = None if has_free or has_link or own.subject_to else _table_form(atoms)
         if form is not None:
             rows = [[_written(space, a) for a in atom.options] for atom in atoms]
             table = {"name": own.name, "form": form, "predicts": own.predicts}
@@ -40,13 +57,28 @@ def normal_form(own: Loss, space: Space, outputs: Outputs | None = None) -> Json
         )
         terms = [_term(space, atom) for atom in atoms]
         whole: Json = {"name": own.name, "form": convex.FORM, "terms": terms, "gold": gold}
-        return whole | _scores(own, space, outputs) | _constraints(own, space)
+        if has_link:
+            whole["scores"] = {z: _written(space, _without(x, zeros)) for z, x in scores.items()}
+        if own.subject_to:
+            whole["constraints"] = [_term(space, atom) for atom in constraints]
+        return whole
+
+
+@contextmanager
+def _naming(own: Loss) -> Iterator[None]:
+    try:
+        yield
+    except NeverEqual as error:
+        raise InputError(f"the loss {own.name}: {error}") from None
     except InputError as error:
         raise InputError(f"the loss {own.name} has no normal form: {error}") from None
 
 
-def losses(function: LossFunction, space: Space) -> Iterator[tuple[str, Sum]]:
+def _losses(function: LossFunction, space: Space) -> Iterator[tuple[str, Sum]]:
     """Each gold structure, spelled, with its loss."""
+    as_keys = Unknowns(space, as_keys=True)
+    for gold in as_keys.spanning():
+        calls.probe(function, Scores(as_keys), gold)
     unknowns = Unknowns(space)
     for done, y in enumerate(space.structures):
         progress.report("calling the loss on each structure", done, len(space.structures))
@@ -56,11 +88,11 @@ def losses(function: LossFunction, space: Space) -> Iterator[tuple[str, Sum]]:
         yield spelled, calls.expression(f"for {spelled} it", function, w, gold)
 
 
-def _gold(own: Loss, space: Space) -> tuple[list[Atom], Json, bool]:
-    """The atoms, the loss for each structure, and whether a free unknown stands outside them."""
+def _gold(own: Loss, space: Space) -> tuple[list[Atom], Json, set[Symbol]]:
+    """The atoms, the loss for each structure, and the symbols that stand outside the atoms."""
     numbers: dict[Atom, int] = {}
-    gold, options, has_free = {}, 0, False
-    for y, x in losses(own, space):
+    gold, options, outside = {}, 0, set()
+    for y, x in _losses(own, space):
         scores, constant = x.affine()
         weighted = [(atom, x.value(n)) for atom, n in x.atoms]
         # A logarithm that stands alone is a log-sum-exp of one option.
@@ -68,7 +100,7 @@ def _gold(own: Loss, space: Space) -> tuple[list[Atom], Json, bool]:
             if symbol[0] == LOG:
                 option = Affine(((symbol, 1 if a > 0 else -1),), 0)
                 weighted.append((Atom(LOG_SUM_EXP.name, [option]), max(a, -a)))
-            has_free = has_free or symbol[0] == FREE
+            outside.add(symbol)
         for atom, weight in weighted:
             if weight < 0:
                 raise InputError(
@@ -84,7 +116,7 @@ def _gold(own: Loss, space: Space) -> tuple[list[Atom], Json, bool]:
             "linear": _named(space, [(symbol, -a) for symbol, a in scores]),
             "constant": write(constant),
         }
-    return list(numbers), gold, has_free
+    return list(numbers), gold, outside
 
 
 def _table_form(atoms: list[Atom]) -> str | None:
@@ -102,9 +134,8 @@ def _table_form(atoms: list[Atom]) -> str | None:
     return form
 
 
-def _scores(own: Loss, space: Space, outputs: Outputs | None) -> Json:
-    if own.score is None:
-        return {}
+def _scores(own: Loss, space: Space, outputs: Outputs | None) -> dict[str, Affine]:
+    """The score of each output, by its spelling."""
     unknowns = Unknowns(space)
     listed, keys = (
         (outputs.target.outputs, outputs.keys)
@@ -115,21 +146,47 @@ def _scores(own: Loss, space: Space, outputs: Outputs | None) -> Json:
     for z, key in zip(listed.structures, keys, strict=True):
         spelled = listed.spell(z)
         where = f"the output {quote(spelled)} has no score: score"
-        x = calls.expression(where, own.score, Scores(unknowns), copy(key))
+        x = calls.expression(where, own.score or Scores.score, Scores(unknowns), copy(key))
         require(not x.atoms, f"the score of {quote(spelled)} holds an atom, and must be affine")
-        scores[spelled] = _written(space, x.affine())
-    return {"scores": scores}
+        scores[spelled] = x.affine()
+    return scores
 
 
-def _constraints(own: Loss, space: Space) -> Json:
+def _constraints(own: Loss, space: Space) -> list[Atom]:
     if own.subject_to is None:
-        return {}
-    terms = []
+        return []
+    found = []
     for condition in calls.conditions(own.subject_to, Scores(Unknowns(space))):
         x = condition.left.expand()
         require(not x.atoms, "a condition must be affine; write abs(x) <= 1 as x <= 1 and x >= -1")
-        terms.append(_term(space, Atom(condition.relation, [x.affine()])))
-    return {"constraints": terms}
+        found.append(Atom(condition.relation, [x.affine()]))
+    return found
+
+
+def _unread(scores: Collection[Affine], read: Collection[Symbol]) -> set[Symbol]:
+    """The unknowns that tell outputs apart, though nothing trains them."""
+    holders = Counter(pair for score in scores for pair in score.scores)
+    telling = {symbol for (symbol, _), n in holders.items() if n < len(scores)}
+    return {symbol for symbol in telling if symbol[0] != LOG and symbol not in read}
+
+
+def _untrained(own: Loss, space: Space, symbol: Symbol) -> InputError:
+    slot, value = symbol
+    if slot == FREE:
+        name = f"w.free({value[1:-1]})"
+    else:
+        known = families.family(space)
+        key = known.value_keys(space, slot)[space.values(slot).index(value)]
+        name = f"w[{known.slot_keys(space)[slot]!r}, {key!r}]"
+    return InputError(
+        f"the loss {own.name} does not depend on {name}, but the prediction does; "
+        "use it in the loss, or say what the model predicts by exactsp.loss(..., score=g), "
+        "where g(w, z) scores the output z"
+    )
+
+
+def _without(score: Affine, symbols: Collection[Symbol]) -> Affine:
+    return score._replace(scores=tuple(pair for pair in score.scores if pair[0] not in symbols))
 
 
 def _term(space: Space, atom: Atom) -> Json:

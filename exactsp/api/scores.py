@@ -5,6 +5,7 @@ from functools import cached_property
 from numbers import Integral
 from typing import Any, NamedTuple
 
+from exactsp.api import values
 from exactsp.api.expression import FREE, Expression, Sum
 from exactsp.families import family
 from exactsp.kernel.base import InputError, quote
@@ -24,19 +25,42 @@ class Outputs(NamedTuple):
 class Unknowns:
     """What all calls of a loss on one space share. The loss is handed only copies of it."""
 
-    def __init__(self, space: Space) -> None:
-        self.space, self._family = space, family(space)
-        own = self._family
+    def __init__(self, space: Space, *, as_keys: bool = False) -> None:
+        self.space, own = space, family(space)
         self.slots = list(own.slot_keys(space))
+        by_slot = [own.value_keys(space, slot) for slot in range(space.slots)]
+        # True == 1, so the type is part of the key. Slots share one object for one value.
+        distinct = {(type(x), x): x for keys in by_slot for x in keys}
+        self.plain_values = list(distinct.values())
+        guarded = dict(zip(distinct, values.guard(self.plain_values, as_keys=as_keys), strict=True))
+        self._values = [
+            {n: guarded[type(x), x] for n, x in zip(space.values(slot), keys, strict=True)}
+            for slot, keys in enumerate(by_slot)
+        ]
         self._parts = {
-            key: {own.value_key(space, value): (slot, value) for value in space.values(slot)}
+            key: {x: (slot, n) for n, x in self._values[slot].items()}
             for slot, key in enumerate(self.slots)
         }
+        if as_keys:  # a value that the user wrote hashes otherwise
+            for slot, key in enumerate(self.slots):
+                parts = [(slot, n) for n in space.values(slot)]
+                self._parts[key] |= dict(zip(by_slot[slot], parts, strict=True))
         self._totals: dict[tuple[tuple[Any, Any], ...], Expression] = {}
 
     def assignment(self, y: Structure) -> Assignment:
-        pairs = zip(self.slots, y, strict=True)
-        return {key: self._family.value_key(self.space, value) for key, value in pairs}
+        slots = zip(self.slots, self._values, y, strict=True)
+        return values.Assignment({key: known[n] for key, known, n in slots})
+
+    def spanning(self) -> list[Assignment]:
+        """Structures that between them hold each value that looks like one of another kind."""
+        seen: set[Part] = set()
+        found = []
+        for y in self.space.structures:
+            parts = {(i, n) for i, n in enumerate(y) if values.has_look_alike(self._values[i][n])}
+            if not parts <= seen:
+                seen |= parts
+                found.append(self.assignment(y))
+        return found
 
     @cached_property
     def structures(self) -> list[Assignment]:
@@ -46,7 +70,7 @@ class Unknowns:
         if slot not in self.slots:
             ends = f"{self.slots[0]} to {self.slots[-1]}" if self.slots else "none"
             raise InputError(f"the space has no slot {slot!r}; its slots are {ends}")
-        return list(self._parts[slot])
+        return list(self._values[self.slots.index(slot)].values())
 
     def part(self, slot: Any, value: Any) -> Part:
         try:

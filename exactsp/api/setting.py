@@ -17,26 +17,30 @@ from exactsp.kernel.spaces import Space, Structure
 from exactsp.kernel.targets import F1, TARGETS, CostTable, ZeroOne
 from exactsp.read.names import name_of
 from exactsp.read.numbers import Numeric
+from exactsp.read.structures import make_costs
 
 AnyLoss = str | Loss | LossFunction
 AnyGiven = str | Callable[[Any], object]
 Table = Mapping[Any, Numeric]
 Costs = Mapping[Any, Table]
+AnyCosts = Costs | CostTable
 
 
-def resolve_loss(space: Space, loss: AnyLoss, outputs: Outputs | None = None) -> losses.Loss:
+def resolve_loss(
+    space: Space, loss: AnyLoss, outputs: Outputs | None = None, *, predicts: bool = True
+) -> losses.Loss:
     if not callable(loss):
         return losses.LOSSES[name_of(loss, "loss", losses.LOSSES)]
     from exactsp.api.normal_form import normal_form
 
     own = loss if isinstance(loss, Loss) else mark(loss)
-    source = normal_form(own, space, outputs)
+    source = normal_form(own, space, outputs, predicts)
     if source["form"] == losses.convex.FORM:
         return losses.ConvexLoss(outputs.target if outputs else ZeroOne(space), source, Meter())
     return losses.TableLoss(space, source, Meter())
 
 
-def resolve_target(space: Space, target: AnyTarget | None, costs: CostTable | None) -> Outputs:
+def resolve_target(space: Space, target: AnyTarget | None, costs: AnyCosts | None) -> Outputs:
     if callable(target):
         require(costs is None, "give the target as a function or as a table 'cost', not both")
         return tabulate(target if isinstance(target, Target) else Target(target), space)
@@ -44,6 +48,7 @@ def resolve_target(space: Space, target: AnyTarget | None, costs: CostTable | No
     kind = TARGETS[name_of(target or default.name, "target", TARGETS)]
     if costs is not None:
         require(kind is CostTable, "only the target cost takes 'cost'")
+        costs = costs if isinstance(costs, CostTable) else make_costs(space, costs)
         return Outputs(costs, None if costs.outputs is space else list(costs.outputs.labels))
     if kind is CostTable:
         raise InputError("the target cost needs a table 'cost'")
@@ -68,7 +73,7 @@ def make_setting(
     loss: AnyLoss,
     target: AnyTarget | None,
     decoder: str,
-    costs: CostTable | None = None,
+    costs: AnyCosts | None = None,
     given: AnyGiven | Given | None = None,
     golds: Iterable[Structure] | None = None,
 ) -> Setting:

@@ -7,7 +7,7 @@ from typing import Any
 from exactsp import families, notation
 from exactsp.kernel import distribution, spaces
 from exactsp.kernel.base import InputError, at_most, fields, quote, require
-from exactsp.read import structures
+from exactsp.read import rounding, structures
 from exactsp.read.numbers import Numeric, exact
 
 MAX_PARTS = 1_000_000
@@ -65,14 +65,17 @@ class Space:
         return [own.part_name(part) for part in held]
 
     def distribution(self, probabilities: Mapping[Any, Numeric]) -> "Distribution":
-        """Probabilities that sum to exactly 1. The float 0.3 means 3/10."""
-        own = self.kernel
-        return Distribution(self, structures.make_distribution(own, probabilities, counts=False))
+        """Probabilities that sum to 1, if they are floats within rounding. 0.3 means 3/10."""
+        return self._weighted(probabilities, counts=False)
 
     def counts(self, weights: Mapping[Any, Numeric]) -> "Distribution":
         """Non-negative weights, normalised."""
-        own = self.kernel
-        return Distribution(self, structures.make_distribution(own, weights, counts=True))
+        return self._weighted(weights, counts=True)
+
+    def _weighted(self, table: Mapping[Any, Numeric], *, counts: bool) -> "Distribution":
+        with rounding.trial() as reading:
+            p = structures.make_distribution(self.kernel, table, counts=counts)
+        return Distribution(self, p, dict(table) if reading.rounded else None)
 
     def symbolic(self, weights: Mapping[Any, Any] | None = None) -> "SymbolicDistribution":
         """Positive SymPy expressions, normalised; by default a symbol `c[y]` for each structure."""
@@ -147,8 +150,17 @@ class Space:
 class Distribution(Mapping[str, Fraction]):
     """Structure to probability, over the support. Any other structure of the space gives 0."""
 
-    def __init__(self, space: Space, p: distribution.Distribution) -> None:
+    def __init__(
+        self, space: Space, p: distribution.Distribution, rounded: Mapping[Any, Any] | None = None
+    ) -> None:
         self.space, self.kernel = space, p
+        self._rounded = rounded  # the weights as given, if some are rounded floats
+
+    def posed(self) -> distribution.Distribution:
+        """The kernel's distribution in the present trial. It is no part of the public API."""
+        if self._rounded is None:
+            return self.kernel
+        return structures.make_distribution(self.space.kernel, self._rounded, counts=True)
 
     def __getitem__(self, structure: str) -> Fraction:
         try:

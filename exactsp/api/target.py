@@ -10,6 +10,7 @@ from exactsp import families, progress
 from exactsp.api import calls
 from exactsp.api.scores import Assignment, Outputs, Unknowns
 from exactsp.api.space import Space
+from exactsp.api.values import guard
 from exactsp.kernel import spaces, targets
 from exactsp.kernel.base import InputError, at_most, quote, require
 from exactsp.kernel.base.limits import MAX_SIZE
@@ -83,7 +84,8 @@ def tabulate(own: Target, space: spaces.Space) -> Outputs:
     if isinstance(outputs, Space) and write_space(outputs.kernel) == write_space(space):
         outputs = None
     _require_small(space, outputs)
-    truths = Unknowns(space).structures
+    unknowns = Unknowns(space)
+    truths = unknowns.structures
     spelled = [space.spell(y) for y in space.structures]
     keys: list[Any]
     if outputs is None:
@@ -91,7 +93,8 @@ def tabulate(own: Target, space: spaces.Space) -> Outputs:
     elif isinstance(outputs, Space):
         names, keys = outputs.structures, Unknowns(outputs.kernel).structures
     else:
-        names, keys = output_names(outputs), list(outputs)
+        names, keys = output_names(outputs), guard(outputs, unknowns.plain_values)
+    _probe(own, space, outputs)
     rows: dict[str, dict[str, str]] = {}
     for done, (truth, y) in enumerate(zip(spelled, truths, strict=True)):
         progress.report("calling the cost on each structure", done, len(truths))
@@ -107,6 +110,22 @@ def tabulate(own: Target, space: spaces.Space) -> Outputs:
     return Outputs(targets.CostTable(space, rows, names, own.name), keys)
 
 
+def _probe(own: Target, space: spaces.Space, outputs: tuple[str, ...] | Space | None) -> None:
+    truths = Unknowns(space, as_keys=True)
+    if isinstance(outputs, tuple):
+        keys = guard(outputs, truths.plain_values, as_keys=True)
+    else:
+        keys = Unknowns(space if outputs is None else outputs.kernel, as_keys=True).structures
+    # Each value meets two of the other side, since a look-up may be made only for an error.
+    pairs = [(y, z) for y in truths.spanning() for z in (keys[0], keys[-1])]
+    pairs += [(y, z) for z in keys for y in (truths.structures[0], truths.structures[-1])]
+    try:
+        for y, z in pairs:
+            calls.probe(own.cost, y.copy(), copy(z))
+    except InputError as error:
+        raise InputError(f"the target {_called(own)}: {error}") from None
+
+
 def _require_small(space: spaces.Space, outputs: tuple[str, ...] | Space | None) -> None:
     rows = columns = families.count(space)
     if outputs is not None:
@@ -118,8 +137,7 @@ def _require_small(space: spaces.Space, outputs: tuple[str, ...] | Space | None)
 def _cost(function: CostFunction, y: Assignment, z: Any) -> Fraction:
     # Copies, so that what one call does to its arguments cannot reach the next.
     result = calls.call("it", function, y.copy(), copy(z))
-    number = coefficient(result, "the cost")
-    return Fraction(number.numerator, number.denominator)
+    return Fraction(*coefficient(result, "the cost"))
 
 
 def on_seed(chosen: AnyTarget | None, space: spaces.Space) -> AnyTarget | None:

@@ -1,8 +1,9 @@
 """`check`."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
 FORMATS = {".cert.json": "json", ".tex": "latex"}
 
 
-def _setting(problem: "Problem", flags: dict[str, str | None]) -> "Setting":
+def _poser(problem: "Problem", flags: dict[str, str | None]) -> Callable[[], "Setting"]:
     from exactsp.api.setting import make_setting, resolve_target
     from exactsp.kernel.claim import Setting
     from exactsp.kernel.decoders import DECODERS
@@ -46,11 +47,15 @@ def _setting(problem: "Problem", flags: dict[str, str | None]) -> "Setting":
             f"{AnyMarginal.name} stands for many losses, and check needs one; "
             "pass --loss separable, --loss nll or another",
         )
-        return make_setting(problem.space, *choose(problem, **flags))
+        return partial(make_setting, problem.space, *choose(problem, **flags))
     _, target, decoder, costs = choose(problem._replace(own_loss=None), **flags)
-    goal = resolve_target(problem.space, target, costs).target
-    loss = carried_loss(problem.own_loss, goal)
-    return Setting(problem.space, loss, goal, DECODERS[name_of(decoder, "decoder", DECODERS)])
+    source, chosen = problem.own_loss, DECODERS[name_of(decoder, "decoder", DECODERS)]
+
+    def pose() -> Setting:
+        goal = resolve_target(problem.space, target, costs).target
+        return Setting(problem.space, carried_loss(source, goal), goal, chosen)
+
+    return pose
 
 
 def _reserve(out: Path, file: Path, setting: "Setting") -> "Output":
@@ -81,23 +86,31 @@ def _naming(file: Path) -> Iterator[None]:
 @json_option
 def check(file: Path, out: Path | None, as_json: bool, **flags: str | None) -> int:
     """Prove whether a loss is consistent on the distribution in FILE."""
+    from exactsp.api.steady import steady
     from exactsp.api.theorem import Theorem
     from exactsp.prove import instance
     from exactsp.read.problem import read_problem
+    from exactsp.read.rounding import trial
 
     problem = read_problem(file)
-    if problem.p is None:
+    if (p := problem.p) is None:
         raise InputError(f"{file}: it has no [distribution] or [counts]; add one")
     with _naming(file), working("reading the question"):
-        setting = _setting(problem, flags)
+        pose = _poser(problem, flags)
+        with trial() as reading:
+            setting = pose()
     output = out and _reserve(out, file, setting)
+
+    def ask() -> Theorem:
+        return Theorem(instance.prove(pose() if reading.rounded else setting, p()))
+
     try:
         with _naming(file), working("proving"):
-            theorem = Theorem(instance.prove(setting, problem.p))
+            theorem = steady(ask)
     except Undecided as error:
         if as_json:
             unknown = dict.fromkeys(("predicted", "regret"))
-            bayes = instance.bayes_if_known(setting, problem.p)
+            bayes = instance.bayes_if_known(setting, p())
             print_json({"verdict": "undecided", "reason": str(error), "bayes": bayes, **unknown})
         else:
             click.echo(visible(f"undecided: {error}"))

@@ -86,11 +86,13 @@ def reserve(
     from exactsp.kernel.losses.loss import AnyMarginal
     from exactsp.notation import write_setting
     from exactsp.read.names import name_of
+    from exactsp.read.rounding import as_written
 
     loss, target, decoder, costs = chosen
     name = None if callable(loss) else name_of(loss, "loss", (*LOSSES, AnyMarginal.name))
     one = "nll" if name == AnyMarginal.name else loss
-    setting = make_setting(space, one, target, decoder, costs, condition)
+    with as_written():
+        setting = make_setting(space, one, target, decoder, costs, condition)
     words = [space.name, str(space.size), name or _own(setting.loss.name)]
     words += [
         x for x in (setting.target.name, setting.decoder.name) if x not in ("zero-one", "map")

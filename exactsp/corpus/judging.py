@@ -26,8 +26,9 @@ from exactsp.kernel.spaces import Space, Structure, read_space
 from exactsp.kernel.targets import TARGETS
 from exactsp.kernel.verify import Theorem, conclude
 from exactsp.notation import certificate, write_distribution
-from exactsp.prove import Undecided, instance
+from exactsp.prove import Unbounded, Undecided, instance
 from exactsp.prove.long import evidence as long
+from exactsp.read.rounding import met_rounded, steady
 
 MAX_ENUMERATED = 700  # structures, for a loss that needs all of Y in every sentence
 
@@ -163,6 +164,16 @@ class _Prover:
 
     def prove(self, row: Row, target: str, certify: bool) -> Proved:
         """With `certify`, a verdict other than `consistent` comes with its certificate."""
+        if isinstance(row.loss, str):
+            return self._prove(row, target, certify)
+
+        def agrees(proved: Proved) -> bool:
+            first, again = proved.outcome, self._prove(row, target, certify=False).outcome
+            return (first.verdict, first.regret) == (again.verdict, again.regret)
+
+        return steady(lambda: self._prove(row, target, certify), agrees, Unbounded)
+
+    def _prove(self, row: Row, target: str, certify: bool) -> Proved:
         setting = self._setting(row, target)
         finder = self.finders[setting.space]
         p = finder.p
@@ -189,10 +200,10 @@ class _Prover:
                 return setting
             return make_setting(self._whole_space, row.loss, target, row.decoder)
         space = self._whole_space
-        if self.own_loss is None:
-            golds = self.finders[space].p.counts
-            self.own_loss = make_setting(space, row.loss, target, row.decoder, golds=golds).loss
-        return Setting(space, self.own_loss, TARGETS[target](space), DECODERS[row.decoder])
+        golds = self.finders[space].p.counts
+        loss = self.own_loss or make_setting(space, row.loss, target, row.decoder, golds=golds).loss
+        self.own_loss = None if met_rounded() else loss
+        return Setting(space, loss, TARGETS[target](space), DECODERS[row.decoder])
 
     @cached_property
     def _whole_space(self) -> Space:

@@ -15,6 +15,7 @@ from exactsp.kernel.spaces.chains import Bigrams
 from exactsp.kernel.targets import F1, TARGETS, CostTable, Hamming, ZeroOne
 from exactsp.prove.long import evidence as long
 from exactsp.read.names import name_of
+from exactsp.read.rounding import as_written
 
 OFFER = "use zero-one, hamming or, for tags, f1"
 
@@ -72,7 +73,8 @@ def ask(space: str, loss: AnyLoss, target: str, decoder: str, compare: bool = Fa
 def _sample(question: Question, labels: Sequence[str]) -> Setting:
     space = read_space({"space": question.space, "size": 2, "labels": list(labels)})
     loss, target, decoder = question.loss, question.target, question.decoder
-    return make_setting(space, loss, target, decoder, golds=space.structures[-1:])
+    with as_written():
+        return make_setting(space, loss, target, decoder, golds=space.structures[-1:])
 
 
 def try_out(question: Question, labels: Sequence[str]) -> None:

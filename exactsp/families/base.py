@@ -7,7 +7,7 @@ from exactsp.kernel.base import InputError, quote, require
 from exactsp.kernel.spaces import Part, Space, Structure
 
 Relabelling = tuple[Sequence[int], Sequence[int]]  # a permutation of slots, and one of values
-Escape = Callable[[str, int], str]  # a name, and a number that tells it apart if it is cut
+Escape = Callable[[str], str]  # how a name is written
 MAX_SWAPPED = 100  # slots or values
 
 
@@ -88,6 +88,9 @@ class Family:
     def value_key(self, space: Any, value: int) -> Hashable:
         return str(space.names[value])
 
+    def value_keys(self, space: Any, slot: int) -> Sequence[Hashable]:
+        return [self.value_key(space, value) for value in space.values(slot)]
+
     # For the search, which checks each guess.
 
     pads = False  # whether `pad` is given
@@ -111,4 +114,4 @@ class Family:
     def subscript(self, space: Any, part: Part, escape: Escape) -> str:
         """A part, as the index of a score in LaTeX."""
         slot, value = part
-        return f"{space.slot_name(slot).replace('-', '{:}')},{escape(space.names[value], value)}"
+        return f"{space.slot_name(slot).replace('-', '{:}')},{escape(space.names[value])}"

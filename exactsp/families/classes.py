@@ -39,7 +39,7 @@ class Classes(Family):
         return spelled
 
     def subscript(self, space: Multiclass, part: Part, escape: Escape) -> str:
-        return escape(space.names[part[1]], part[1])
+        return escape(space.names[part[1]])
 
 
 def _natural(label: str) -> tuple[int, str]:
@@ -88,7 +88,7 @@ class Originals(NamedTuple):
     """The objects with which a user named the slots and values. A claim has only their words."""
 
     slots: Sequence[Hashable]
-    values: Mapping[str, Hashable]
+    values: Sequence[Mapping[str, Hashable]]  # for each slot, by their words
 
 
 ORIGINALS: WeakKeyDictionary[Space, Originals] = WeakKeyDictionary()
@@ -122,15 +122,15 @@ class Listed(Family):
             return ORIGINALS[space].slots
         return space.slot_names or super().slot_keys(space)
 
-    def value_key(self, space: Explicit, value: int) -> Hashable:
-        word = space.names[value]
-        return ORIGINALS[space].values[word] if space in ORIGINALS else word
+    def value_keys(self, space: Explicit, slot: int) -> Sequence[Hashable]:
+        words = [space.names[value] for value in space.values(slot)]
+        return [ORIGINALS[space].values[slot][x] for x in words] if space in ORIGINALS else words
 
     def subscript(self, space: Explicit, part: Part, escape: Escape) -> str:
         if not space.slot_names:
             return super().subscript(space, part, escape)
         slot, value = part
-        return f"{escape(space.slot_names[slot], slot)},{escape(space.names[value], value)}"
+        return f"{escape(space.slot_names[slot])},{escape(space.names[value])}"
 
     def count(self, space: Explicit) -> int:
         return len(space.listed)

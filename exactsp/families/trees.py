@@ -45,5 +45,5 @@ class Dependencies(Family):
 
     def subscript(self, space: Trees, part: Part, escape: Escape) -> str:
         slot, (head, label) = part[0], divmod(part[1], space.width)
-        suffix = f",{escape(space.labels[label], label)}" if space.labels else ""
+        suffix = f",{escape(space.labels[label])}" if space.labels else ""
         return rf"{head}\to {slot + 1}{suffix}"

@@ -72,7 +72,7 @@ def read_claim(value: object, meter: Meter, version: int) -> Claim:
     require(target.since <= version, "a negative cost, like a newer target, needs format 2")
     decoder = DECODERS[fields.choice(claim["decoder"], "decoder", DECODERS)]
     given = read_given(space, claim["given"], meter) if "given" in claim else None
-    setting = Setting(space, _read_loss(kind, target, claim["loss"], meter), target, decoder, given)
+    setting = Setting(space, read_loss(kind, target, claim["loss"], meter), target, decoder, given)
     require(version >= 2 or not isinstance(setting.loss, TokenLoss), "this loss needs format 2")
     listed = [claim["distribution"]]
     if kind == "twins":
@@ -91,7 +91,7 @@ def _read_bound(value: object) -> Bound:
     return Bound(constant, fields.index(bound["power"], "the power", 1, 3), bound["sharp"])
 
 
-def _read_loss(kind: str, target: Target, value: object, meter: Meter) -> Loss:
+def read_loss(kind: str, target: Target, value: object, meter: Meter) -> Loss:
     if kind == "twins":
         fields.choice(value, "loss", [AnyMarginal.name])
         return AnyMarginal()

@@ -1,6 +1,7 @@
 """Numbers as people write them, read exactly."""
 
 import re
+import sys
 import unicodedata
 from decimal import Decimal
 from fractions import Fraction
@@ -9,6 +10,8 @@ from numbers import Rational, Real
 from typing import NamedTuple
 
 from exactsp.kernel.base import InputError, TooLarge, quote
+from exactsp.read.floats import Reading, read_float
+from exactsp.read.rounding import posed
 
 Numeric = int | float | Fraction | Decimal | str
 MAX_DIGITS = 500
@@ -19,8 +22,26 @@ _NUMBER = re.compile(rf"([+-]?){_DECIMAL}(?: ?/ ?([0-9]+))? ?(%?)")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}(,[0-9]{3})+")
 
 
+class Bare(str):
+    """A decimal that stands in a file without quotes, where a program may have printed a float."""
+
+
+def read_number(value: object, what: str, *, count: bool = False) -> Reading:
+    """In a `count`, a comma may group thousands."""
+    written = _as_written(value, what, count)
+    if isinstance(value, Bare) and abs(written) <= sys.float_info.max:
+        is_printed_float = Fraction(repr(float(written))) == written
+        value = float(written) if is_printed_float else value
+    is_float = isinstance(value, Real) and not isinstance(value, Rational)
+    return read_float(value) if is_float else Reading(written)
+
+
 def exact(value: object, what: str, *, count: bool = False) -> Fraction:
-    """A float is read by its shortest decimal. In a `count`, a comma may group thousands."""
+    """A number on which no verdict rests: a rounded float is its shortest decimal."""
+    return read_number(value, what, count=count).value
+
+
+def _as_written(value: object, what: str, count: bool) -> Fraction:
     if isinstance(value, Rational) and not isinstance(value, bool):
         number = Fraction(int(value.numerator), int(value.denominator))
         if max(abs(number.numerator), number.denominator).bit_length() > 7 * MAX_DIGITS:
@@ -60,11 +81,16 @@ class Ratio(NamedTuple):
 
     numerator: int
     denominator: int = 1
-    is_float: bool = False
 
 
 def coefficient(value: object, what: str) -> Ratio:
     """A number in a loss, where a truth value such as `z != y` counts as 0 or 1."""
+    number = constant(value, what)
+    return number if isinstance(number, Ratio) else Ratio(*posed(number).as_integer_ratio())
+
+
+def constant(value: object, what: str) -> Ratio | Reading:
+    """The same, but a float that stands for no rational is left to the caller."""
     try:
         return _coefficient(value, what)
     except TypeError:  # the cache cannot hold a list or an array, and neither is a number
@@ -72,7 +98,7 @@ def coefficient(value: object, what: str) -> Ratio:
 
 
 @lru_cache(maxsize=4096, typed=True)  # a loss uses the same few numbers millions of times
-def _coefficient(value: object, what: str) -> Ratio:
+def _coefficient(value: object, what: str) -> Ratio | Reading:
     import numpy as np
 
     if isinstance(value, bool | np.bool_):
@@ -83,5 +109,5 @@ def _coefficient(value: object, what: str) -> Ratio:
             f"{what}, {quote(str(value))}, {cause}; a loss needs rational numbers, "
             "such as 2 or Fraction(1, 10)"
         )
-    number = exact(value, what)
-    return Ratio(number.numerator, number.denominator, isinstance(value, float | np.floating))
+    number = read_number(value, what)
+    return number if number.error else Ratio(*number.value.as_integer_ratio())

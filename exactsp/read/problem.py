@@ -3,27 +3,22 @@
 import json
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from exactsp.families import family
 from exactsp.kernel.base import InputError, Meter, fields, quote, require
+from exactsp.kernel.claim import read_loss
 from exactsp.kernel.decoders import DECODERS
 from exactsp.kernel.distribution import Distribution
-from exactsp.kernel.losses import (
-    LOSSES,
-    CarriedLoss,
-    ConvexLoss,
-    TableLoss,
-    TokenLoss,
-    convex,
-    tokenwise,
-)
+from exactsp.kernel.losses import LOSSES, Loss
 from exactsp.kernel.losses.loss import AnyMarginal
 from exactsp.kernel.spaces import SPACES, Space
 from exactsp.kernel.targets import TARGETS, CostTable, Target
 from exactsp.read.names import name_of
+from exactsp.read.numbers import Bare
 from exactsp.read.structures import (
     make_costs,
     make_distribution,
@@ -42,7 +37,7 @@ KEYS = (
 
 class Problem(NamedTuple):
     space: Space
-    p: Distribution | None
+    p: Callable[[], Distribution] | None  # it reads the weights anew, for `rounding.steady`
     loss: str
     target: str
     decoder: str
@@ -71,13 +66,10 @@ def parse_problem(
     return problem
 
 
-def carried_loss(source: fields.Json, target: Target) -> CarriedLoss:
+def carried_loss(source: fields.Json, target: Target) -> Loss:
     """The table [loss], which is the loss of a claim. It may score the outputs of the target."""
     try:
-        if source.get("form") == convex.FORM:
-            return ConvexLoss(target, source, Meter())
-        kind = TokenLoss if source.get("form") == tokenwise.FORM else TableLoss
-        return kind(target.space, source, Meter())
+        return read_loss("instance", target, source, Meter())
     except InputError as error:
         raise InputError(
             f"[loss] does not fit this problem: {error}; pass --loss FILE.py:NAME"
@@ -92,10 +84,10 @@ def _parse(text: str, named_json: bool) -> object:
         # Decimals stay text, so that they are read as written.
         if is_json:
             return json.loads(
-                text, parse_float=str, parse_constant=str, object_pairs_hook=fields.no_repeats
+                text, parse_float=Bare, parse_constant=str, object_pairs_hook=fields.no_repeats
             )
         require(not re.search(r"(\.[^\s.=,]*){200}", text), "a key is nested too deeply")
-        return tomllib.loads(text, parse_float=lambda number: number.replace("_", ""))
+        return tomllib.loads(text, parse_float=lambda number: Bare(number.replace("_", "")))
     except RecursionError:
         raise InputError("it is nested too deeply") from None
     except (tomllib.TOMLDecodeError, json.JSONDecodeError) as error:
@@ -155,9 +147,13 @@ def _problem(top: fields.Json, flags: Mapping[str, object]) -> Problem:
         costs = make_costs(space, given["cost"], given.get("outputs"), given.get("target-name"))
     usual = CostTable.name if "outputs" in given else "zero-one"
     own_loss = given.pop("loss") if isinstance(given.get("loss"), dict) else None
+    p = None
+    if table is not None:
+        p = partial(make_distribution, space, table, counts="counts" in given)
+        p()  # a fault in the table is one of the file
     return Problem(
         space,
-        None if table is None else make_distribution(space, table, counts="counts" in given),
+        p,
         name_of(given.get("loss", "separable"), "loss", (*LOSSES, AnyMarginal.name)),
         name_of(given.get("target", usual), "target", TARGETS),
         name_of(given.get("decoder", "map"), "decoder", DECODERS),

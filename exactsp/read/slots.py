@@ -49,17 +49,19 @@ def _hashable(value: object) -> bool:
 
 
 def originals(domains: Domains) -> Originals:
+    return Originals(tuple(domains), [_by_word(domain) for domain in domains.values()])
+
+
+def _by_word(domain: list[Hashable]) -> dict[str, Hashable]:
     values: dict[str, Hashable] = {}
-    for domain in domains.values():
-        for value in domain:
-            word = word_for(value)
-            require(word, "a value of a slot is empty")
-            other = values.setdefault(word, value)
-            if other is not value and other != value:
-                raise InputError(
-                    f"the values {other!r} and {value!r} are both spelled {quote(word)}; change one"
-                )
-    return Originals(tuple(domains), values)
+    for value in domain:
+        word = word_for(value)
+        require(word, "a value of a slot is empty")
+        if word in values:
+            both = f"{values[word]!r} and {value!r}"
+            raise InputError(f"the values {both} are both spelled {quote(word)}; change one")
+        values[word] = value
+    return values
 
 
 def assignments(domains: Domains, where: Predicate | None) -> list[tuple[Hashable, ...]]:

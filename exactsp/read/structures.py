@@ -13,8 +13,10 @@ from exactsp.kernel.distribution import Distribution, read_distribution
 from exactsp.kernel.spaces import SPACES, Space, Structure, read_space
 from exactsp.kernel.targets import CostTable
 from exactsp.notation import brief, write, write_space
+from exactsp.read.floats import Reading, row_error
 from exactsp.read.names import name_of, plain
-from exactsp.read.numbers import exact
+from exactsp.read.numbers import exact, read_number
+from exactsp.read.rounding import as_written, posed
 from exactsp.read.slots import Predicate, assignments, originals, read_domains, require_within
 
 
@@ -132,30 +134,34 @@ def entries(space: Space, table: object, what: str) -> dict[str, object]:
 
 
 def make_distribution(space: Space, table: object, *, counts: bool) -> Distribution:
+    """Whoever gives a verdict on it must make it again in each trial of `rounding.steady`."""
     what, each = ("counts", "count") if counts else ("the distribution", "probability")
     weights = {}
     for y, value in entries(space, table, what).items():
-        weights[y] = exact(value, f"the {each} of {quote(y)}", count=counts)
-        if weights[y] < 0:
-            raise InputError(f"the {each} of {quote(y)} is negative; use 0 or more")
+        weight = read_number(value, f"the {each} of {quote(y)}", count=counts)
+        if weight.error and abs(weight.value) <= weight.error:  # what is left of 1 - 0.9 - 0.1
+            weight = Reading(Fraction(0), epsilon=weight.epsilon)
+        require(weight.value >= 0, f"the {each} of {quote(y)} is negative; use 0 or more")
+        weights[y] = weight
     meter = Meter()
-    numerators, common = meter.integers(weights.values())
-    total = sum(numerators)
+    total = meter.total([weight.value for weight in weights.values()])
     require(total, f"{what} must give some structure a positive weight")
-    if not counts and total != common:
-        exactly = Fraction(total, common)
-        decimal = f" ({float(exactly):.6g})" if 1e-9 < abs(exactly - 1) < 1e9 else ""
+    if not counts and abs(total - 1) > row_error(weights.values()):
+        decimal = f" ({float(total):.6g})" if 1e-9 < abs(total - 1) < 1e9 else ""
         raise InputError(
-            f"the probabilities sum to {brief(exactly)}{decimal}, not 1; "
+            f"the probabilities sum to {brief(total)}{decimal}, not 1; "
             "correct them, or have them normalised: [counts] in a file, space(...).counts in Python"
         )
-    exacts = {y: write(Fraction(x, total)) for y, x in zip(weights, numerators, strict=True)}
+    with as_written():
+        numerators, _ = meter.integers([posed(weight) for weight in weights.values()])
+    whole = sum(numerators)
+    exacts = {y: write(Fraction(x, whole)) for y, x in zip(weights, numerators, strict=True)}
     return read_distribution(space, exacts, meter)
 
 
 def _cost(value: object, truth: str, prediction: str) -> str:
     what = f"the cost of {quote(prediction)} for {quote(truth)}"
-    cost = exact(value, what, count=True)
+    cost = posed(read_number(value, what, count=True))
     require(cost >= 0, f"{what} is negative; use 0 or more")
     return write(cost)
 

@@ -74,8 +74,7 @@ def _slot_values(space: Space) -> dict[object, list[object]] | None:
         return None
     own = family(space)
     table: dict[object, list[object]] = {
-        name: [own.value_key(space, value) for value in space.values(slot)]
-        for slot, name in enumerate(own.slot_keys(space))
+        name: list(own.value_keys(space, slot)) for slot, name in enumerate(own.slot_keys(space))
     }
     fits = all(type(name) is str and _fits_toml(tuple(row)) for name, row in table.items())
     return table if fits else None

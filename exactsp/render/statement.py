@@ -89,7 +89,8 @@ def decoding(setting: Setting) -> str:
         return "decoding by least loss"
     if decoder.by_score and words.has_outputs(setting):
         return "decoding by highest score"
-    return DECODERS.get(decoder.name) or f"the decoder {tex.code(decoder.name)}"
+    name = DECODERS.get(decoder.name) or f"the decoder {tex.code(decoder.name)}"
+    return name + words.logit_words(setting)
 
 
 def _given(setting: Setting) -> str:

@@ -182,7 +182,7 @@ def digits(x: Fraction | int) -> str:
 
 
 def subscript(names: Names, part: Part) -> str:
-    return family(names.space).subscript(names.space, part, lambda x, _: narrow(names, x, INDEX))
+    return family(names.space).subscript(names.space, part, lambda x: narrow(names, x, INDEX))
 
 
 class Latex(Notation):

@@ -6,9 +6,11 @@ from decimal import ROUND_CEILING, ROUND_FLOOR
 from exactsp.families import family
 from exactsp.kernel.claim import Bound, Setting
 from exactsp.kernel.distribution import Distribution
-from exactsp.kernel.losses import CarriedLoss
+from exactsp.kernel.losses import CarriedLoss, ConvexLoss
+from exactsp.kernel.losses.expansion import default_scores
 from exactsp.kernel.outcome import Listing, Outcome
 from exactsp.kernel.spaces import Space, Structure
+from exactsp.kernel.spaces.chains import Multilabel
 from exactsp.kernel.targets import CostTable
 from exactsp.kernel.verify import Theorem
 from exactsp.notation import brief, decimal
@@ -137,6 +139,24 @@ def target_words(setting: Setting) -> str:
     return text
 
 
+def logit_words(setting: Setting) -> str:
+    """What follows the decoder, if a label has one logit in place of a score for each bit."""
+    space, loss = setting.space, setting.loss
+    if (
+        not isinstance(space, Multilabel)
+        or not isinstance(loss, ConvexLoss)
+        or has_outputs(setting)
+    ):
+        return ""
+    read = set[object]().union(*loss.scores.values())
+    unread = {space.part_name((slot, 0)) for slot in range(space.slots)} - read
+    for y, score in default_scores(space).items():
+        if not unread or loss.scores[y] != {k: x for k, x in score.items() if k not in unread}:
+            return ""
+    which = "each label" if len(unread) == space.slots else f"{len(unread)} of the labels"
+    return f" (one logit for {which}, which predicts 1 where it is positive)"
+
+
 def loss_name(setting: Setting) -> str:
     loss = setting.loss
     return _own(setting, "loss", loss.name) if isinstance(loss, CarriedLoss) else loss.name
@@ -191,7 +211,7 @@ def statement(theorem: Theorem) -> str:
         scope = f"those distributions over {space} in which {given}"
     else:
         scope = f"every distribution over {space}"
-    decoder = f"the decoder {visible(setting.decoder.name)}"
+    decoder = f"the decoder {visible(setting.decoder.name)}{logit_words(setting)}"
     if setting.decoder.by_loss:
         decoder = "decoding by least loss"
     verdict = "gives a tie" if theorem.verdict == "tie" else f"is {theorem.verdict}"
