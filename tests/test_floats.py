@@ -66,13 +66,15 @@ def smoothed(eps, pool=logsumexp):
     ],
 )
 def test_a_float_stands_for_a_rational(x, meant):
-    assert read_float(x)[:2] == (Fraction(meant), 0)
+    reading = read_float(x)
+    assert reading.value == Fraction(meant)
+    assert reading.is_guess or not reading.error
 
 
 @pytest.mark.parametrize("kind", [float, np.float32, lambda x: np.float32(x).item()])
 def test_every_small_fraction_and_its_logarithm_is_recovered(kind):
     for x in {Fraction(a, b) for a in range(1, 21) for b in range(1, 21)} - {1}:
-        assert read_float(kind(x))[:2] == (x, 0)
+        assert read_float(kind(x)).value == x
         assert read_float(kind(math.log(x))).log_of == x
 
 
@@ -131,8 +133,12 @@ WRITTEN = {
 def test_floats_and_fractions_never_give_two_verdicts(seed):
     ask = questions(random.Random(seed))
     meant = ask(Fraction, exactsp.log)
-    for ratio, log in WRITTEN.values():
-        assert ask(ratio, log).certificate["claim"] == meant.certificate["claim"]
+    for name, (ratio, log) in WRITTEN.items():
+        try:
+            assert ask(ratio, log).certificate["claim"] == meant.certificate["claim"]
+        except InputError as refusal:  # a float32 may be too coarse to name its number
+            assert name == "float32"
+            assert "rounding" in str(refusal)
 
 
 def test_balanced_weights_and_priors_tie():
@@ -158,13 +164,58 @@ def test_a_verdict_that_rests_on_no_rounding_is_given():
     assert exactsp.evaluate(THREE, weighted(ROOTS), {}, "2") == pytest.approx(0.5**0.5 * np.log(3))
 
 
+def test_a_bound_in_bits():
+    bound = exactsp.bound(THREE, lambda w, y: ce(w, y) / math.log(2))
+    assert float(bound.constant) == pytest.approx(1 / 2 / math.log(2))
+
+
+def test_a_logarithm_that_no_rule_takes_is_a_rounded_float():
+    def own(w, y):
+        each = (logsumexp(w[i, v] for v in w.values(i)) - w[i, y[i]] for i in y)
+        return sum(each) - math.log(8)
+
+    p = exactsp.space("multi-root", 8).counts({"0 1 2 3 4 5 6 7": 3, "0 0 2 3 4 5 6 7": 2})
+    assert exactsp.check(p, own).predicted == ["0 1 2 3 4 5 6 7"]
+
+
+@pytest.mark.parametrize(("eps", "size"), [(np.float32(0.1), 10), (1e-5, 3), (1e-5, 7)])
+def test_soft_targets_balance(eps, size):
+    def own(w, y):
+        soft = sum(((1 - eps) * (z == y) + eps / size) * w.score(z) for z in w.structures)
+        return logsumexp(map(w.score, w.structures)) - soft
+
+    p = exactsp.space("multiclass", size).counts({"1": 1, "2": 2})
+    assert exactsp.check(p, own).predicted == ["2"]
+
+
+def test_no_prior_in_float32_gets_a_wrong_verdict():
+    for counts in ((6, 67), (33, 40), (87, 109), (3, 7)):
+        offsets = np.log(np.array([*counts, 1], np.float32) / sum(counts))
+        try:
+            verdict = exactsp.check(
+                THREE.counts(dict(zip("12", counts, strict=True))), adjusted(offsets)
+            ).verdict
+        except InputError as error:
+            verdict = str(error)
+        assert verdict == "tie" or "rounding" in verdict
+
+
+def test_a_row_of_printed_float32_is_a_distribution():
+    assert set(THREE.distribution(dict.fromkeys("123", 0.33333334)).values()) == {Fraction(1, 3)}
+
+
 PAIR = THREE.counts({"1": 2, "2": 1})
 UNSTEADY = {
     "weights": lambda: exactsp.check(PAIR, weighted([math.sqrt(3), math.sqrt(12), 1])),
     "one root, two ways": lambda: exactsp.check(PAIR, weighted([2**-0.5, 2 / 2**0.5, 1])),
     "offsets": lambda: exactsp.check(PAIR, adjusted([math.pi + math.log(2), math.pi, 0])),
     "smoothing": lambda: exactsp.check(SKEWED, smoothed(math.sqrt(2) / 10)),
-    "a bound's constant": lambda: exactsp.bound(THREE, lambda w, y: math.pi * ce(w, y)),
+    "a small difference": lambda: exactsp.check(
+        THREE.counts({"1": 9999, "2": 1}), weighted([1, 0.9999 / (1 - 0.9999), 1])
+    ),
+    "a float32 near a wrong fraction": lambda: exactsp.check(
+        THREE.counts({"1": 10001, "2": 100}), weighted(1 / np.array([10001, 100, 1], np.float32))
+    ),
     "counts": lambda: exactsp.check(THREE.counts({"1": 2**-0.5, "2": 1 / 2**0.5})),
     "costs": lambda: exactsp.check(
         PAIR, "nll", target=lambda y, z: (y != z) * math.sqrt(3 if y[1] == "1" else 12)
@@ -177,7 +228,7 @@ UNSTEADY = {
 
 @pytest.mark.parametrize("name", UNSTEADY)
 def test_a_verdict_that_rests_on_rounding_is_refused(name):
-    with pytest.raises(InputError, match=r"rest on the rounding of the floats? \d\.\d{10}"):
+    with pytest.raises(InputError, match=r"rest on the rounding of the floats? \d+\.?\d"):
         UNSTEADY[name]()
 
 
@@ -194,7 +245,7 @@ def test_the_rest_of_a_row_may_be_nothing():
     assert dict(THREE.distribution({"1": 0.9, "2": 0.1, "3": 1 - 0.9 - 0.1})).keys() == {"1", "2"}
 
 
-@pytest.mark.parametrize("row", [(0.333, 0.333, 0.333), (0.5, 0.4999999, 0), (2**-0.5, 0.3, 0)])
+@pytest.mark.parametrize("row", [(0.333, 0.333, 0.333), (0.5, 0.4999, 0), (2**-0.5, 0.3, 0)])
 def test_a_row_that_is_off_by_more_than_rounding_is_refused(row):
     with pytest.raises(InputError, match="not 1"):
         THREE.distribution(dict(zip("123", row, strict=True)))
@@ -208,6 +259,9 @@ def test_a_file_holds_floats_as_a_program_prints_them(command, tmp_path):
     assert "rounding of the floats 0.7071067811865476" in command("check", path).err
     path.write_text(f'space = "multiclass"\n[counts]\na = "{2**-0.5}"\nb = "{1 / 2**0.5}"\n')
     assert command("check", path).status == 0
+    costs = f'target = "cost"\n[cost.a]\nb = {2**-0.5}\n[cost.b]\na = 1\n'
+    path.write_text(f'space = "multiclass"\n{costs}[counts]\na = 9\nb = 1\n')
+    assert command("check", path, "--json").json["verdict"] == "consistent"
 
 
 def test_an_audit_takes_floats_in_a_loss():

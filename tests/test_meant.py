@@ -61,6 +61,41 @@ def test_an_output_is_no_structure_and_no_number(cost):
         exactsp.decide(BINARY, own, target=exactsp.target(cost, outputs=["0", "1"]))
 
 
+def test_every_function_of_a_user_is_guarded():
+    four = exactsp.space("multiclass", 4)
+    long = exactsp.space("multi-root", 8).counts({"0 1 2 3 4 5 6 7": 1})
+
+    def heads(w, y):
+        each = {i: logsumexp(w[i, v] for v in w.values(i)) - w[i, y[i]] for i in y}
+        return sum((9 if y[i] in {"0"} else 1) * each[i] for i in y)
+
+    def pinned(w):
+        return [w[1, v] == 0 for v in w.values(1) if v in {0}]
+
+    shifted = exactsp.loss(ce, score=lambda w, z: w.score(z) + {1: 5}.get(z[1], 0))
+    for ask in (
+        lambda: exactsp.space("explicit", slots={"a": ["0", "1"]}, where=lambda y: y["a"] != 1),
+        lambda: exactsp.decide(BITS, given=lambda p: sum(p[y] for y in p if y != (0, 0)) >= 1),
+        lambda: exactsp.decide(four, target=lambda y, z: {(3, 2): 9}.get((y[1], z[1]), y != z)),
+        lambda: exactsp.decide(BINARY, shifted),
+        lambda: exactsp.decide(BINARY, exactsp.loss(ce, subject_to=pinned)),
+        lambda: exactsp.check(long, heads),
+    ):
+        with pytest.raises(InputError, match="never equal"):
+            ask()
+
+
+def test_a_function_may_keep_the_values_that_it_is_handed():
+    index = {}
+
+    def own(w, y):
+        return index.setdefault(y[1], 1 + len(index)) * ce(w, y)
+
+    for _ in range(2):
+        assert exactsp.check(BINARY.counts({0: 6, 1: 4}), own).predicted == ["1"]
+    assert exactsp.check(BITS.counts({"0 1": 1}), own).predicted == ["0 1"]
+
+
 HOLDS = {
     "a string": (BINARY, lambda y: y[1] == "1", "1"),
     "int()": (BINARY, lambda y: int(y[1]) == 1, "1"),

@@ -78,7 +78,9 @@ def _bound_or_example(
     if example:
         return example
     if hunt.interrupted:
-        raise Undecided(f"{known} no regret bound was proved: it was interrupted")
+        stopped = Undecided(f"{known} no regret bound was proved: it was interrupted")
+        stopped.interrupted = True
+        raise stopped
     try:
         return posed_on(hunt.setting.space, _prove(hunt.setting, budget))
     except Undecided as error:

@@ -7,8 +7,8 @@ from traceback import extract_tb
 from typing import Any
 
 from exactsp.api.expression import NO_VALUE, Condition, Sum, lift
-from exactsp.api.values import NeverEqual
 from exactsp.kernel.base import InputError, quote, require
+from exactsp.read.values import NeverEqual
 
 PACKAGE = Path(__file__).parent.parent
 
@@ -30,7 +30,10 @@ def call(where: str, function: Callable[..., object], *arguments: Any) -> object
 
 
 def probe(function: Callable[..., object], *arguments: Any) -> None:
-    """A call on values that hash as their look-alikes, to meet a look-up that can never succeed."""
+    """A call on values that hash as their look-alikes, to meet a look-up that can never succeed.
+
+    It comes after the calls that count, since the function may keep what it is handed.
+    """
     try:
         call("it", function, *arguments)
     except NeverEqual:

@@ -19,7 +19,7 @@ from exactsp.api.theorem import Theorem, posed_on
 from exactsp.kernel.base import InputError, require
 from exactsp.kernel.losses import ConvexLoss
 from exactsp.prove import instance
-from exactsp.read.rounding import as_written
+from exactsp.read.rounding import trial
 from exactsp.read.structures import make_space, named_in
 from exactsp.records import Derivation
 
@@ -64,7 +64,7 @@ def check(
     return posed_on(own, steady(ask))
 
 
-@as_written()
+@trial()
 def derive(
     p: Table | SymbolicDistribution,
     loss: AnyLoss = "separable",

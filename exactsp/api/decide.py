@@ -73,6 +73,7 @@ class Inconclusive(Undecided):
             tie = "nothing was proved"
         super().__init__(f"{tie}. {search.description}")
         self.search, self.example, self.kernel = search, example, setting
+        self.interrupted = search.interrupted
         self.counts = None if example is None else counts_of(example)
 
 

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, NoReturn
 from exactsp.kernel.atoms import LOG_SUM_EXP, MAXIMUM, NON_POSITIVE, ZERO
 from exactsp.kernel.base import InputError, require
 from exactsp.kernel.forms import log_of
-from exactsp.read import numbers
+from exactsp.read import numbers, rounding
 from exactsp.read.numbers import Numeric, Ratio, coefficient
 
 NO_VALUE = (
@@ -224,7 +224,10 @@ def lift(x: object) -> Expression:
     number = numbers.constant(x, "a constant")
     if isinstance(number, Ratio):
         return _constant(number)
-    return logarithm(number.log_of) if number.log_of else _constant(coefficient(x, "a constant"))
+    if number.log_of and rounding.takes_logarithm():
+        move = rounding.posed(number) - number.value if number.is_guess else 0
+        return logarithm(number.log_of) + move
+    return _constant(coefficient(x, "a constant"))
 
 
 def logarithm(x: Fraction) -> Expression:

@@ -16,6 +16,7 @@ from exactsp.kernel.spaces import Space
 from exactsp.prove.search.region import with_example
 from exactsp.read.numbers import coefficient
 from exactsp.read.structures import structure
+from exactsp.read.values import guard
 
 NOT_LINEAR = "given must be linear in p: add probabilities, and multiply or divide them by numbers"
 NO_TRUTH = (
@@ -119,7 +120,7 @@ class Probabilities(Mapping[Any, Linear]):
         return Linear(Expression(Sum((((PROBABILITY, spelled), 1),))))
 
     def __iter__(self) -> Iterator[str]:
-        return map(self._space.spell, families.structures(self._space))
+        return iter(guard(map(self._space.spell, families.structures(self._space))))
 
     def __len__(self) -> int:
         return families.count(self._space)

@@ -12,13 +12,13 @@ from exactsp.api import calls
 from exactsp.api.expression import FREE, LOG, Affine, Atom, Sum, Symbol
 from exactsp.api.loss import MAX_STRUCTURES, Loss, LossFunction
 from exactsp.api.scores import Outputs, Scores, Unknowns
-from exactsp.api.values import NeverEqual
 from exactsp.kernel.atoms import LOG_SUM_EXP, MAXIMUM
 from exactsp.kernel.base import InputError, Json, Rational, at_most, limits, quote, require
 from exactsp.kernel.losses import convex
 from exactsp.kernel.spaces import Space
 from exactsp.kernel.spaces.chains import Multilabel
 from exactsp.notation import write
+from exactsp.read.values import NeverEqual
 
 Coefficients = Iterable[tuple[Symbol, Rational]]
 
@@ -35,6 +35,7 @@ def normal_form(own: Loss, space: Space, outputs: Outputs | None, predicts: bool
     with _naming(own):
         atoms, gold, outside = _gold(own, space)
         constraints, scores = _constraints(own, space), _scores(own, space, outputs)
+        _probe(own, space, outputs)
     forms = [option for atom in (*atoms, *constraints) for option in atom.options]
     read = outside | {symbol for form in forms for symbol, _ in form.scores}
     unread = set() if own.predicts == "least-loss" else _unread(scores.values(), read)
@@ -76,9 +77,6 @@ def _naming(own: Loss) -> Iterator[None]:
 
 def _losses(function: LossFunction, space: Space) -> Iterator[tuple[str, Sum]]:
     """Each gold structure, spelled, with its loss."""
-    as_keys = Unknowns(space, as_keys=True)
-    for gold in as_keys.spanning():
-        calls.probe(function, Scores(as_keys), gold)
     unknowns = Unknowns(space)
     for done, y in enumerate(space.structures):
         progress.report("calling the loss on each structure", done, len(space.structures))
@@ -161,6 +159,17 @@ def _constraints(own: Loss, space: Space) -> list[Atom]:
         require(not x.atoms, "a condition must be affine; write abs(x) <= 1 as x <= 1 and x >= -1")
         found.append(Atom(condition.relation, [x.affine()]))
     return found
+
+
+def _probe(own: Loss, space: Space, outputs: Outputs | None) -> None:
+    unknowns = Unknowns(space, as_keys=True)
+    for gold in unknowns.spanning():
+        calls.probe(own.function, Scores(unknowns), gold)
+    if own.score:
+        for z in outputs.as_keys if outputs and outputs.keys else unknowns.spanning():
+            calls.probe(own.score, Scores(unknowns), copy(z))
+    if subject_to := own.subject_to:
+        calls.probe(lambda w: list(subject_to(w)), Scores(unknowns))
 
 
 def _unread(scores: Collection[Affine], read: Collection[Symbol]) -> set[Symbol]:

@@ -1,16 +1,17 @@
 """The unknown scores, under the names that a loss of your own knows them by."""
 
 import json
+from collections.abc import Sequence
 from functools import cached_property
 from numbers import Integral
 from typing import Any, NamedTuple
 
-from exactsp.api import values
 from exactsp.api.expression import FREE, Expression, Sum
 from exactsp.families import family
 from exactsp.kernel.base import InputError, quote
 from exactsp.kernel.spaces import Part, Space, Structure
 from exactsp.kernel.targets import Target
+from exactsp.read import values
 
 Assignment = dict[Any, Any]  # slot to value
 
@@ -20,6 +21,7 @@ class Outputs(NamedTuple):
 
     target: Target
     keys: list[Any] | None  # None if the outputs are Y
+    as_keys: Sequence[Any] = ()  # the same, for `calls.probe`
 
 
 class Unknowns:

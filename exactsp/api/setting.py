@@ -1,6 +1,7 @@
 """From names and functions to the kernel's setting."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any
 
 from exactsp.api.loss import Loss, LossFunction
@@ -18,12 +19,13 @@ from exactsp.kernel.targets import F1, TARGETS, CostTable, ZeroOne
 from exactsp.read.names import name_of
 from exactsp.read.numbers import Numeric
 from exactsp.read.structures import make_costs
+from exactsp.read.values import guard
 
 AnyLoss = str | Loss | LossFunction
 AnyGiven = str | Callable[[Any], object]
 Table = Mapping[Any, Numeric]
 Costs = Mapping[Any, Table]
-AnyCosts = Costs | CostTable
+AnyCosts = Costs | partial[CostTable]  # the latter from a file
 
 
 def resolve_loss(
@@ -48,8 +50,8 @@ def resolve_target(space: Space, target: AnyTarget | None, costs: AnyCosts | Non
     kind = TARGETS[name_of(target or default.name, "target", TARGETS)]
     if costs is not None:
         require(kind is CostTable, "only the target cost takes 'cost'")
-        costs = costs if isinstance(costs, CostTable) else make_costs(space, costs)
-        return Outputs(costs, None if costs.outputs is space else list(costs.outputs.labels))
+        table = costs() if isinstance(costs, partial) else make_costs(space, costs)
+        return Outputs(table, None if table.outputs is space else guard(table.outputs.labels))
     if kind is CostTable:
         raise InputError("the target cost needs a table 'cost'")
     if kind is F1 and type(space).items is Space.items:

@@ -4,19 +4,20 @@ from collections.abc import Callable, Iterable
 from copy import copy
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import product
 from typing import Any, overload
 
 from exactsp import families, progress
 from exactsp.api import calls
 from exactsp.api.scores import Assignment, Outputs, Unknowns
 from exactsp.api.space import Space
-from exactsp.api.values import guard
 from exactsp.kernel import spaces, targets
 from exactsp.kernel.base import InputError, at_most, quote, require
 from exactsp.kernel.base.limits import MAX_SIZE
 from exactsp.notation import write, write_space
 from exactsp.read.numbers import Numeric, coefficient
 from exactsp.read.structures import output_names
+from exactsp.read.values import guard
 
 MAX_COSTS = 250_000
 CostFunction = Callable[[Assignment, Any], Numeric]
@@ -94,7 +95,6 @@ def tabulate(own: Target, space: spaces.Space) -> Outputs:
         names, keys = outputs.structures, Unknowns(outputs.kernel).structures
     else:
         names, keys = output_names(outputs), guard(outputs, unknowns.plain_values)
-    _probe(own, space, outputs)
     rows: dict[str, dict[str, str]] = {}
     for done, (truth, y) in enumerate(zip(spelled, truths, strict=True)):
         progress.report("calling the cost on each structure", done, len(truths))
@@ -105,25 +105,25 @@ def tabulate(own: Target, space: spaces.Space) -> Outputs:
             except InputError as error:
                 place = f"the target {_called(own)}, for y = {quote(truth)} and z = {quote(name)}"
                 raise InputError(f"{place}: {error}") from error.__cause__
+    as_keys = _probe(own, space, outputs)
     if outputs is None:
         return Outputs(targets.CostTable(space, rows, None, own.name), None)
-    return Outputs(targets.CostTable(space, rows, names, own.name), keys)
+    return Outputs(targets.CostTable(space, rows, names, own.name), keys, as_keys)
 
 
-def _probe(own: Target, space: spaces.Space, outputs: tuple[str, ...] | Space | None) -> None:
+def _probe(own: Target, space: spaces.Space, outputs: tuple[str, ...] | Space | None) -> list[Any]:
+    """Returns the outputs as it handed them over."""
     truths = Unknowns(space, as_keys=True)
     if isinstance(outputs, tuple):
         keys = guard(outputs, truths.plain_values, as_keys=True)
     else:
         keys = Unknowns(space if outputs is None else outputs.kernel, as_keys=True).structures
-    # Each value meets two of the other side, since a look-up may be made only for an error.
-    pairs = [(y, z) for y in truths.spanning() for z in (keys[0], keys[-1])]
-    pairs += [(y, z) for z in keys for y in (truths.structures[0], truths.structures[-1])]
     try:
-        for y, z in pairs:
+        for y, z in product(truths.spanning() or truths.structures[:2], keys):
             calls.probe(own.cost, y.copy(), copy(z))
     except InputError as error:
         raise InputError(f"the target {_called(own)}: {error}") from None
+    return keys
 
 
 def _require_small(space: spaces.Space, outputs: tuple[str, ...] | Space | None) -> None:

@@ -1,6 +1,7 @@
 """A loss of your own that is a cross-entropy for each slot. It is read without enumerating Y."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from exactsp.api import calls
 from exactsp.api.expression import Sum
@@ -12,6 +13,7 @@ from exactsp.kernel.losses import TokenLoss, tokenwise
 from exactsp.kernel.spaces import Part, Space, Structure
 from exactsp.kernel.spaces.factored import Factored
 from exactsp.notation import write, write_parts
+from exactsp.read.values import has_look_alike
 
 
 class _ListsAll(BaseException):
@@ -33,7 +35,7 @@ def token_wise(own: Loss, space: Space, golds: Iterable[Structure]) -> TokenLoss
         or not isinstance(space, Factored)
     ):
         return None
-    unknowns, gold = _Unlisted(space), {}
+    unknowns, gold, golds = _Unlisted(space), {}, list(golds)
     has_optimum = False  # one that gives some structure a positive probability
     values = list(space.all_values(Meter()))
     for y in golds:
@@ -53,6 +55,10 @@ def token_wise(own: Loss, space: Space, golds: Iterable[Structure]) -> TokenLoss
             "targets": write_parts(space, targets),
             "constant": write(x.value(x.constant)),
         }
+    as_keys = _Unlisted(space, as_keys=True)
+    if has_look_alike((last := as_keys.assignment(golds[-1]))[as_keys.slots[0]]):
+        with suppress(_ListsAll):
+            calls.probe(own.function, Scores(as_keys), last)
     source = {"name": own.name, "form": tokenwise.FORM, "gold": gold}
     return TokenLoss(space, source, Meter()) if has_optimum else None
 

@@ -90,27 +90,23 @@ def check(file: Path, out: Path | None, as_json: bool, **flags: str | None) -> i
     from exactsp.api.theorem import Theorem
     from exactsp.prove import instance
     from exactsp.read.problem import read_problem
-    from exactsp.read.rounding import trial
+    from exactsp.read.rounding import as_written
 
     problem = read_problem(file)
     if (p := problem.p) is None:
         raise InputError(f"{file}: it has no [distribution] or [counts]; add one")
     with _naming(file), working("reading the question"):
         pose = _poser(problem, flags)
-        with trial() as reading:
-            setting = pose()
-    output = out and _reserve(out, file, setting)
-
-    def ask() -> Theorem:
-        return Theorem(instance.prove(pose() if reading.rounded else setting, p()))
-
+        written = as_written()(pose)
+        setting = written() if out else None
+    output = _reserve(out, file, setting) if out and setting else None
     try:
         with _naming(file), working("proving"):
-            theorem = steady(ask)
+            theorem = steady(lambda: Theorem(instance.prove(pose(), p())))
     except Undecided as error:
         if as_json:
             unknown = dict.fromkeys(("predicted", "regret"))
-            bayes = instance.bayes_if_known(setting, p())
+            bayes = instance.bayes_if_known(setting or written(), p())
             print_json({"verdict": "undecided", "reason": str(error), "bayes": bayes, **unknown})
         else:
             click.echo(visible(f"undecided: {error}"))

@@ -22,12 +22,12 @@ from exactsp.render.words import visible
 
 if TYPE_CHECKING:
     from exactsp.api.folder import Output
-    from exactsp.api.setting import AnyGiven, AnyLoss
+    from exactsp.api.setting import AnyCosts, AnyGiven, AnyLoss
     from exactsp.api.target import AnyTarget
     from exactsp.api.theorem import Theorem
     from exactsp.read.problem import Problem
 
-    Chosen = tuple[AnyLoss, AnyTarget, str, CostTable | None]
+    Chosen = tuple[AnyLoss, AnyTarget, str, AnyCosts | None]
 
 FALSE, BAD_INPUT, UNDECIDED, INTERRUPTED = 1, 2, 3, 130
 F = TypeVar("F", bound=Callable[..., Any])

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from exactsp import families
 from exactsp.api.setting import make_setting
+from exactsp.api.steady import screened
 from exactsp.corpus.pooling import Job
 from exactsp.corpus.question import Question, Row, metrics
 from exactsp.corpus.results import Sentence
@@ -26,9 +27,9 @@ from exactsp.kernel.spaces import Space, Structure, read_space
 from exactsp.kernel.targets import TARGETS
 from exactsp.kernel.verify import Theorem, conclude
 from exactsp.notation import certificate, write_distribution
-from exactsp.prove import Unbounded, Undecided, instance
+from exactsp.prove import Undecided, instance
 from exactsp.prove.long import evidence as long
-from exactsp.read.rounding import met_rounded, steady
+from exactsp.read.rounding import varies
 
 MAX_ENUMERATED = 700  # structures, for a loss that needs all of Y in every sentence
 
@@ -54,6 +55,10 @@ class Proved(NamedTuple):
     space: Space
     outcome: Outcome
     certificate: str | None
+
+    @property
+    def verdict(self) -> str:
+        return self.outcome.verdict
 
 
 def judge(question: Question, labels: Sequence[str], job: Job) -> Judged:
@@ -171,7 +176,7 @@ class _Prover:
             first, again = proved.outcome, self._prove(row, target, certify=False).outcome
             return (first.verdict, first.regret) == (again.verdict, again.regret)
 
-        return steady(lambda: self._prove(row, target, certify), agrees, Unbounded)
+        return screened(lambda: self._prove(row, target, certify), agrees)
 
     def _prove(self, row: Row, target: str, certify: bool) -> Proved:
         setting = self._setting(row, target)
@@ -202,7 +207,7 @@ class _Prover:
         space = self._whole_space
         golds = self.finders[space].p.counts
         loss = self.own_loss or make_setting(space, row.loss, target, row.decoder, golds=golds).loss
-        self.own_loss = None if met_rounded() else loss
+        self.own_loss = None if varies() else loss
         return Setting(space, loss, TARGETS[target](space), DECODERS[row.decoder])
 
     @cached_property

@@ -6,6 +6,8 @@ from exactsp.kernel.base import InputError
 class Undecided(Exception):
     """No proof was found within the limits. The message says why."""
 
+    interrupted = False  # by Ctrl-C
+
 
 class Unbounded(InputError):
     """The risk is unbounded below."""

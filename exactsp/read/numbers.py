@@ -86,7 +86,12 @@ class Ratio(NamedTuple):
 def coefficient(value: object, what: str) -> Ratio:
     """A number in a loss, where a truth value such as `z != y` counts as 0 or 1."""
     number = constant(value, what)
-    return number if isinstance(number, Ratio) else Ratio(*posed(number).as_integer_ratio())
+    return number if isinstance(number, Ratio) else Ratio(*rational(number).as_integer_ratio())
+
+
+def rational(number: Reading, reach: float = 1) -> Fraction:
+    """For a place in a question that takes no logarithm."""
+    return posed(number._replace(is_guess=False) if number.log_of else number, reach)
 
 
 def constant(value: object, what: str) -> Ratio | Reading:

@@ -19,6 +19,7 @@ from exactsp.kernel.spaces import SPACES, Space
 from exactsp.kernel.targets import TARGETS, CostTable, Target
 from exactsp.read.names import name_of
 from exactsp.read.numbers import Bare
+from exactsp.read.rounding import as_written
 from exactsp.read.structures import (
     make_costs,
     make_distribution,
@@ -37,11 +38,11 @@ KEYS = (
 
 class Problem(NamedTuple):
     space: Space
-    p: Callable[[], Distribution] | None  # it reads the weights anew, for `rounding.steady`
+    p: Callable[[], Distribution] | None  # it reads the weights anew, in each trial of a question
     loss: str
     target: str
     decoder: str
-    costs: CostTable | None
+    costs: "partial[CostTable] | None"  # likewise
     own_loss: fields.Json | None = None  # in place of `loss`; empty if the file does not hold it
 
 
@@ -144,13 +145,16 @@ def _problem(top: fields.Json, flags: Mapping[str, object]) -> Problem:
         require(key not in given or "cost" in given, f"the key {key!r} needs a table [cost]")
     space, costs = _space(given, seen), None
     if "cost" in given:
-        costs = make_costs(space, given["cost"], given.get("outputs"), given.get("target-name"))
+        keys = given["cost"], given.get("outputs"), given.get("target-name")
+        costs = partial(make_costs, space, *keys)
+        with as_written():
+            costs()  # a fault in a table is one of the file
     usual = CostTable.name if "outputs" in given else "zero-one"
     own_loss = given.pop("loss") if isinstance(given.get("loss"), dict) else None
     p = None
     if table is not None:
         p = partial(make_distribution, space, table, counts="counts" in given)
-        p()  # a fault in the table is one of the file
+        p()
     return Problem(
         space,
         p,

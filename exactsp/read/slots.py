@@ -8,6 +8,7 @@ from typing import Any
 from exactsp.families.classes import Originals, word_for
 from exactsp.kernel.base import InputError, at_most, quote, require
 from exactsp.kernel.base.limits import MAX_STRUCTURES
+from exactsp.read.values import NeverEqual, guard
 
 MAX_ASSIGNMENTS = 1_100_000  # twenty bits
 Predicate = Callable[[dict[Any, Any]], object]
@@ -69,8 +70,10 @@ def assignments(domains: Domains, where: Predicate | None) -> list[tuple[Hashabl
     require(where is None or callable(where), "where must be a function of y")
     at_most(prod(map(len, domains.values())), MAX_ASSIGNMENTS, "assignments of the slots")
     passed = []
-    for values in product(*domains.values()):
-        if where is None or _passes(where, domains, values):
+    every = [value for domain in domains.values() for value in domain]
+    guarded = product(*(guard(domain, every) for domain in domains.values()))
+    for values, handed in zip(product(*domains.values()), guarded, strict=True):
+        if where is None or _passes(where, domains, handed):
             passed.append(values)
             at_most(len(passed), MAX_STRUCTURES, "structures")
     require(passed, "no assignment of the slots passes where, so the space is empty")
@@ -80,6 +83,8 @@ def assignments(domains: Domains, where: Predicate | None) -> list[tuple[Hashabl
 def _passes(where: Predicate, domains: Domains, values: tuple[Hashable, ...]) -> bool:
     try:
         return bool(where(dict(zip(domains, values, strict=True))))
+    except NeverEqual as error:
+        raise InputError(f"in where, {error}") from None
     except (Exception, SystemExit) as error:
         y = dict(zip(domains, values, strict=True))
         raise InputError(f"for y = {y}, where raises {type(error).__name__}: {error}") from error

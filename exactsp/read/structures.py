@@ -1,7 +1,7 @@
 """Spaces, structures and tables of weights as people write them."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 
 from exactsp import families
@@ -13,15 +13,18 @@ from exactsp.kernel.distribution import Distribution, read_distribution
 from exactsp.kernel.spaces import SPACES, Space, Structure, read_space
 from exactsp.kernel.targets import CostTable
 from exactsp.notation import brief, write, write_space
-from exactsp.read.floats import Reading, row_error
+from exactsp.read.floats import Reading, as_single, row_error
 from exactsp.read.names import name_of, plain
-from exactsp.read.numbers import exact, read_number
-from exactsp.read.rounding import as_written, posed
+from exactsp.read.numbers import exact, rational, read_number
+from exactsp.read.rounding import as_written
 from exactsp.read.slots import Predicate, assignments, originals, read_domains, require_within
+
+REACH = 1e-5  # a probability is seldom computed from a small difference
 
 
 def _text(written: object) -> str:
-    return plain(str(written) if type(written) is int else fields.text(written, "a structure"))
+    is_text = isinstance(written, str | int) and not isinstance(written, bool)
+    return plain(fields.text(str(written) if is_text else written, "a structure"))
 
 
 def spelling(space: str, written: object) -> str:
@@ -133,27 +136,37 @@ def entries(space: Space, table: object, what: str) -> dict[str, object]:
     return {spelled: table[key] for spelled, key in written.items()}
 
 
+def _sums_to_one(row: Collection[Reading], meter: Meter) -> bool:
+    return abs(meter.total([x.value for x in row]) - 1) <= row_error(row)
+
+
 def make_distribution(space: Space, table: object, *, counts: bool) -> Distribution:
-    """Whoever gives a verdict on it must make it again in each trial of `rounding.steady`."""
+    """Whoever gives a verdict on it must make it again in each trial."""
     what, each = ("counts", "count") if counts else ("the distribution", "probability")
     weights = {}
     for y, value in entries(space, table, what).items():
         weight = read_number(value, f"the {each} of {quote(y)}", count=counts)
-        if weight.error and abs(weight.value) <= weight.error:  # what is left of 1 - 0.9 - 0.1
+        if (
+            weight.error and not weight.is_guess and abs(weight.value) <= weight.error
+        ):  # what is left of 1 - 0.9 - 0.1
             weight = Reading(Fraction(0), epsilon=weight.epsilon)
         require(weight.value >= 0, f"the {each} of {quote(y)} is negative; use 0 or more")
         weights[y] = weight
     meter = Meter()
     total = meter.total([weight.value for weight in weights.values()])
     require(total, f"{what} must give some structure a positive weight")
-    if not counts and abs(total - 1) > row_error(weights.values()):
+    if not counts and not _sums_to_one(weights.values(), meter):
+        singles = {y: x for y, weight in weights.items() if (x := as_single(weight))}
+        if len(singles) == len(weights) and _sums_to_one(singles.values(), meter):
+            weights = singles
+    if not counts and not _sums_to_one(weights.values(), meter):
         decimal = f" ({float(total):.6g})" if 1e-9 < abs(total - 1) < 1e9 else ""
         raise InputError(
             f"the probabilities sum to {brief(total)}{decimal}, not 1; "
             "correct them, or have them normalised: [counts] in a file, space(...).counts in Python"
         )
     with as_written():
-        numerators, _ = meter.integers([posed(weight) for weight in weights.values()])
+        numerators, _ = meter.integers([rational(weight, REACH) for weight in weights.values()])
     whole = sum(numerators)
     exacts = {y: write(Fraction(x, whole)) for y, x in zip(weights, numerators, strict=True)}
     return read_distribution(space, exacts, meter)
@@ -161,7 +174,7 @@ def make_distribution(space: Space, table: object, *, counts: bool) -> Distribut
 
 def _cost(value: object, truth: str, prediction: str) -> str:
     what = f"the cost of {quote(prediction)} for {quote(truth)}"
-    cost = posed(read_number(value, what, count=True))
+    cost = rational(read_number(value, what, count=True))
     require(cost >= 0, f"{what} is negative; use 0 or more")
     return write(cost)
 

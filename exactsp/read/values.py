@@ -46,6 +46,7 @@ class _Value:
     """Mixed into the type `plain`."""
 
     plain: Any
+    as_key = False
     kinds: Collection[str | None] = ()  # those that its space has, with which it may be compared
 
     def __eq__(self, other: object) -> bool:
@@ -55,6 +56,8 @@ class _Value:
             return NotImplemented
         if kind == _kind(self):  # an integer and another number
             return bool(other == self.plain(self))
+        if isinstance(other, _Value) and (self.as_key or other.as_key):
+            return False  # they met in a user's cache
         if kind not in self.kinds or str(other) == str(self):
             raise _never_equal(self, other)
         return False
@@ -110,11 +113,15 @@ class Numeral(Word):
 
 
 class _NumeralAsKey(Numeral):
+    as_key = True
+
     def __hash__(self) -> int:
         return hash(int(self))
 
 
 class _IntegerAsKey(Integer):
+    as_key = True
+
     def __hash__(self) -> int:
         return hash(str(self))
 
