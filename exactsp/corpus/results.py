@@ -114,6 +114,8 @@ class Findings:
     metric: str = "exact match"
     """The field's name for the target."""
     comparison: Comparison | None = None
+    read_as: list[str] = field(default_factory=list)
+    """How the columns, keys and comments of the files were read: a line for each way."""
 
     @property
     def regret(self) -> Fraction:

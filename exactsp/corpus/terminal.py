@@ -20,6 +20,7 @@ def summary(found: Findings) -> RenderableType:
     parts: list[RenderableType] = [
         literal(f"{found.loss} on {found.space} ({found.target}, {found.decoder})", "bold"),
         Text(f"{read}, {totals['ill_formed']:,} ill formed{repaired}"),
+        *map(literal, found.read_as),
         "",
         grid,
         "",
