@@ -1,13 +1,17 @@
 """Files as people save them: any common encoding, any line ends, perhaps compressed."""
 
-import codecs
 import gzip
 import io
+import json
+import re
 import unicodedata
 import zlib
 from pathlib import Path
 
 from exactsp.kernel.base import InputError, TooLarge
+
+# `detect_encoding` needs a mark or an ASCII character first, so it is not shown a first word.
+_FIRST_WORD = re.compile(rb"(?s)\A((?!\xff\xfe|\xfe\xff)..)*?(?=[\t\n\r]\0|\0[\t\n\r])")
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -23,17 +27,6 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return data
 
 
-def _encoding(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    even, odd = data[:400:2].count(0), data[1:400:2].count(0)
-    if max(even, odd) > len(data[:400]) // 8:  # UTF-16 without its mark
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return "utf-8"
-
-
 def read_text(path: Path, limit: int) -> str:
     """The text in NFC, with Unix line ends and no byte-order mark."""
     return unicodedata.normalize("NFC", decode(read_bytes(path, limit)))
@@ -41,12 +34,13 @@ def read_text(path: Path, limit: int) -> str:
 
 def decode(data: bytes) -> str:
     """`read_text` but for NFC, which a reader of large files may apply to the parts it uses."""
-    encoding = _encoding(data)
+    encoding = json.detect_encoding(_FIRST_WORD.sub(b"", data[:400], count=1))
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
-        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
-        raise InputError(f"line {line}: not valid {encoding.upper()}; save it as UTF-8") from None
+        line = error.object[: error.start].decode(encoding, "replace").count("\n") + 1
+        name = encoding.removesuffix("-sig").upper()
+        raise InputError(f"line {line}: not valid {name}; save it as UTF-8") from None
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if "\ufeff" in text:
