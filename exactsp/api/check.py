@@ -20,6 +20,7 @@ from exactsp.kernel.base import InputError, require
 from exactsp.kernel.losses import ConvexLoss
 from exactsp.prove import instance
 from exactsp.read.rounding import trial
+from exactsp.read.series import as_dict
 from exactsp.read.structures import make_space, named_in
 from exactsp.records import Derivation
 
@@ -29,7 +30,11 @@ def _distribution(p: Table, space: str | Space | None, cost: Costs | None) -> Di
         require(space in (None, p.space, p.space.name), "the distribution is on another space")
         return p
     require(not isinstance(p, SymbolicDistribution), "check needs numbers; derive takes symbols")
-    require(isinstance(p, Mapping), "the distribution must be a dict from structures to numbers")
+    p = as_dict(p, "the distribution")
+    require(
+        isinstance(p, Mapping),
+        "the distribution must be a dict from structures to numbers, or a Series",
+    )
     if space is None:
         raise InputError('name the space of these structures, as in space="bio"')
     if not isinstance(space, Space):
@@ -48,8 +53,9 @@ def check(
 ) -> Theorem:
     """Prove whether `loss` is consistent on one distribution, or raise `Undecided`.
 
-    `p` is a `Distribution`, or a dict of probabilities together with `space`. The target is a
-    name or a function; by default `zero-one`, or `cost` if `cost[truth][prediction]` is given.
+    `p` is a `Distribution`, or a dict or `Series` of probabilities together with `space`. The
+    target is a name or a function; by default `zero-one`, or `cost` if `cost[truth][prediction]`
+    is given.
     """
     known = _distribution(p, space, cost)
     own = known.space.kernel

@@ -9,6 +9,7 @@ from exactsp.kernel import distribution, spaces
 from exactsp.kernel.base import InputError, at_most, fields, quote, require
 from exactsp.read import rounding, structures
 from exactsp.read.numbers import Numeric, exact
+from exactsp.read.series import as_dict
 
 MAX_PARTS = 1_000_000
 
@@ -73,6 +74,7 @@ class Space:
         return self._weighted(weights, counts=True)
 
     def _weighted(self, table: Mapping[Any, Numeric], *, counts: bool) -> "Distribution":
+        table = as_dict(table, "counts" if counts else "the distribution")
         with rounding.trial() as reading:
             p = structures.make_distribution(self.kernel, table, counts=counts)
         return Distribution(self, p, dict(table) if reading.rounded else None)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
+from numbers import Integral
 
 from exactsp import families
 from exactsp.families import family
@@ -17,13 +18,14 @@ from exactsp.read.floats import Reading, as_single, row_error
 from exactsp.read.names import name_of, plain
 from exactsp.read.numbers import exact, rational, read_number
 from exactsp.read.rounding import as_written
+from exactsp.read.series import as_dict
 from exactsp.read.slots import Predicate, assignments, originals, read_domains, require_within
 
 REACH = 1e-5  # a probability is seldom computed from a small difference
 
 
 def _text(written: object) -> str:
-    is_text = isinstance(written, str | int) and not isinstance(written, bool)
+    is_text = isinstance(written, str | Integral) and not isinstance(written, bool)
     return plain(fields.text(str(written) if is_text else written, "a structure"))
 
 
@@ -121,6 +123,7 @@ def structure(space: Space, written: object) -> Structure:
 
 def entries(space: Space, table: object, what: str) -> dict[str, object]:
     """A table with canonical spellings for keys."""
+    table = as_dict(table, what)
     if not isinstance(table, Mapping):
         raise InputError(f"{what} must be a table from structures to values")
     at_most(len(table), MAX_STRUCTURES, f"structures in {what}")
