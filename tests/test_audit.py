@@ -307,11 +307,13 @@ def test_the_comparison_heads_the_report(browse, width):
     def own(w, y):
         return sum(exactsp.logsumexp(w[i, v] for v in w.values(i)) - w[i, y[i]] for i in y)
 
-    pairs = annotations("a b c", {"B I O": 2, "B O O": 1, "O O O": 2})
-    pairs += annotations("d e", {"B I": 3, "O B": 2, "O O": 2})
+    pairs = []
+    for i in range(8):  # the fewest that can show a winner
+        pairs += annotations(f"a b c{i}", {"B I O": 2, "B O O": 1, "O O O": 2})
+        pairs += annotations(f"d e{i}", {"B I": 3, "O B": 2, "O O": 2})
     page = browse(
         exactsp.audit(pairs, "bio", own, compare=True),
-        """{rows: all('table')[0].innerText, said: texts('#comparison li'),
+        """{rows: all('table')[0].innerText, said: texts('#comparison .conclusion'),
         note: texts('#comparison .note')[0], active: all('script, img').length,
         least: all('.least').map(x => [x.parentNode.rowIndex, x.cellIndex]),
         weights: all('.least').map(x => frames[0].getComputedStyle(x).fontWeight),
@@ -323,14 +325,14 @@ def test_the_comparison_heads_the_report(browse, width):
         ["loss", "decoder", "exact match", "token accuracy", "span F1", "ill-formed outputs"],
         ["separable", "map", "10.000", "0", "10.000", "0"],
         ["separable", "marginal", "17.143", "0", "17.143", "0"],
-        ["separable", "greedy", "(10.000)", "(0)", "(10.000)", "1"],
+        ["separable", "greedy", "(10.000)", "(0)", "(10.000)", "8"],
         ["nll", "map", "0", "4.000", "0", "0"],
         ["<img>", "map", "10.000", "0", "10.000", "0"],
     ]
     assert page["least"] == [[1, 3], [2, 3], [4, 2], [4, 4], [5, 3]]
     assert (set(page["weights"]), page["active"]) == ({"700"}, 0)
     assert page["said"][0] == "On exact match, nll with map loses least: nothing."
-    assert "of 5 words for token accuracy, and otherwise of 2 sentences" in page["note"]
+    assert "of 40 words for token accuracy, and otherwise of 16 sentences" in page["note"]
     assert max(page["edge"], page["width"]) <= width
 
 

@@ -8,15 +8,17 @@ from collections import Counter
 from dataclasses import replace
 from fractions import Fraction
 from itertools import product
-from math import prod
+from math import log, prod, sqrt
 from pathlib import Path
 
 import pytest
 
 import exactsp
-from exactsp.corpus import file_loss, judging, wording
+from exactsp.corpus import file_loss, judging, terminal, wording
+from exactsp.corpus.comparison import paired_interval
 from exactsp.prove import enclosure
 from exactsp.prove.long import evidence
+from exactsp.render.terminal import to_string
 
 TREES = (Path(__file__).parents[1] / "docs" / "examples" / "trees", "--space", "single-root")
 CLASH = {"B I O": 2, "B O O": 1, "O O O": 2}  # the separable loss fails, and the NLL does not
@@ -69,7 +71,7 @@ def cost(target, y, z):
     return wrong if target == "hamming" else min(wrong, 1)
 
 
-def brute_regret(everything, counts, decoder, target):
+def brute_regret(everything, counts, decoder, target, pick=max):
     """Of the separable loss; None if greedy may give something ill formed."""
     votes = Counter(part for y in counts.elements() for part in enumerate(y.split()))
     combine = prod if decoder == "map" else sum
@@ -83,7 +85,7 @@ def brute_regret(everything, counts, decoder, target):
     if not set(predicted) <= set(everything):
         return None
     risks = {z: sum(n * cost(target, y, z) for y, n in counts.items()) for z in everything}
-    return Fraction(max(risks[z] for z in predicted) - min(risks.values()), counts.total())
+    return Fraction(pick(risks[z] for z in predicted) - min(risks.values()), counts.total())
 
 
 @pytest.mark.parametrize(
@@ -103,15 +105,32 @@ def test_the_table_matches_enumeration(name, labels, metrics):
     assert list(table.metrics.values()) == metrics
     assert (table.sentences, table.words, table.left_out) == (16, 48, 0)
     assert any(cell.ill_formed_outputs for cell in cells(found).values())
+    each = {}
     for (loss, decoder, target), cell in cells(found).items():
         if loss == "nll":
             spaces = (exactsp.space(name, 3, labels=labels).counts(x) for x in sentences)
             regrets = [exactsp.check(p, loss, target=target).regret for p in spaces]
         else:
             regrets = [brute_regret(everything, x, decoder, target) for x in sentences]
+            lucky = [brute_regret(everything, x, decoder, target, min) for x in sentences]
+            ties = sum(x for x, best in zip(regrets, lucky, strict=True) if best == 0)
+            assert (cell.tie_regret, cell.strict_regret) == (ties, cell.regret - ties)
+        each[cell] = regrets
         assert cell.regret == sum(filter(None, regrets))
         assert (cell.consistent, cell.ill_formed_outputs) == (regrets.count(0), regrets.count(None))
         assert table.points(cell) == 100 * cell.regret / (48 if target == "hamming" else 16)
+    for target, differences in table.differences.items():
+        assert len(differences) == 2
+        for x in differences:
+            gaps = [a - b for a, b in zip(each[x.cell], each[x.least], strict=True) if a != b]
+            scale = Fraction(100, 48 if target == "hamming" else 16)
+            assert (x.differing, x.total.points) == (len(gaps), scale * sum(gaps))
+            assert x.strict.points == scale * (x.cell.strict_regret - x.least.strict_regret)
+            margin = scale * sqrt(2 * log(40) * sum(gap**2 for gap in gaps))
+            ends = x.total.points - margin, x.total.points + margin
+            assert x.total[1:] == pytest.approx(ends, abs=0.002)
+    first = table.rows[0][0]
+    assert (found.strict_regret, found.tie_regret) == (first.strict_regret, first.tie_regret)
     assert replace(found, comparison=None) == exactsp.audit(corpus(*sentences), name)
 
 
@@ -119,32 +138,101 @@ def test_the_command_says_what_to_change(command, tmp_path):
     arguments = "audit", *write_tags(tmp_path / "tags", CLASH, STRAY, {"O": 1}), "--jobs", 1
     plain, compared = command(*arguments, "--json"), command(*arguments, "--json", "--compare")
     assert (plain.json["regret"], "comparison" in plain.json) == ("1/5", False)
-    assert compared.json["compared"] == {"sentences": 3, "words": 6, "left_out": 0}
+    parts = [plain.json[x] for x in ("strict_regret", "tie_regret", "single_annotation")]
+    assert parts == ["1/5", "0", 1]
+    sizes = compared.json["compared"]
+    assert "a CRF without transitions" in sizes.pop("nll")
+    assert sizes == {"sentences": 3, "words": 6, "left_out": 0, "single_annotation": 1}
+    statistics = compared.json["statistics"]
+    assert statistics["winners"] == {"zero-one": [], "hamming": [], "f1": []}
+    interval = {"points": "20/3", "low": "-5721/500", "high": "991/40"}  # 6.667 ± 18.108
+    assert statistics["differences"][0] == {
+        **{"cell": 0, "least": 9, "differing": 1, "total": interval, "strict": interval}
+    }
     assert len(compared.json["comparison"]) == 12
     assert compared.json["comparison"][6] == {
         **{"loss": "separable", "decoder": "greedy", "target": "zero-one", "regret": "1/5"},
         **{"consistent": 1, "tie": 0, "inconsistent": 2, "undecided": 0, "ill_formed_outputs": 1},
+        **{"strict_regret": "1/5", "tie_regret": "0"},
     }
     shown = " ".join(command(*arguments, "--compare").out.split())
     assert "Total regret 1/5 over 3 sentences: 6.667 points of exact match." in shown
-    assert "On exact match, nll with map loses least: nothing." in shown
-    assert "separable with map and separable with marginal tie for the least loss" in shown
+    assert shown.count("1 of 3 sentences has a single annotation.") == 2
+    assert "On exact match, the data show no winner." in shown
+    assert "separable with map loses 6.667 [-11.442, 24.775] more" in shown
+    assert "(a statistic, not a theorem)" in shown
     assert "separable greedy (6.667) (0) (6.667) 1" in shown
     assert "each sentence's F1" in shown
+
+
+@pytest.mark.parametrize("sizes", [[1], [1] * 3, [1] * 8, [1, 1, 1, 2, 2, 3, 5, 9], [1] * 7 + [40]])
+@pytest.mark.parametrize("chance", [Fraction(1, 2), Fraction(4, 5), Fraction(19, 20)])
+def test_the_interval_covers_however_few_sentences_differ(sizes, chance):
+    """Exactly, over every pattern of signs. Each is positive with the given chance."""
+    truth = 100 * (2 * chance - 1) * sum(sizes) / 1000
+    covered = 0
+    for signs in product((1, -1), repeat=len(sizes)):
+        gaps = [Fraction(sign * x) for sign, x in zip(signs, sizes, strict=True)]
+        _, low, high = paired_interval(gaps, 1000)
+        if low <= truth <= high:
+            covered += prod(chance if sign > 0 else 1 - chance for sign in signs)
+    assert covered >= Fraction(95, 100)
+
+
+@pytest.mark.parametrize(("copies", "winners"), [(3, []), (7, []), (8, [("nll", "map")])])
+def test_a_winner_needs_enough_sentences(copies, winners):
+    table = exactsp.audit(corpus(*[CLASH] * copies, {"O": 2}), "bio", compare=True).comparison
+    assert [cell[:2] for cell in table.winners("zero-one")] == winners
+    assert sum(line[2][1] for line in wording.tables(table)[0].lines) == len(winners)
+    assert ("loses least" in next(iter(wording.conclusions(table)))) == bool(winners)
+
+
+def test_a_winner_must_be_told_from_every_other_row():
+    table = exactsp.audit(corpus(*[CLASH] * 8, STRAY), "bio", compare=True).comparison
+    near, far = table.differences["zero-one"]
+    unclear = near._replace(total=near.total._replace(low=0))
+    assert table.winners("zero-one") == [near.least]
+    assert replace(table, differences={"zero-one": [unclear, far]}).winners("zero-one") == []
+
+
+def test_ties_and_single_annotations_are_shown_apart(tmp_path):
+    tied = {"B O B": 1, "O O O": 1}  # all four mixtures tie, and two are never seen
+    found = exactsp.audit(corpus(CLASH, tied, {"B": 1}, {"O": 1, "I": 1}), "bio", compare=True)
+    assert (found.strict_regret, found.tie_regret) == (Fraction(1, 5), Fraction(1, 2))
+    assert found.single_annotation == found.comparison.single_annotation == 2
+    replace(found, read_as=["<words> in column 1"]).export(tmp_path)
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "&lt;words&gt; in column 1" in page
+    for text in (page, " ".join(to_string(terminal.summary(found)).split())):
+        assert "Strict failures cost 5.000, and ties 12.500" in text
+        assert "5.000 + 12.500" in text
+        assert "2 of 4 sentences have a single annotation" in text
+        assert "a CRF without transitions" in text
+
+
+@pytest.mark.parametrize(
+    ("space", "y", "said"),
+    [
+        ("bioes", "S", "is a CRF without transitions"),
+        ("bio-bigram", "B", "is a CRF with transitions"),
+        ("multi-root", "0", "is a tree CRF"),
+    ],
+)
+def test_the_comparison_says_which_crf_it_means(space, y, said):
+    found = exactsp.audit(corpus({y: 2}), space, compare=True)
+    assert said in " ".join(to_string(terminal.summary(found)).split())
 
 
 def test_greedy_cannot_win_by_skipping_its_ill_formed_outputs():
     counts = {"B-X I-X": 3, "O B-X": 2, "O O": 2, "B-Y O": 0}
     found = exactsp.audit(corpus(counts), "bio", compare=True)
     table = found.comparison
-    worse = [
-        [x._replace(regret=Fraction(x.decoder != "greedy")) for x in row] for row in table.rows
-    ]
-    assert not any("greedy" in x for x in wording.conclusions(replace(table, rows=worse)))
+    assert not any("greedy" in x for x in wording.conclusions(table))
+    assert all(x.cell.decoder != "greedy" != x.least.decoder for x in table.differences["f1"])
     assert "greedy may give an ill-formed output for 1 sentence" in wording.notes(table)[-1]
     alone = exactsp.audit(corpus(counts), "bio", decoder="greedy")
     assert (alone.regret, alone.without_regret) == (0, 1)
-    assert wording.total_regret(alone) == "No regret is proved."
+    assert wording.total_regret(alone) == ["No regret is proved."]
 
 
 @pytest.mark.parametrize("verdict", ["undecided", "inconsistent"])
@@ -167,8 +255,8 @@ def test_a_sentence_of_unknown_regret_is_left_out_of_every_row(monkeypatch, verd
     assert getattr(cells(found)["nll", "map", "hamming"], verdict) == 1
     assert "leaves out 1 sentence" in " ".join(wording.notes(table))
     nothing = exactsp.audit(corpus(CLASH), "bio", compare=True).comparison
-    assert "nothing to compare" in wording.conclusions(nothing)[0]
-    assert wording.lines(nothing)[0][2] == ("-", False)
+    assert "nothing to compare" in " ".join(wording.conclusions(nothing))
+    assert wording.tables(nothing)[0].lines[0][2] == ("-", False)
 
 
 def test_each_optimum_is_found_once(monkeypatch):

@@ -1,8 +1,9 @@
 """`audit`."""
 
+from fractions import Fraction
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
@@ -36,21 +37,47 @@ def _read_loss(name: str) -> "AnyLoss":
 
 
 def _json(found: "Audit") -> fields.Json:
+    from exactsp.corpus import wording
+
     keys: fields.Json = {
         **found.totals,
         "regret": write(found.regret),
+        "strict_regret": write(found.strict_regret),
+        "tie_regret": write(found.tie_regret),
+        "single_annotation": found.single_annotation,
         "without_regret": found.without_regret,
     }
     if comparison := found.comparison:
         cells = [cell for row in comparison.rows for cell in row]
-        keys["comparison"] = [cell._asdict() | {"regret": write(cell.regret)} for cell in cells]
+        keys["comparison"] = [_record(cell) for cell in cells]
         keys["compared"] = {
             "sentences": comparison.sentences,
             "words": comparison.words,
             "left_out": comparison.left_out,
+            "single_annotation": comparison.single_annotation,
+            "nll": wording.about_nll(found.space),
+        }
+        keys["statistics"] = {
+            "note": wording.INTERVALS,
+            "differences": [
+                {
+                    "cell": cells.index(x.cell),
+                    "least": cells.index(x.least),
+                    "differing": x.differing,
+                    "total": _record(x.total),
+                    "strict": _record(x.strict),
+                }
+                for differences in comparison.differences.values()
+                for x in differences
+            ],
+            "winners": {x: [*map(cells.index, comparison.winners(x))] for x in comparison.metrics},
         }
     left_out = [entry._asdict() for entry in found.ill_formed]
-    return keys | {"left_out": left_out, "warnings": found.warnings}
+    return keys | {"read_as": found.read_as, "left_out": left_out, "warnings": found.warnings}
+
+
+def _record(record: NamedTuple) -> fields.Json:
+    return {key: write(x) if isinstance(x, Fraction) else x for key, x in record._asdict().items()}
 
 
 @click.command()

@@ -1,15 +1,27 @@
 """What an audit found."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from exactsp.api.theorem import Theorem
 from exactsp.kernel.base import Rational, fields
 from exactsp.kernel.targets import Hamming
 
 VERDICTS = ("consistent", "tie", "inconsistent", "undecided")
+
+
+class _Judged(Protocol):
+    @property
+    def verdict(self) -> str: ...
+    @property
+    def regret(self) -> Fraction | None: ...
+
+
+def regret_of(judged: Iterable[_Judged], verdict: str) -> Fraction:
+    """The sum of the proved regrets of the sentences with one verdict."""
+    return sum((x.regret for x in judged if x.verdict == verdict and x.regret), Fraction(0))
 
 
 class IllFormed(NamedTuple):
@@ -51,6 +63,10 @@ class Sentence:
         return len(self.counts) > 1
 
     @property
+    def single_annotation(self) -> bool:
+        return sum(self.counts.values()) == 1
+
+    @property
     def mode_probability(self) -> Fraction:
         return max(self.probabilities.values())
 
@@ -77,6 +93,26 @@ class Cell(NamedTuple):
     inconsistent: int
     undecided: int
     ill_formed_outputs: int
+    strict_regret: Fraction  # the part of `regret` from inconsistent sentences
+    tie_regret: Fraction  # the rest, which a lucky tie-break would avoid
+
+
+class Interval(NamedTuple):
+    """A difference in points, with its paired 95% interval: a statistic, not a theorem."""
+
+    points: Fraction
+    low: Fraction
+    high: Fraction
+
+
+class Difference(NamedTuple):
+    """How much more `cell` loses than `least`."""
+
+    cell: Cell
+    least: Cell
+    differing: int  # sentences on which their regrets differ
+    total: Interval
+    strict: Interval  # in strict failures alone
 
 
 @dataclass(frozen=True)
@@ -90,11 +126,31 @@ class Comparison:
     sentences: int
     words: int
     left_out: int
+    single_annotation: int
+    """How many of the compared sentences have a single annotation."""
+    differences: dict[str, list[Difference]] = field(default_factory=dict)
+    """For each target, the other ranked rows against the one that loses least, nearest first."""
+
+    def size(self, cell: Cell) -> int:
+        """What the cell's regret is averaged over."""
+        return self.words if cell.target == Hamming.name else self.sentences
 
     def points(self, cell: Cell) -> Fraction | None:
         """The points of the metric, out of 100, that are lost; None if no sentence is common."""
-        size = self.words if cell.target == Hamming.name else self.sentences
-        return 100 * cell.regret / size if size else None
+        return 100 * cell.regret / self.size(cell) if self.sentences else None
+
+    @staticmethod
+    def ranks(row: Sequence[Cell]) -> bool:
+        """A row that skips its ill-formed outputs skips its hardest sentences."""
+        return not any(cell.ill_formed_outputs for cell in row)
+
+    def winners(self, target: str) -> list[Cell]:
+        """The least cell and its equals on every sentence, if the data tell them from the rest."""
+        differences = self.differences.get(target, [])
+        rest = [x for x in differences if x.differing]
+        if not rest or any(x.total.low <= 0 for x in rest):
+            return []
+        return [rest[0].least, *(x.cell for x in differences if not x.differing)]
 
 
 @dataclass(frozen=True, repr=False)
@@ -121,6 +177,21 @@ class Findings:
     def regret(self) -> Fraction:
         """The sum of the regrets that are proved."""
         return sum((s.regret for s in self.sentences if s.regret), Fraction(0))
+
+    @property
+    def strict_regret(self) -> Fraction:
+        """The part of that sum from inconsistent sentences."""
+        return regret_of(self.sentences, "inconsistent")
+
+    @property
+    def tie_regret(self) -> Fraction:
+        """The rest, which a lucky tie-break would avoid."""
+        return regret_of(self.sentences, "tie")
+
+    @property
+    def single_annotation(self) -> int:
+        """How many of the sentences in that sum have a single annotation."""
+        return sum(s.single_annotation for s in self.sentences if s.regret is not None)
 
     @property
     def without_regret(self) -> int:

@@ -1,6 +1,7 @@
 """An audit, as the terminal shows it."""
 
 from rich.console import Group, RenderableType
+from rich.padding import Padding
 from rich.text import Text
 
 from exactsp.corpus import contrast, tallies, wording
@@ -24,7 +25,7 @@ def summary(found: Findings) -> RenderableType:
         "",
         grid,
         "",
-        literal(wording.total_regret(found)),
+        *map(literal, wording.total_regret(found)),
     ]
     shortest = sorted(found.failures, key=lambda s: (not s.single_mode, len(s.words)))[:3]
     if shortest:
@@ -41,24 +42,21 @@ def summary(found: Findings) -> RenderableType:
     if reason := next((s.reason for s in found.sentences if s.reason), None):
         parts += ["", literal(f"The first undecided sentence: {reason}")]
     if found.comparison:  # last, where the eye rests
-        parts += ["", _compared(found.comparison)]
+        parts += ["", _compared(found.comparison, found.space)]
     return Group(*parts)
 
 
-def _compared(comparison: Comparison) -> RenderableType:
-    rows = [
-        [literal(entry, "bold" if least else "") for entry, least in line]
-        for line in wording.lines(comparison)
-    ]
-    grid = table(wording.headings(comparison), rows)
-    for column in grid.columns[2:]:
-        column.justify = "right"
-    return Group(
-        Text(f"{wording.HEADING}:", "bold"),
-        "",
-        grid,
-        "",
-        *map(literal, wording.conclusions(comparison)),
-        "",
-        *map(literal, wording.notes(comparison)),
-    )
+def _compared(comparison: Comparison, space: str) -> RenderableType:
+    parts: list[RenderableType] = []
+    for i, (title, headings, lines) in enumerate(wording.tables(comparison)):
+        rows = [[literal(entry, "bold" if wins else "") for entry, wins in line] for line in lines]
+        grid = table(headings, rows)
+        for column in grid.columns[2:]:
+            column.justify = "right"
+        parts += [Text(f"{title}:", "bold"), "", grid, ""]
+        if i == 0:
+            parts += [*map(literal, wording.scope(comparison, space)), ""]
+    parts += [Text(f"{wording.INTERVALS}:", "bold"), ""]
+    for conclusion, differences in wording.conclusions(comparison).items():
+        parts += [literal(conclusion), *(Padding.indent(literal(x), 2) for x in differences)]
+    return Group(*parts, "", *map(literal, wording.notes(comparison)))

@@ -2,13 +2,19 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from typing import NamedTuple
 
-from exactsp.corpus.results import Cell, Comparison, Findings, Sentence
+from exactsp.corpus.results import Cell, Comparison, Difference, Findings, Interval, Sentence
+from exactsp.families import family
+from exactsp.kernel.spaces import SPACES
+from exactsp.kernel.spaces.chains import Bigrams
 from exactsp.kernel.targets import F1, Hamming
 from exactsp.notation import decimal
 from exactsp.render.words import plural
 
 HEADING = "Points lost against the best possible prediction, under the worst tie-break"
+PARTS = "The same points, as strict failures + ties that a lucky tie-break would avoid"
+INTERVALS = "Which loses least, by paired 95% intervals over sentences (a statistic, not a theorem)"
 OWN_F1 = "Span F1 is each sentence's F1, averaged, and not the corpus's."
 SHORT = 10**4  # a fraction with a larger denominator is shown rounded
 
@@ -26,6 +32,8 @@ def points(x: Fraction | None) -> str:
     """To three places; only an exact zero is shown as 0."""
     if not x:
         return "-" if x is None else "0"
+    if x < 0:
+        return f"-{points(-x)}".replace("-<", ">-")
     if x < Fraction(1, 1000):
         return "<0.001"
     whole, places = divmod(round(1000 * x), 1000)
@@ -41,50 +49,67 @@ def support(sentence: Sentence, structure: Sequence[str]) -> str:
     return f"{sentence.counts.get(spelled, 0)} of {plural(total, 'annotation')}"
 
 
-def total_regret(found: Findings) -> str:
+def single(count: int, sentences: int) -> str:
+    """Such sentences thin an average, so this stands beside each."""
+    verb = "have" if count > 1 else "has"
+    how_many = f"{count:,}" if count else "None"
+    return f"{how_many} of {plural(sentences, 'sentence')} {verb} a single annotation."
+
+
+def total_regret(found: Findings) -> list[str]:
     known = [sentence for sentence in found.sentences if sentence.regret is not None]
     if not known:
-        return "No regret is proved."
+        return ["No regret is proved."]
     if found.target == Hamming.name:
         size, unit = sum(len(sentence.words) for sentence in known), "word"
     else:
         size, unit = len(known), "sentence"
-    text = (
-        f"Total regret {number(found.regret)} over {plural(size, unit)}: "
-        f"{points(100 * found.regret / size)} points of {found.metric}."
+    total, strict, ties = (
+        points(100 * x / size) for x in (found.regret, found.strict_regret, found.tie_regret)
     )
+    said = [
+        f"Total regret {number(found.regret)} over {plural(size, unit)}: "
+        f"{total} points of {found.metric}."
+    ]
+    if found.regret:
+        said.append(f"Strict failures cost {strict}, and ties {ties} under the worst tie-break.")
+    said.append(single(found.single_annotation, len(known)))
     if found.without_regret:
-        text += f" That leaves out {plural(found.without_regret, 'sentence')} of unknown regret."
-    return f"{text} {OWN_F1}" if found.target == F1.name else text
+        left_out = plural(found.without_regret, "sentence")
+        said.append(f"The total leaves out {left_out} of unknown regret.")
+    return [*said, OWN_F1] if found.target == F1.name else said
 
 
-def _ranked(row: Sequence[Cell]) -> bool:
-    """A row that skips its ill-formed outputs skips its hardest sentences."""
-    return not any(cell.ill_formed_outputs for cell in row)
+class Table(NamedTuple):
+    title: str
+    headings: list[str]
+    lines: list[list[tuple[str, bool]]]  # each entry, and whether it wins its column
 
 
-def least(comparison: Comparison, column: int) -> list[Cell]:
-    """The cells of a column that lose least, among those that can be ranked."""
-    cells = [row[column] for row in comparison.rows if _ranked(row) and comparison.sentences]
-    best = min((cell.regret for cell in cells), default=None)
-    return [cell for cell in cells if cell.regret == best]
-
-
-def headings(comparison: Comparison) -> list[str]:
-    return ["loss", "decoder", *comparison.metrics.values(), "ill-formed outputs"]
-
-
-def lines(comparison: Comparison) -> list[list[tuple[str, bool]]]:
-    """The table: each entry, and whether it is the least of its column."""
-    winners = [least(comparison, column) for column in range(len(comparison.metrics))]
-    table = []
+def tables(comparison: Comparison) -> list[Table]:
+    """The points lost; and if any are, their two parts."""
+    totals, parts = [], []
     for row in comparison.rows:
-        line = [(row[0].loss, False), (row[0].decoder, False)]
-        for cell, best in zip(row, winners, strict=True):
-            shown = points(comparison.points(cell))
-            line.append((shown if _ranked(row) else f"({shown})", cell in best))
-        table.append([*line, (f"{_ill_formed(row):,}", False)])
-    return table
+        form = "{}" if comparison.ranks(row) else "({})"
+        total = [(row[0].loss, False), (row[0].decoder, False)]
+        part = total.copy()
+        for cell in row:
+            wins = cell in comparison.winners(cell.target)
+            total.append((form.format(points(comparison.points(cell))), wins))
+            part.append((form.format(_parts(comparison, cell)), False))
+        totals.append([*total, (f"{_ill_formed(row):,}", False)])
+        parts.append(part)
+    headings = ["loss", "decoder", *comparison.metrics.values()]
+    first = Table(HEADING, [*headings, "ill-formed outputs"], totals)
+    lost = any(cell.regret for row in comparison.rows for cell in row)
+    return [first, Table(PARTS, headings, parts)] if lost else [first]
+
+
+def _parts(comparison: Comparison, cell: Cell) -> str:
+    if not cell.regret:
+        return "0"
+    size = comparison.size(cell)
+    return " + ".join(points(100 * x / size) for x in (cell.strict_regret, cell.tie_regret))
 
 
 def _ill_formed(row: Sequence[Cell]) -> int:
@@ -95,23 +120,70 @@ def _setting(cell: Cell) -> str:
     return f"{cell.loss} with {cell.decoder}"
 
 
-def conclusions(comparison: Comparison) -> list[str]:
-    """For each metric, which setting loses least."""
+def conclusions(comparison: Comparison) -> dict[str, list[str]]:
+    """For each metric, whether a setting wins; and the differences on which that rests."""
     if not comparison.sentences:
-        return ["No sentence has a proved regret in every row, so there is nothing to compare."]
-    said = []
-    for column, metric in enumerate(comparison.metrics.values()):
-        best = least(comparison, column)
-        *others, last = map(_setting, best)
-        if len(best) == len(comparison.rows):
-            who = "every setting loses the same"
-        elif others:
-            who = f"{', '.join(others)} and {last} tie for the least loss"
+        return {"No sentence has a proved regret in every row, so there is nothing to compare.": []}
+    said = {}
+    for target, metric in comparison.metrics.items():
+        differences = comparison.differences[target]
+        least = differences[0].least
+        lost = f"{points(comparison.points(least))} points" if least.regret else "nothing"
+        if winners := comparison.winners(target):
+            verb = "lose" if winners[1:] else "loses"
+            verdict = f"{' and '.join(map(_setting, winners))} {verb} least: {lost}."
+            shown = [x for x in differences if x.differing]
+        elif any(x.differing for x in differences):
+            verdict = f"the data show no winner. Against {_setting(least)}, which loses {lost}:"
+            shown = differences
         else:
-            who = f"{last} loses least"
-        lost = f"{points(comparison.points(best[0]))} points" if best[0].regret else "nothing"
-        said.append(f"On {metric}, {who}: {lost}.")
+            ranked = "" if all(map(comparison.ranks, comparison.rows)) else "ranked "
+            verdict, shown = f"every {ranked}setting loses the same: {lost}.", []
+        said[f"On {metric}, {verdict}"] = [_difference(x) for x in shown]
     return said
+
+
+def _difference(x: Difference) -> str:
+    if not x.differing:
+        return f"{_setting(x.cell)} loses the same on every sentence."
+    said = (
+        f"{_setting(x.cell)} loses {_interval(x.total)} more; they differ on "
+        f"{plural(x.differing, 'sentence')}."
+    )
+    return (
+        said if x.strict == x.total else f"{said} In strict failures alone: {_interval(x.strict)}."
+    )
+
+
+def _interval(x: Interval) -> str:
+    return f"{points(x.points)} [{points(x.low)}, {points(x.high)}]"
+
+
+def about_nll(space: str) -> str:
+    """Which CRF the row `nll` is: not the one that a reader would train."""
+    if family(space).annotates == "trees":
+        return (
+            "Here nll is a tree CRF over the same per-word scores of heads as separable. Like a "
+            "CRF without transitions, it scores no pair of arcs, so this says nothing of "
+            "higher-order parsers."
+        )
+    if SPACES[space] is Bigrams:
+        return (
+            "Here every loss scores pairs of adjacent tags, freely at each word. So nll is a CRF "
+            "with transitions, but not with one shared matrix of them, and separable is no "
+            "per-word softmax over tags."
+        )
+    return (
+        "Here nll is a CRF without transitions: it has the same per-word scores as separable, "
+        "normalised over the well-formed sequences. This says nothing of a CRF that learns "
+        "transitions."
+    )
+
+
+def scope(comparison: Comparison, space: str) -> list[str]:
+    """What stands right beside the figures, lest they be misread."""
+    counted = single(comparison.single_annotation, comparison.sentences)
+    return [counted, about_nll(space)] if comparison.sentences else [about_nll(space)]
 
 
 def notes(comparison: Comparison) -> list[str]:
@@ -129,7 +201,7 @@ def notes(comparison: Comparison) -> list[str]:
             "has no proved regret."
         )
     for row in comparison.rows:
-        if not _ranked(row):
+        if not comparison.ranks(row):
             said.append(
                 f"Figures in brackets are not ranked: {_setting(row[0])} may give an ill-formed "
                 f"output for {plural(_ill_formed(row), 'sentence')}, whose loss they leave out."
