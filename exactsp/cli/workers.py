@@ -4,8 +4,10 @@ The standard `ProcessPoolExecutor` cannot: its threads race with a killed worker
 a traceback or wait for ever. Here each worker has a pipe of its own, and there are no such threads.
 """
 
+import gc
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -13,6 +15,7 @@ import traceback
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager, suppress
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection, wait
 from types import FrameType
 from typing import Any, TypeVar
@@ -47,9 +50,10 @@ def _follow_parent() -> None:
         os._exit(1)
 
 
-def _run_chunk(function: Callable[..., object], chunk: list[tuple[Any, ...]]) -> Reply:
+def _run_chunk(message: bytes) -> Reply:
     results = []
     try:
+        function, chunk = pickle.loads(message)  # this may run a user's file, and fail
         for arguments in chunk:
             results.append(function(*arguments))
     except Exception as error:
@@ -58,14 +62,15 @@ def _run_chunk(function: Callable[..., object], chunk: list[tuple[Any, ...]]) ->
     return results, None
 
 
-def _serve(pipe: Connection) -> None:
+def _serve(pipe: Connection, thresholds: tuple[int, int, int]) -> None:
+    gc.set_threshold(*thresholds)  # only a fork inherits them
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches everyone; the parent answers it
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     _hold_signals(False)
     threading.Thread(target=_follow_parent, daemon=True).start()
     with suppress(EOFError, OSError):  # the parent has gone
         while True:
-            pipe.send(_run_chunk(*pipe.recv()))
+            pipe.send(_run_chunk(pipe.recv_bytes()))
 
 
 class Workers(Executor):
@@ -78,7 +83,10 @@ class Workers(Executor):
 
     def _start(self) -> Connection:
         ours, theirs = multiprocessing.Pipe()
-        process = multiprocessing.Process(target=_serve, args=(theirs,), daemon=True)
+        arguments = theirs, gc.get_threshold()
+        process = multiprocessing.Process(target=_serve, args=arguments, daemon=True)
+        if os.name == "posix" and multiprocessing.get_start_method() != "fork":
+            resource_tracker.ensure_running()  # or it starts below, and lets the signals through
         _hold_signals(True)  # until the worker is on our list, and has its own handlers
         try:
             process.start()

@@ -1,6 +1,9 @@
-"""A loss from FILE.py:NAME that can be sent to another process, which loads the file itself."""
+"""A user's loss is sent to another process by name, and that process loads it itself."""
 
+import sys
 from dataclasses import dataclass
+from multiprocessing.reduction import ForkingPickler
+from pkgutil import resolve_name
 from typing import Any
 
 from exactsp.api.loss import Loss
@@ -27,3 +30,16 @@ def load(reference: str) -> FileLoss:
 
 def _once(reference: str) -> FileLoss:
     return _LOADED.get(reference) or load(reference)
+
+
+def _by_name(loss: Loss) -> tuple[Any, ...]:
+    """Pickle cannot find a decorated function, as its name now stands for the `Loss`."""
+    module, name = (getattr(loss.function, key, "") for key in ("__module__", "__name__"))
+    if getattr(sys.modules.get(module), name, None) is loss:
+        return resolve_name, (f"{module}:{name}",)
+    return Loss, tuple(vars(loss).values())
+
+
+def make_sendable() -> None:
+    """For `multiprocessing` alone: a cluster may lack the module, and has its own pickler."""
+    ForkingPickler.register(Loss, _by_name)

@@ -48,6 +48,9 @@ def _run(
     question: Question, corpus: Corpus, executor: Executor | None, progress: Progress
 ) -> Audit:
     if callable(question.loss):
+        from exactsp.corpus.file_loss import make_sendable
+
+        make_sendable()
         try_out(question, corpus.labels)
     ill_formed, warnings = list(corpus.ill_formed), list(corpus.warnings)
     sentences, answers = [], []
@@ -78,6 +81,7 @@ def _run(
         warnings,
         names[question.target],
         tabulate(question.rows, names, sentences, answers) if question.compare else None,
+        read_as=corpus.read_as,
     )
 
 
@@ -122,7 +126,9 @@ def audit_files(
     column: int | str | None = None,
     token_column: int | str | None = None,
     align: str = "words",
-    weights: str | None = None,
+    weights: int | str | None = None,
+    sentence_column: int | str | None = None,
+    ignore: str | Iterable[int | str] = (),
     labels: Sequence[str] | None = None,
     repair: bool = False,
     executor: Executor | None = None,
@@ -138,6 +144,8 @@ def audit_files(
         token_column=token_column,
         align=align,
         weights=weights,
+        sentence_column=sentence_column,
+        ignore=ignore,
         labels=labels,
         repair=repair,
     )

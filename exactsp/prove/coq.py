@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from math import gcd, prod
 
-from flint import arb, ctx
+from flint import arb
 
 from exactsp.kernel.base import Meter
 from exactsp.kernel.base.fields import Json
@@ -21,6 +21,7 @@ from exactsp.kernel.verify import Theorem
 from exactsp.notation import parts_of
 from exactsp.prove import Undecided, exact
 from exactsp.prove.solvers.algebra import primitive, to_fmpq
+from exactsp.prove.solvers.precision import working_precision
 from exactsp.records import CoqEvidence
 
 MAX_SLOPE = 10_000  # weights grow as 2^(t·d)
@@ -95,7 +96,7 @@ def _rounded_weights(
 ) -> dict[Part, tuple[int, int]]:
     """u · 2^(t·d) with short mantissas, the first slot scaled so that the champion has `mass`."""
     reals = {}
-    with ctx.workprec(precision + 64):
+    with working_precision(precision + 64):
         for part in parts_of(block.space):
             whole, rest = divmod(t * ray.d.get(part, 0), 1)
             power = arb(2) ** whole * arb(2) ** arb(to_fmpq(rest))

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -14,7 +15,9 @@ LONG = 20_000_000  # products times bits: below this, no call takes near a secon
 
 def apart(call: Callable[[], T], size: int) -> T:
     """Its result, which must be picklable. What else it changes may be lost."""
-    if size < LONG or not hasattr(os, "fork"):
+    # Only the main thread sees Ctrl-C, so another gains nothing for the risks of a fork.
+    is_main = threading.current_thread() is threading.main_thread()
+    if size < LONG or not is_main or not hasattr(os, "fork"):
         return call()
     import multiprocessing
 

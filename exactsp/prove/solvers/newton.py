@@ -6,7 +6,7 @@ from math import floor, log, log10
 from typing import Any, NamedTuple
 
 import numpy as np
-from flint import arb, arb_mat, ctx
+from flint import arb, arb_mat
 
 from exactsp.kernel.base import InputError, Meter, bit_size
 from exactsp.kernel.ray import Ray
@@ -15,6 +15,7 @@ from exactsp.kernel.spaces import Space
 from exactsp.prove.solvers.algebra import pivot_columns, primitive, solve, to_fmpq
 from exactsp.prove.solvers.apart import apart
 from exactsp.prove.solvers.face import Face, independent_rows
+from exactsp.prove.solvers.precision import working_precision
 
 FLOAT_DIGITS = 12
 LARGE = 2000  # options; past this, precision is raised only as far as the input's digits ask
@@ -90,12 +91,12 @@ class Solver:
     def _minimise(self, digits: int) -> list[Fraction] | None:
         if not self.parts:
             return []
-        # flint's precision is global; workprec restores it.
-        with ctx.workprec(4 * (digits + 2 * self.input_digits) + 64), np.errstate(all="ignore"):
+        bits = 4 * (digits + 2 * self.input_digits) + 64
+        with working_precision(bits), np.errstate(all="ignore"):
             if digits == FLOAT_DIGITS:
                 w = self._newton(self.w, float, digits + 1, 100)
             else:
-                size = self.x.size * len(self.w) * ctx.prec // 64  # it multiplies whole words
+                size = self.x.size * len(self.w) * bits // 64  # it multiplies whole words
                 found = apart(lambda: self._refine(digits), size)
                 w = found and _midpoints(np.array([*map(to_fmpq, found)], dtype=object))
             if w is None:
