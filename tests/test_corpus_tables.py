@@ -97,7 +97,7 @@ def test_the_words_and_tags_are_found(read, text, options):
     [
         ("a B-X/ I-X/b O", {"a||b": {"B-X I-X O": 1}}),
         ("a B-X// O//b O", {"a": {"B-X": 1}, "": {"O": 1}, "b": {"O": 1}}),
-        ("a;N;B-X/ ;SP;O/;SP;O/b;N;O/c;N;O", {"a| ||b|c": {"B-X O O O O": 1}}),
+        ("a;N;B-X/ ;SP;O/;SP;O/b;N;O/c;V;O", {"a| ||b|c": {"B-X O O O O": 1}}),
         ("a b;B-Job Title/c;I-Job Title", {"a b|c": {"B-Job_Title I-Job_Title": 1}}),
         ("a B-X/b M-X/c E-X/d S-X", {"a|b|c|d": {"B-X I-X I-X B-X": 1}}),
         ('";";O/"a";";O', {'"|"a"': {"O O": 1}}),
@@ -136,17 +136,13 @@ def test_an_empty_cell_stays_in_place(read):
 def test_annotators_pass_over_a_column_of_notes(read):
     found = read(tabs("Ivy;NNP;B-PER;O;sure/ran;VBD;O;O;"), column="2-")
     assert pooled(found) == {"Ivy|ran": {"B-PER O": 1, "O O": 1}}
-    assert "columns 2, 5 hold no tags" in found.warnings[0]
+    assert found.read_as == ["Columns: words in 1; tags in 3, 4; not needed: 2, 5"]
 
 
-def test_other_columns_of_tags_draw_a_warning(read):
-    (warning,) = warnings(read(*[tabs("a;B-X;O;O")] * 9))
-    assert "columns 2, 3 hold tags too" in warning
-    assert warning.endswith("and 5 more files)")
-    assert warnings(read(tabs("a NN B-NP B-X/b VB B-VP O"))) == []
-    found = read(tabs("1;Ivy;B-PER;B-ORG;kim/2;ran;O;-;-"))
-    assert pooled(found) == IVY
-    assert "from column 3" in warnings(found)[0]
+def test_columns_that_cannot_change_the_result_are_passed_over(read):
+    for text in ("Ivy NN B-NP B-PER/ran VB B-VP O", "1;Ivy;B-PER;B-ORG;kim/2;ran;O;-;-"):
+        assert pooled(read(tabs(text))) == IVY
+    assert pooled(read(tabs("Ivy B-PER B-PER/ran O O"))) == IVY
 
 
 @pytest.mark.parametrize(
@@ -155,7 +151,6 @@ def test_other_columns_of_tags_draw_a_warning(read):
         ("_;B-X/_;O//_;O/_;O", "masked.*--align"),
         ("1;[TOK];N;B-X/2;[TOK];V;O", "masked.*--align"),
         ("_ B-X/_ O/. O", "masked.*--align"),
-        ("sent_id;word;worker;tag/1;a;kim;O/1;a;lee;B", "rows for several annotators"),
         ("Our corpus;/token;tag/a;O", "line 2: .* header, it must be first"),
         ("sent_id;kim/1;O/1;O", "no column holds the words"),
         ("Wort Anna/a O", "header"),
@@ -176,7 +171,7 @@ def test_other_columns_of_tags_draw_a_warning(read):
         ("1;a;_;_;_;_;0;root;_;_", "CoNLL-U with no tags"),
         ("a O/# sent_id = 2/b O", "blank line missing"),
         ("a I-X", "none of its annotations is well formed.*iob1"),
-        ('{"tokens": ["a"], "tags": ["O"], "labels": ["B"]}', 'both "tags" and "labels"'),
+        ('{"tokens": ["a"], "tags": ["O"], "labels": ["B-X"]}', "columns tags, labels hold tags"),
         ('{"text": "a", "spans": []}', "offsets"),
         ('[/ [/  {/"text": "a"}]]', "JSON array"),
     ],
@@ -220,7 +215,7 @@ def test_skipped_pieces_still_tell_sentences_apart(read):
         "# global.columns = ID LEMMA FORM U X F HEAD DEPREL D M/1;_;we;_;_;_;2;a;_;_/"
         "2;_;won;_;_;_;0;b;_;_",
         "ID;FORM;HEAD;DEPREL/1;we;2;a/2;won;0;b",
-        "1;we;_;_;_;_;_;_;2;0;a;x;_;_;A0/2;won;_;_;_;_;_;_;0;1;b;x;Y;win.01;_",
+        "1;we;_;_;_;_;_;_;2;2;a;x;_;_;A0/2;won;_;_;_;_;_;_;0;0;b;x;Y;win.01;_",
         "1 we _ _ _ _ _ _ 2 _ a _ _ _/2 won _ _ _ _ _ _ 0 _ b _ _ _",
         "1;we;_;_;_;_;_;_;_;2;_;a;_;_/2;won;_;_;_;_;_;_;_;0;_;b;_;_",
         "1;we;we;PRP;O;2;a/2;won;win;VBD;O;0;b",
@@ -240,7 +235,7 @@ def test_layouts_of_trees(read, text):
         ("1;a;_;_;_;_;_;_;_;_", "none of its annotations is well formed; at line 1, .* no head"),
         ("1;a;_;_;_;_;1;_;_;_", "none of its annotations is well formed"),
         ("1;_;_;_;_;_;0;_;_;_/2;_;_;_;_;_;1;_;_;_", "masked"),
-        ("1;a;0;0/2;b;2;1", "columns 3 and 4 could be the heads"),
+        ("1;a;0;0/2;b;2;1", "columns 3, 4 hold heads"),
         ('{"tokens": ["a"], "heads": [0]}', "not from JSON"),
     ],
 )
@@ -317,7 +312,8 @@ def test_weights(read, kind, space):
     assert list(sentence.weights.values()) == [Fraction("0.31000000000000000001")]
     assert list(sentence.counts.values()) == [3]
     assert "weight 0 are left out" in found.warnings[0]
-    assert "--weights prob" in read(text, space=space).warnings[0]
+    assert read(text, space=space).sentences == found.sentences
+    assert read(text, space=space, ignore="prob").sentences[0].weights is None
     for weight, message in (("-1", "negative"), ("NaN", "finite"), ("0", "has the weight 0")):
         with pytest.raises(InputError, match=message):
             read(weighted(kind, weight), space=space, weights="prob")

@@ -12,9 +12,11 @@ _FLAGS = (
         "--scheme", metavar="NAME", help="iob2, bioes, bmes or bilou (detected), or iob1."
     ),
     click.option(
-        "--column", metavar="N", help="The tag's column, from 1; for annotators 2,3 or 2-."
+        "--column", metavar="N", help="The annotation's column, by name or from 1; several as 2,3."
     ),
-    click.option("--annotators", is_flag=True, help="Each column after the token is an annotator."),
+    click.option(
+        "--annotators", is_flag=True, help="Each column of tags or heads is an annotator's."
+    ),
     click.option("--token-column", metavar="N", help="The column of the words, from 1."),
     click.option(
         "--align",
@@ -22,7 +24,11 @@ _FLAGS = (
         metavar="BY",
         help="Match sentences by their words (default), position or id.",
     ),
-    click.option("--weights", metavar="KEY", help="The JSON key or comment that holds a weight."),
+    click.option("--sentence-column", metavar="N", help="The column that tells sentences apart."),
+    click.option("--weights", metavar="KEY", help="The column, key or comment of the weights."),
+    click.option(
+        "--ignore", metavar="KEY", multiple=True, help="Columns, keys or comments not to read."
+    ),
     click.option(
         "--labels", metavar="O,B-X,...", help="All the labels; the ids 0, 1, ... stand for them."
     ),

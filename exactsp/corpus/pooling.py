@@ -7,7 +7,8 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from exactsp.corpus.results import IllFormed
-from exactsp.corpus.sources import check, summarise
+from exactsp.corpus.sources import check, read_as, summarise
+from exactsp.corpus.weighing import weigh
 from exactsp.families import family
 from exactsp.kernel.base import InputError, quote, require
 from exactsp.read.corpus.annotations import SEPARATOR, Annotation, Options, Source
@@ -33,6 +34,7 @@ class Corpus:
     repaired: int
     ill_formed: list[IllFormed]  # those that the readers found
     warnings: list[str]
+    read_as: list[str]
 
 
 @dataclass(slots=True)
@@ -53,11 +55,11 @@ def pool(sources: Iterable[Source], options: Options) -> Corpus:
     pools: dict[str, _Pool] = {}
     summaries, ill_formed = [], []
     annotations = 0
-    for source in sources:
+    for source in weigh(sources):
         annotations += len(source.annotations)
         keys = set()
         for annotation in source.annotations:
-            sentence, structure, line, fault, key, weight = annotation
+            sentence, structure, line, fault, key, weight, _ = annotation
             key = sys.intern(key or sentence)  # one copy, however many files hold it
             keys.add(key)
             if fault:
@@ -88,6 +90,7 @@ def pool(sources: Iterable[Source], options: Options) -> Corpus:
         repaired=sum(summary.source.repaired for summary in summaries),
         ill_formed=ill_formed,
         warnings=warnings,
+        read_as=read_as([summary.source for summary in summaries]),
     )
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from exactsp.families import family
 from exactsp.kernel.base import InputError, quote, require
-from exactsp.read.corpus import memory, roles, schemes
+from exactsp.read.corpus import memory, schemes
 from exactsp.read.corpus.annotations import ALIGNMENTS, Options, Source
 from exactsp.read.corpus.files import files_in, read_source
 from exactsp.read.corpus.tags import is_given, tag_of
@@ -29,9 +29,11 @@ def make_options(
     column: int | str | None = None,
     token_column: int | str | None = None,
     align: str = "words",
-    weights: str | None = None,
+    weights: int | str | None = None,
     labels: Sequence[str] | None = None,
     repair: bool = False,
+    sentence_column: int | str | None = None,
+    ignore: str | Iterable[int | str] = (),
 ) -> Options:
     names, ids = _names(labels), None
     if family(space).annotates == "tags":
@@ -40,11 +42,10 @@ def make_options(
             ids = tuple(map(_tag, names))
             names = family(space).labels_in(ids)
     else:
-        for_tags = scheme or column or repair
-        require(not for_tags, "--scheme, --column and --repair are for tags, not trees")
-    if column is not None:
-        roles.spans(str(column))
-    require(weights is None or isinstance(weights, str), "weights must be a key, such as 'prob'")
+        require(not (scheme or repair), "--scheme and --repair are for tags, not trees")
+    is_key = weights is None or type(weights) in (str, int)
+    require(is_key, "weights must be a key, such as 'prob', or a column's number")
+    ignored = ignore if isinstance(ignore, Iterable) and not isinstance(ignore, str) else [ignore]
     return Options(
         space,
         labelled,
@@ -52,11 +53,17 @@ def make_options(
         columns=None if column is None else str(column),
         token_column=None if token_column is None else _position(token_column),
         align=name_of(align, "alignment", ALIGNMENTS),
-        weights=weights,
+        weights=None if weights is None else _key(weights),
         ids=ids,
         labels=tuple(sorted({x.replace(" ", "_") for x in names})) if names or ids else None,
         repair=repair,
+        sentence_column=None if sentence_column is None else _key(sentence_column),
+        ignored=tuple(_key(key) for item in ignored for key in str(item).split(",")),
     )
+
+
+def _key(written: object) -> str:
+    return str(written).strip().lower()
 
 
 def _names(labels: Iterable[object] | None) -> list[str]:

@@ -1,15 +1,17 @@
 """What is wrong with a source, or looks wrong, when it is set beside the others."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 
-from exactsp.kernel.base import InputError
-from exactsp.read.corpus.annotations import Options, Source
+from exactsp.kernel.base import InputError, quote
+from exactsp.read.corpus.annotations import HEADS, TAGS, UNUSED, WORDS, Options, Source
 from exactsp.read.corpus.faults import fault_of
 
 FEW = 10  # so few annotations may all be slips, and so few mentions show no scheme
 NAMED = 3  # further files in one warning
+SHOWN = 10  # columns of one role
 
 
 @dataclass
@@ -18,6 +20,7 @@ class Summary:
 
     source: Source
     keys: Set[str]
+    annotations: int
     unusable: str | None  # why, if none of its annotations is well formed
     excusable: bool  # those annotations are few, and wrong rather than absent
 
@@ -28,13 +31,13 @@ def summarise(source: Source, keys: Set[str], options: Options) -> Summary:
     for annotation in annotations:
         fault = annotation.fault or fault_of(options.space, annotation.structure)
         if fault is None:
-            return Summary(source, keys, None, True)
+            return Summary(source, keys, len(annotations), None, True)
         faults.append(fault)
     if not faults:
-        return Summary(source, keys, None, True)
+        return Summary(source, keys, len(annotations), None, True)
     absent = any(" has no " in fault for fault in faults)
     reason = f"none of its annotations is well formed; at line {annotations[0].line}, {faults[0]}"
-    return Summary(source, keys, reason, len(faults) < FEW and not absent)
+    return Summary(source, keys, len(annotations), reason, len(faults) < FEW and not absent)
 
 
 def check(summaries: Sequence[Summary], options: Options) -> list[str]:
@@ -77,11 +80,36 @@ def _warn_of_overlap(summaries: Sequence[Summary], options: Options) -> None:
     suspects = "ids" if options.align == "id" else "tokens or sentence breaks"
     for summary in summaries if len(summaries) > 1 else ():
         shared, total = sum(holders[key] > 1 for key in summary.keys), len(summary.keys)
-        if 2 * shared < total:
+        if 2 * shared < total and summary.annotations < 2 * total:  # else it has its own rivals
             summary.source.warnings["overlap"] = (
                 f"only {shared:,} of its {total:,} sentences occur in another file; "
                 f"are its {suspects} different?"
             )
+
+
+def read_as(sources: Sequence[Source]) -> list[str]:
+    """A line for each layout of the words and the annotations."""
+    layouts: dict[object, list[Source]] = {}
+    for source in filter(lambda source: source.roles, sources):
+        read = tuple(pair for pair in source.roles.items() if pair[1] in (WORDS, TAGS, HEADS))
+        layouts.setdefault(read, []).append(source)
+    lines = []
+    for first, *others in list(layouts.values())[:SHOWN]:
+        keys: dict[str, dict[str, None]] = {WORDS: {}, TAGS: {}, HEADS: {}}
+        for source in (first, *others):
+            for key, role in source.roles.items():
+                keys.setdefault(role, {})[key] = None
+        unused = list(keys.pop(UNUSED, {}))
+        parts = [f"{role} in {_listed(list(own))}" for role, own in keys.items() if own]
+        parts += [f"{UNUSED}: {_listed(unused)}"] if unused else []
+        which = f" of {first.name}{f' and {len(others):,} more' * bool(others)}"
+        lines.append(f"Columns{which * (len(layouts) > 1)}: {'; '.join(parts)}")
+    return lines
+
+
+def _listed(keys: list[str]) -> str:
+    shown = [key if re.fullmatch(r"[\w.#-]{1,30}", key) else quote(key) for key in keys[:SHOWN]]
+    return ", ".join(shown) + f" and {len(keys) - SHOWN:,} more" * (len(keys) > SHOWN)
 
 
 def _grouped(warnings: Mapping[str, Mapping[str, str]]) -> list[str]:

@@ -10,6 +10,7 @@ from exactsp.kernel.base import InputError
 
 SEPARATOR = "\t"  # between the words of a sentence; a word may hold spaces
 ALIGNMENTS = ("words", "position", "id")
+WORDS, TAGS, HEADS, UNUSED = "words", "tags", "heads", "not needed"
 
 
 class Annotation(NamedTuple):
@@ -21,6 +22,7 @@ class Annotation(NamedTuple):
     fault: str | None = None
     key: str | None = None  # what identifies the sentence, if its words do not
     weight: Fraction | None = None
+    numbers: dict[str, str] | None = None  # what stands beside it and could be a weight, by key
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class Options:
     ids: tuple[str, ...] | None = None  # the tags that 0, 1, ... stand for
     labels: tuple[str, ...] | None = None  # the entity types or arc labels that may occur
     repair: bool = False
+    sentence_column: str | None = None
+    ignored: tuple[str, ...] = ()  # columns, keys and comments
 
 
 @dataclass
@@ -48,6 +52,7 @@ class Source:
     # Mentions that start with I, and with B, in a file that was taken for IOB2.
     strays: int = 0
     opened: int = 0
+    roles: dict[str, str] = field(default_factory=dict)  # of each column, key and kind of comment
     warnings: dict[str, str] = field(default_factory=dict)  # by kind, to be grouped over files
 
 
@@ -57,5 +62,5 @@ def at(line: int, cause: str) -> InputError:
 
 def sentence_of(words: Sequence[str]) -> str:
     """For words that no file's text has vouched for."""
-    joined = SEPARATOR.join(word.replace(SEPARATOR, " ") for word in words)
+    joined = SEPARATOR.join(word.replace(SEPARATOR, " ").strip(" ") for word in words)
     return unicodedata.normalize("NFC", joined.encode(errors="backslashreplace").decode())

@@ -7,120 +7,160 @@ from dataclasses import replace
 
 from exactsp.kernel.base import quote
 from exactsp.kernel.base.limits import MAX_SIZE
-from exactsp.read.corpus import metadata
-from exactsp.read.corpus.annotations import SEPARATOR, Annotation, Options, Source, at
-from exactsp.read.corpus.layouts import NO_HEAD, Layout, is_comment, layout_of
-from exactsp.read.corpus.table import Block, Row, Table, cut, declared_names, is_word, tabulate
+from exactsp.read.corpus import metadata, survey
+from exactsp.read.corpus.annotations import (
+    HEADS,
+    SEPARATOR,
+    UNUSED,
+    WORDS,
+    Annotation,
+    Options,
+    Source,
+    at,
+)
+from exactsp.read.corpus.layouts import NO_HEAD, Layout, is_comment, layout_of, table_of
+from exactsp.read.corpus.spreadsheets import Lines
+from exactsp.read.corpus.table import Block, Row, Table, cut, declared_names, is_word
+from exactsp.read.corpus.tags import whole
 
-SAMPLE = 20_000  # characters; the rows in them show which column holds the heads
+SAMPLE = 5_000  # characters; the rows in them show whether a file is CoNLL-U
 _NUMBERS = frozenset(map(str, range(MAX_SIZE + 1)))
 _STARTS = [f"\n{i}" for i in range(1, MAX_SIZE + 1)]
 _COMMENTS = re.compile(r"\n*(?:#.*\n)*")
 _RANGE = re.compile(r"\n[0-9]+[-.][0-9]+\t.*")
+# A comment that may hold a weight. Most files have none, and need no closer look.
+_TELLING = re.compile(
+    r"^#(?! (?:sent_id|text) = )(?:.*[0-9%] *$| *(?:p|weight|count))", re.M | re.I
+)
 
 
-def read(text: str, options: Options, source: Source) -> None:
-    chunks = text.split("\n\n")
-    layout = _first_layout(text, chunks[0], options)
-    reads_comments = metadata.is_wanted(options)
+def read(text: str, records: Lines | None, options: Options, source: Source) -> None:
+    end = text.find("\n\n", SAMPLE)
+    sample = text if end < 0 else text[:end]
+    if records is None and options.columns is None:
+        table = table_of(cut(enumerate(sample.split("\n"), 1), "\t" in sample))
+        if not table.names and layout_of(table, options) == Layout():
+            roles = dict.fromkeys(map(str, range(1, 11)), UNUSED) | {"2": WORDS, "7": HEADS}
+            keys = metadata.in_comments(x for block in table.blocks for x in block.comments)
+            source.roles = roles | dict.fromkeys(keys, UNUSED) | {"8": _labels_role(options)}
+            source.roles |= {options.weights: "weights"} if options.weights else {}
+            return _read_conllu(text, options, source)
+    lines = records or enumerate(text.split("\n"), 1)
+    lines = ((number, unicodedata.normalize("NFC", line)) for number, line in lines)
+    _read_table(table_of(cut(lines, records is not None or "\t" in text)), options, source)
+
+
+def _labels_role(options: Options) -> str:
+    return "labels" if options.labelled else UNUSED
+
+
+def _read_table(table: Table, options: Options, source: Source) -> None:
+    layout = layout_of(table, options)
+    blocks = [replace(block, rows=_words(block, layout)) for block in table.blocks]
+    table.blocks = [block for block in blocks if block.rows]
+    if not table.blocks:
+        return
+    labels = dict(zip(layout.heads, layout.labels, strict=True))
+    found = survey.annotations(table, layout.form, layout.heads, HEADS, options, source)
+    for blank, block, x in found:
+        passed_by = len(layout.heads) > 1 and set(block.column(x)) <= NO_HEAD
+        label = labels.get(x, x + 1) if options.labelled else None
+        source.annotations += [] if passed_by else [_tree(blank, block.rows, layout, x, label)]
+        source.roles |= {} if label is None else {table.key(label): _labels_role(options)}
+
+
+def _read_conllu(text: str, options: Options, source: Source) -> None:
+    """Sentence by sentence, for speed. Its format gives each column its role."""
+    always = options.align != "words" or options.weights is not None
+    layout = usual = Layout()
     line = 1
     comments: list[str] = []
-    for chunk in chunks:
+
+    def add(found: Annotation) -> None:
+        if always or comments:
+            position = len(source.annotations) + 1
+            found = metadata.described(found, metadata.in_comments(comments), position, options)
+            comments.clear()
+        source.annotations.append(found)
+
+    for chunk in text.split("\n\n"):
         chunk = unicodedata.normalize("NFC", chunk)  # free for the many that are ASCII
-        if regular := _regular(chunk, line, layout, options.labelled):
+        if layout is usual and (regular := _regular(chunk, line, options.labelled)):
             found, opening, line = regular
-            if reads_comments:
-                found = _described(found, comments + opening.split("\n"), options, source)
-                comments = []
-            source.annotations.append(found)
+            if always or _TELLING.search(opening):
+                comments += opening.split("\n")
+            add(found)
             continue
-        for block in cut(chunk, "\t" in chunk, line):
+        for block in cut(enumerate(chunk.split("\n"), line), "\t" in chunk):
             comments += [row.text.strip() for row in block.rows if is_comment(row, block)]
             if names := declared_names(comments):
                 layout = layout_of(Table([], names), options)
-            if irregular := _irregular(block, layout, options.labelled):
-                source.annotations.append(_described(irregular, comments, options, source))
-                comments = []
+            if rows := _words(block, layout):
+                blank = Annotation(
+                    SEPARATOR.join(Block(rows).column(layout.form)), "", rows[0].line
+                )
+                label = layout.labels[0] if options.labelled else None
+                add(_tree(blank, rows, layout, layout.heads[0], label))
         line += chunk.count("\n") + 2
     source.sentences = len(source.annotations)
-    metadata.warn_of_weights(source, metadata.weight_comments(text), options)
 
 
-def _described(
-    found: Annotation, comments: list[str], options: Options, source: Source
-) -> Annotation:
-    keys = metadata.in_comments(comments)
-    return metadata.described(found, keys, len(source.annotations) + 1, options)
-
-
-def _first_layout(text: str, first: str, options: Options) -> Layout:
-    if _regular(first, 1, Layout(), labelled=False):
-        return layout_of(Table([], []), options)
-    end = text.find("\n\n", SAMPLE)
-    sample = text if end < 0 else text[:end]
-    return layout_of(tabulate(cut(sample, "\t" in sample), is_comment), options)
-
-
-def _regular(
-    chunk: str, line: int, layout: Layout, labelled: bool
-) -> tuple[Annotation, str, int] | None:
+def _regular(chunk: str, line: int, labelled: bool) -> tuple[Annotation, str, int] | None:
     """A sentence that needs no mending, its comments, and the line of the next chunk.
 
-    It is cut in one go, for speed. `_irregular` would read it the same way, row by row.
+    It is cut in one go. `_words` and `_tree` would read it the same way, row by row.
     """
-    number, form, head, label, width, _ = layout
     opening = _COMMENTS.match(chunk)
     comments = opening[0] if opening else ""
-    if number != 0 or not 0 < form < width or "global." in comments:
+    if "global." in comments:
         return None
     line += comments.count("\n")
     body = "\n" + chunk[len(comments) :]
-    if cells := _cells(body, width):
-        rows = len(cells) // width
-    elif cells := _cells(_RANGE.sub("", body), width):
+    if cells := _cells(body):
+        rows = len(cells) // 10
+    elif cells := _cells(_RANGE.sub("", body)):
         skipped = body.count("\n", 0, body.find("\n1\t"))
         line, rows = line + skipped, body.count("\n") - skipped
     else:
         return None
-    words, heads = SEPARATOR.join(cells[1 + form :: width]), cells[1 + head :: width]
+    words, heads = SEPARATOR.join(cells[2::10]), cells[7::10]
     if " " in words or not _NUMBERS.issuperset(heads):
         return None
-    if labelled and label is not None:
-        heads = _with_labels(heads, cells[1 + label :: width])
+    if labelled:
+        heads = _with_labels(heads, cells[8::10])
     return Annotation(words, " ".join(heads), line), comments, line + rows + 1
 
 
-def _cells(body: str, width: int) -> list[str] | None:
-    """All the cells, after an empty one, if the rows are this wide and are numbered from 1."""
+def _cells(body: str) -> list[str] | None:
+    """All the cells, after an empty one, if the rows have ten and are numbered from 1."""
     # A row's first cell keeps its line break, so the IDs show that no row is too wide or narrow.
     flat = body.replace("\n", "\t\n")
     cells, size = flat.split("\t"), len(flat) - len(body)
-    is_regular = size and len(cells) == 1 + size * width and cells[1::width] == _STARTS[:size]
+    is_regular = size and len(cells) == 1 + size * 10 and cells[1::10] == _STARTS[:size]
     return cells if is_regular else None
 
 
-def _irregular(block: Block, layout: Layout, labelled: bool) -> Annotation | None:
-    rows = [row for row in block.rows if row.cells != layout.header and not is_comment(row, block)]
-    rows = [_mended(row, layout) for row in rows]
-    if layout.id is not None:
-        rows = [row for row in rows if is_word(row.cell(layout.id))]
-    if not rows:
-        return None
+def _words(block: Block, layout: Layout) -> list[Row]:
+    rows = [_mended(row, layout) for row in block.rows if not is_comment(row, block)]
+    return [row for row in rows if layout.id is None or is_word(row.cell(layout.id))]
+
+
+def _tree(
+    blank: Annotation, rows: list[Row], layout: Layout, column: int, label: int | None
+) -> Annotation:
     for i, row in enumerate(rows, 1):
         _check(row, i, layout)
-    words = SEPARATOR.join(row.cells[layout.form] for row in rows)
     heads = []
     for i, row in enumerate(rows, 1):
-        head = row.cells[layout.head]
+        head = whole(row.cell(column))
         if head in NO_HEAD:
-            return Annotation(words, "", rows[0].line, f"word {i} has no head")
+            return blank._replace(fault=f"word {i} has no head")
         if not re.fullmatch("[0-9]+", head):
-            cause = f"the head, in column {layout.head + 1}, is {quote(head)}, not a number"
-            raise at(row.line, cause)
+            raise at(row.line, f"the head, in column {column + 1}, is {quote(head)}, not a number")
         heads.append(head.lstrip("0") or "0")
-    if labelled and layout.label is not None:
-        heads = _with_labels(heads, [row.cells[layout.label] for row in rows])
-    return Annotation(words, " ".join(heads), rows[0].line)
+    if label is not None:
+        heads = _with_labels(heads, Block(rows).column(label))
+    return blank._replace(structure=" ".join(heads))
 
 
 def _mended(row: Row, layout: Layout) -> Row:

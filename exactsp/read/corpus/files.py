@@ -7,9 +7,10 @@ from pathlib import Path
 
 from exactsp.families import family
 from exactsp.kernel.base import InputError, require
-from exactsp.read.corpus import columns, conllu, jsonl, masks, schemes
+from exactsp.read.corpus import columns, conllu, jsonl, masks, schemes, tagged_table
 from exactsp.read.corpus.annotations import Options, Source
-from exactsp.read.corpus.spreadsheets import plain_cells
+from exactsp.read.corpus.spreadsheets import spreadsheet
+from exactsp.read.corpus.table import cut, has_tabs
 from exactsp.read.text import decode, read_bytes
 
 MAX_BYTES = 512 * 2**20
@@ -19,6 +20,11 @@ _NOT_DATA = re.compile(
     r"report\.html|sentences\.csv|ill-formed\.csv",
     re.IGNORECASE,
 )
+_PACKED = {
+    b"PK\x03\x04": "a workbook, such as .xlsx, or a zip archive",
+    b"\xd0\xcf\x11\xe0": "a workbook in the old format .xls",
+    b"PAR1\x15": "a Parquet file",
+}
 _JSON = re.compile(r'[\s\[]*\{\s*"|\s*\[\s*\[\s*"')
 
 
@@ -43,17 +49,24 @@ def files_in(paths: Iterable[Path]) -> list[Path]:
 def read_source(path: Path, options: Options) -> Source:
     source = Source(str(path))
     try:
-        text = decode(read_bytes(path, MAX_BYTES))
+        data = read_bytes(path, MAX_BYTES)
+        for start, what in _PACKED.items():
+            require(not data.startswith(start), f"it is {what}; save the table as CSV")
+        text = decode(data)
+        del data
         is_json = _JSON.match(text) is not None
         if family(options.space).annotates == "trees":
             require(not is_json, "trees are read from columns, as in CoNLL-U, and not from JSON")
-            conllu.read(plain_cells(text, path.name), options, source)
+            conllu.read(text, spreadsheet(text, path.name), options, source)
         else:
             text = unicodedata.normalize("NFC", text)
             if is_json:
-                jsonl.read(text, options, source)
+                table = jsonl.read(text, options)
             else:
-                columns.read(plain_cells(text, path.name), options, source)
+                records = spreadsheet(text, path.name)
+                lines = records or enumerate(text.split("\n"), 1)
+                table = tagged_table.read(cut(lines, bool(records) or has_tabs(text)), options)
+            columns.read(table, options, source)
             schemes.convert(source, options)
         if options.align == "words":
             masks.check(source, refuse=True)

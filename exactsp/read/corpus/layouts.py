@@ -1,15 +1,23 @@
 """Which columns of a file of trees hold the words, the heads and the labels."""
 
-from collections.abc import Sequence
+import re
 from typing import NamedTuple
 
-from exactsp.kernel.base import InputError, require
+from exactsp.kernel.base import require
+from exactsp.read.corpus import breaks, roles, survey
 from exactsp.read.corpus.annotations import Options
-from exactsp.read.corpus.roles import WORD_NAMES
-from exactsp.read.corpus.table import Block, Row, Table, is_word, usual_width
+from exactsp.read.corpus.table import (
+    Block,
+    Row,
+    Table,
+    below_header,
+    is_word,
+    tabulate,
+    usual_width,
+)
+from exactsp.read.corpus.tags import NOT_GIVEN, whole
 
-NO_HEAD = ("_", "", "-1")
-LABEL_NAMES = ("deprel", "rel", "relation", "label")
+NO_HEAD = {"_", "-1", *NOT_GIVEN}
 
 
 class Layout(NamedTuple):
@@ -17,15 +25,14 @@ class Layout(NamedTuple):
 
     id: int | None = 0
     form: int = 1
-    head: int = 6
-    label: int | None = 7
+    heads: tuple[int, ...] = (6,)
+    labels: tuple[int | None, ...] = (7,)  # for each of those
     width: int = 10
-    header: Sequence[str] = ()  # the row that names the columns
 
     @property
     def least(self) -> int:
         """How many cells a row needs."""
-        return 1 + max(self.id or 0, self.form, self.head, self.label or 0)
+        return 1 + max(self.id or 0, self.form, self.heads[0], self.labels[0] or 0)
 
 
 def is_comment(row: Row, block: Block) -> bool:
@@ -37,54 +44,55 @@ def is_comment(row: Row, block: Block) -> bool:
     return any(other.cells[0].isdecimal() and len(other.cells) > 4 for other in block.rows)
 
 
-def layout_of(table: Table, options: Options) -> Layout:
-    first = next((row.cells for row in table.rows), [])
-    names = [cell.lower() for cell in first]
-    if table.names:
-        layout = _named(table, options)
-    elif "head" in names and not any(name.isdecimal() for name in names):
-        layout = _named(Table([], names), options)._replace(header=first)
-    else:
-        layout = _unnamed(table)
-    if options.token_column is not None:
-        layout = layout._replace(form=options.token_column)
-    require(layout.label is not None or not options.labelled, "it has no column of arc labels")
-    return layout
+def table_of(blocks: list[Block]) -> Table:
+    table = tabulate(blocks, is_comment)
+    first = [cell.lower() for cell in next((row.cells for row in table.rows), [])]
+    is_header = {"head", *roles.WORD_NAMES} & {*first} and not any(map(str.isdecimal, first))
+    return below_header(table, is_comment) if is_header and not table.names else table
 
 
-def _named(table: Table, options: Options) -> Layout:
-    head, form = table.named(("head",)), table.named(WORD_NAMES)
-    if head is None:
-        raise InputError("global.columns names no HEAD, so the file holds no trees")
-    has_words = form is not None or options.token_column is not None
-    require(has_words, "no column is named FORM; name that of the words with --token-column")
-    return Layout(table.named(("id",)), form or 0, head, table.named(LABEL_NAMES), len(table.names))
-
-
-def _unnamed(whole: Table) -> Layout:
-    """CoNLL-U's columns, unless there are more or fewer and the heads are elsewhere."""
-    table = Table([], [])
-    for block in whole.blocks:
+def layout_of(whole_table: Table, options: Options) -> Layout:
+    """CoNLL-U's columns, unless the names or the numbers in the table say otherwise."""
+    table = Table([], whole_table.names)
+    for block in whole_table.blocks:
         rows = [row for row in block.rows if is_word(row.cells[0]) and not is_comment(row, block)]
         table.blocks += [Block(rows)] if rows else []
-    width, usual = usual_width(table.blocks), Layout()
-    if 8 <= width <= 10 or not table.blocks:
-        return usual
-    heads = [x for x in range(1, min(width, 10)) if _holds_heads(table.values(x))]
-    if not heads or (width > 10 and heads[0] == usual.head):
-        return usual
-    if width > 12 and heads[0] >= 8:  # CoNLL-2009: HEAD, PHEAD, DEPREL, PDEPREL
-        return Layout(head=heads[0], label=heads[0] + 2, width=width)
-    if len(heads) > 1:
-        numbers = " and ".join(str(x + 1) for x in heads)
-        raise InputError(f"columns {numbers} could be the heads; name them in # global.columns")
-    (head,) = heads
-    label = head + 1 if head + 1 < width else None
-    if all(cell.isdecimal() for cell in table.values(0)):
-        require(head > 1, "it has heads but no words; put a column of words, or of _, between them")
-        return Layout(0, 1, head, label, width)
-    return Layout(None, 0, head, label, width)
+    names, form = table.names, table.named(roles.WORD_NAMES)
+    if names:
+        has_words = form is not None or options.token_column is not None
+        require(has_words, "no column is named FORM; name that of the words with --token-column")
+        number, width = table.named(("id",)), len(names)
+        number = None if number is not None and roles.repeats(table, number) else number
+    else:
+        number = 0 if all(cell.isdecimal() for cell in table.values(0)) else None
+        form, width = int(number == 0), usual_width(table.blocks)
+    form = (form or 0) if options.token_column is None else options.token_column
+    free = [x for x in survey.free_columns(table, form, options) if x > form and x != number]
+    numbers = [x for x in free if _holds_heads(table.values(x))]
+    heads = [x for x in numbers if not breaks.is_constant(table, x)] or numbers[:1]
+    heads = sorted({*heads, *(x for x, name in enumerate(names) if name == "head")})
+    if not names and (not heads or (heads == [6] and width <= 10 and width != 7)):
+        cause = "it has heads but no words; put a column of words, or of _, between them"
+        require(width != 2 or number is None or not _holds_heads(table.values(1)), cause)
+        return Layout(form=1 if options.token_column is None else form)
+    require(heads, "it names no HEAD, and no column holds heads")
+    labels = _labels(names, heads, width)
+    require(None not in labels or not options.labelled, "it has no column of arc labels")
+    return Layout(number, form, tuple(heads), labels, width)
 
 
 def _holds_heads(values: set[str]) -> bool:
-    return "0" in values and all(value.isdecimal() or value in NO_HEAD for value in values)
+    cells = {whole(value) for value in values} - NO_HEAD
+    return "0" in cells and all(map(str.isdecimal, cells))
+
+
+def _labels(names: list[str], heads: list[int], width: int) -> tuple[int | None, ...]:
+    """They follow their heads one by one, or all together, as in HEAD PHEAD DEPREL PDEPREL."""
+    if names:
+        named = [x for x, name in enumerate(names) if re.search("rel|label", name)]
+        return (
+            tuple(named) if len(named) == len(heads) else (min(named, default=None),) * len(heads)
+        )
+    step = len(heads) if heads[-1] - heads[0] == len(heads) - 1 else 1
+    step = 2 if width > 12 and heads[0] >= 8 and len(heads) == 1 else step  # CoNLL-2009
+    return tuple(x + step if x + step < width else None for x in heads)

@@ -7,7 +7,7 @@ from exactsp.kernel.base import InputError, quote, require
 from exactsp.read.corpus import masks, schemes
 from exactsp.read.corpus.annotations import Annotation, Options, Source, sentence_of
 from exactsp.read.corpus.metadata import weight_of
-from exactsp.read.corpus.tags import tag_of, tagged, text_of, why_not
+from exactsp.read.corpus.tags import MISSING, tag_of, tagged, text_of, why_not
 from exactsp.read.structures import spelling
 
 SHAPE = "(words, structure) or (words, structure, weight)"
@@ -63,6 +63,8 @@ def _annotation(parts: Sequence[object], position: int, options: Options) -> lis
         values = spelling(options.space, structure).split()
     else:
         values = [text_of(x) for x in _values(structure, "the structure")]
+    if set(values) == {MISSING}:
+        return []
     if family(options.space).annotates == "trees":
         return [blank._replace(structure=spelling(options.space, values))]
     if len(values) != len(words):

@@ -1,67 +1,83 @@
-"""A sentence's id and weight, from its comments or its JSON keys."""
+"""What a file says of a whole sentence, in comments, keys or columns: its id, and its numbers."""
 
 import re
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 
 from exactsp.kernel.base import InputError, quote, require
-from exactsp.read.corpus.annotations import Annotation, Options, Source, at
-from exactsp.read.numbers import exact
+from exactsp.read.corpus.annotations import Annotation, Options, at
+from exactsp.read.numbers import Bare, exact
 
 ID_KEYS = ("sent_id", "sentence_id", "id")
-WEIGHT_KEYS = ("weight", "prob", "count")
-_WEIGHT_COMMENT = re.compile(rf"# *({'|'.join(WEIGHT_KEYS)}) *[=:]", re.IGNORECASE)
+BARE = "comment"  # the key of a comment that holds only numbers, as NCRF++ writes them
 COMMENT = re.compile(r"# ?[\w. ]+ = ")  # a line that is surely no word and its tags
+NUMBER = re.compile(r"[-+]?(?:[0-9]+[.,]?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?%?")
+WEIGHT_KEY = re.compile(r"(?:.*\.)?(?:p|probs?|probability|probabilities|weights?|counts?)")
+_NO_WEIGHT = re.compile(r"(?:.*[\W_])?(?:id|text)")
 _PAIR = re.compile(r"#+\s*([^=:]*)[=:](.*)")
 _BARE_ID = re.compile(r"#+\s*(id|sent_id)\s+([^\s=:]+).*")  # as in MultiCoNER
 
 
 def in_comments(comments: Iterable[str]) -> dict[str, str]:
-    """The pairs `# key = value`."""
-    matches = (_BARE_ID.fullmatch(comment) or _PAIR.fullmatch(comment) for comment in comments)
-    return {match[1].strip().lower(): match[2].strip() for match in matches if match}
+    keys = {}
+    for comment in comments:
+        if match := _BARE_ID.fullmatch(comment) or _PAIR.fullmatch(comment):
+            keys[match[1].strip().lower()] = match[2].strip()
+        elif _numbers_in(comment.lstrip("#")):
+            keys[BARE] = comment.lstrip("#").strip()
+    return keys
+
+
+def _numbers_in(text: str) -> list[str]:
+    items = text.split()
+    return items if all(map(NUMBER.fullmatch, items)) else []
 
 
 def weight_of(value: object) -> Fraction:
-    weight = exact(value, "the weight", count=True)
+    weight = exact(Bare(value) if isinstance(value, str) else value, "the weight", count=True)
     cure = "use 0 or more, and probabilities in place of their logarithms"
     require(weight >= 0, f"the weight {quote(str(value))} is negative; {cure}")
     return weight
 
 
-def is_wanted(options: Options) -> bool:
-    return options.align != "words" or options.weights is not None
-
-
 def described(
-    annotation: Annotation, keys: Mapping[str, object], position: int, options: Options
+    annotation: Annotation,
+    keys: Mapping[str, str],
+    position: int,
+    options: Options,
+    place: tuple[int, int] = (0, 1),
 ) -> Annotation:
-    """The annotation with the key and the weight that the options ask for."""
+    """With its key and its numbers. It has a `place` among so many annotations side by side."""
     if options.align == "position":
         annotation = annotation._replace(key=str(position))
     elif options.align == "id":
-        ids = [str(keys[key]) for key in ID_KEYS if keys.get(key) not in (None, "")]
+        ids = [keys[key] for key in ID_KEYS if keys.get(key)]
         if not ids:
             raise at(annotation.line, "the sentence has no sent_id or id; try --align position")
         annotation = annotation._replace(key=ids[0])
+    numbers = {}
+    for key, value in keys.items():
+        listed = _numbers_in(value)
+        if key != options.weights and (key in options.ignored or _NO_WEIGHT.fullmatch(key)):
+            continue
+        if len(listed) == place[1]:
+            numbers[key] = listed[place[0]]
+        elif len(listed) > 1 and key == BARE and "." in value:
+            cause = f"a comment has {len(listed)} numbers for {place[1]} annotations"
+            raise at(annotation.line, f"{cause}; if they are no weights, give --ignore {BARE}")
+        elif (
+            len(listed) == 1 or key == options.weights or (WEIGHT_KEY.fullmatch(key) and not listed)
+        ):
+            numbers[key] = value
     if options.weights is None:
-        return annotation
-    if options.weights.lower() not in keys:
-        cause = f"the sentence has no {quote(options.weights)}; with --weights, each needs one"
-        raise at(annotation.line, cause)
+        return annotation._replace(numbers=numbers or None)
+    return weighted(annotation._replace(numbers=numbers), options.weights)
+
+
+def weighted(annotation: Annotation, key: str) -> Annotation:
     try:
-        return annotation._replace(weight=weight_of(keys[options.weights.lower()]))
+        value = (annotation.numbers or {}).get(key)
+        require(value, f"the sentence has no {quote(key)}; each needs one weight for all its words")
+        return annotation._replace(weight=weight_of(value), numbers=None)
     except InputError as error:
         raise at(annotation.line, str(error)) from None
-
-
-def weight_comments(text: str) -> list[str]:
-    match = _WEIGHT_COMMENT.search(text)
-    return [match[1].lower()] if match else []
-
-
-def warn_of_weights(source: Source, keys: Iterable[str], options: Options) -> None:
-    for key in keys if options.weights is None else ():
-        if key in WEIGHT_KEYS:
-            unused = f"its {quote(key)} is not used, so each annotation counts once"
-            source.warnings.setdefault("weights", f"{unused}; to use it, give --weights {key}")

@@ -2,8 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+
+from exactsp.kernel.base import InputError, quote
+from exactsp.read.corpus.annotations import at
 
 _INNER_TAB = re.compile(r"^(?!# )[^\t\n]*\S *\t[\t ]*\S|^\t+\S+\t+\S", re.MULTILINE)
 _DECLARED = re.compile(r"#\s*global\.columns\s*=(.*)")
@@ -27,6 +30,7 @@ class Row:
 class Block:
     rows: list[Row] = field(default_factory=list)
     comments: list[str] = field(default_factory=list)
+    keys: dict[str, str] = field(default_factory=dict)  # what else is said of the whole sentence
 
     @property
     def width(self) -> int:
@@ -43,6 +47,7 @@ class Block:
 class Table:
     blocks: list[Block]
     names: list[str]  # of the columns, in lower case, if the file gives them
+    has_records: bool = False  # so that each block is surely one sentence
 
     @property
     def rows(self) -> Iterator[Row]:
@@ -55,6 +60,16 @@ class Table:
     def values(self, position: int) -> set[str]:
         return {cell for block in self.blocks for cell in block.column(position)}
 
+    def key(self, position: int) -> str:
+        """A column's name, or else its number."""
+        name = self.names[position] if position < len(self.names) else ""
+        return name if name and self.names.count(name) == 1 else str(position + 1)
+
+    def position(self, key: str, flag: str) -> int:
+        if key not in self.names and not (key.isdecimal() and 0 < int(key[:9]) <= self.width):
+            raise InputError(f"{flag} is {quote(key)}, but there is no such column")
+        return self.names.index(key) if key in self.names else int(key) - 1
+
     def named(self, names: tuple[str, ...]) -> int | None:
         """The column that has the first of these names to occur."""
         return next((self.names.index(name) for name in names if name in self.names), None)
@@ -65,10 +80,10 @@ def has_tabs(text: str) -> bool:
     return "\t" in text and _INNER_TAB.search(text) is not None
 
 
-def cut(text: str, tabs: bool, first: int = 1) -> list[Block]:
-    """The runs of lines between blank ones. `first` is the number of the first line."""
+def cut(lines: Iterable[tuple[int, str]], tabs: bool) -> list[Block]:
+    """The runs of lines between blank ones."""
     blocks = [Block()]
-    for number, line in enumerate(text.split("\n"), first):
+    for number, line in lines:
         if _BREAK.match(line):
             if blocks[-1].rows:
                 blocks.append(Block())
@@ -98,11 +113,14 @@ def tabulate(blocks: list[Block], is_comment: Callable[[Row, Block], bool]) -> T
     table, comments = Table([], []), []
     for block in blocks:
         start = 0
+        comments += block.comments
         while start < len(block.rows) and is_comment(block.rows[start], block):
             comments.append(block.rows[start].text.strip())
             start += 1
         if start < len(block.rows):
             table.names = table.names or declared_names(comments)
+            if declared_names(comments) not in ([], table.names):
+                raise at(block.rows[0].line, "global.columns changes here; split the file in two")
             table.blocks.append(Block(block.rows[start:], comments))
             comments = []
     return table
@@ -114,13 +132,14 @@ def declared_names(comments: list[str]) -> list[str]:
     return matches[-1][1].lower().split() if matches else []
 
 
-def take_header(table: Table) -> None:
+def below_header(table: Table, is_comment: Callable[[Row, Block], bool]) -> Table:
     """The first row names the columns. Files that were joined repeat it."""
     header = table.blocks[0].rows[0].cells
-    table.names = [cell.lower() for cell in header]
-    for block in table.blocks:
-        block.rows = [row for row in block.rows if row.cells != header]
-    table.blocks = [block for block in table.blocks if block.rows]
+    blocks = [
+        Block([row for row in block.rows if row.cells != header], block.comments)
+        for block in table.blocks
+    ]
+    return Table(tabulate(blocks, is_comment).blocks, [cell.lower() for cell in header])
 
 
 def is_word(number: str) -> bool:

@@ -11,12 +11,9 @@ from exactsp.read.corpus.table import (
     Block,
     Row,
     Table,
-    cut,
-    declared_names,
-    has_tabs,
+    below_header,
     is_word,
     tabulate,
-    take_header,
     usual_width,
 )
 from exactsp.read.corpus.tags import MISSING, is_given, tag_of, why_not
@@ -25,20 +22,21 @@ KNOWN_NAMES = {*roles.WORD_NAMES, *roles.TAG_NAMES, *roles.SENTENCE_NAMES}
 TITLE_ROWS = 5  # how far down a misplaced header is looked for
 
 
-def read(text: str, options: Options) -> Table:
-    blocks = cut(text, has_tabs(text))
+def read(blocks: list[Block], options: Options) -> Table:
     width = usual_width(blocks)
-    table = tabulate(blocks, partial(_is_comment, width=width, options=options))
+    is_comment = partial(_is_comment, width=width, options=options)
+    table = tabulate(blocks, is_comment)
     if not table.blocks:
         return table
-    _require_one_declaration(table)
+    _refuse_lists(table)
     _cut_spaced_tags(table, options)
     _restore_empty_words(table, width, options)
     _drop_margins(table, options)
-    _drop_ranges(table)
     if not table.names and _has_header(table, options):
-        take_header(table)
+        table = below_header(table, is_comment)
+    _drop_ranges(table)
     _refuse_late_header(table, options)
+    _require_whole_rows(table, options)
     return table
 
 
@@ -75,10 +73,11 @@ def _is_unlike(row: Row, words: list[Row], options: Options) -> bool:
     return False
 
 
-def _require_one_declaration(table: Table) -> None:
-    for block in table.blocks:
-        if declared_names(block.comments) not in ([], table.names):
-            raise at(block.rows[0].line, "global.columns changes here; split the file in two")
+def _refuse_lists(table: Table) -> None:
+    for row in islice(table.rows, TITLE_ROWS):
+        if sum(bool(re.fullmatch(r"""\[(['"].*['"]|[0-9, ]{3,})\]""", x)) for x in row.cells) > 1:
+            cure = 'save it as JSON Lines, in pandas by to_json(orient="records", lines=True)'
+            raise at(row.line, f"it has lists in its cells, and not a row for each word; {cure}")
 
 
 def _cut_spaced_tags(table: Table, options: Options) -> None:
@@ -127,7 +126,22 @@ def _drop_ranges(table: Table) -> None:
             return
         kept.append(rows)
     for block, rows in zip(table.blocks, kept, strict=True):
+        for row in block.rows:
+            if span := re.fullmatch("([0-9]{1,9})-([0-9]{1,9})", row.cells[0]):
+                _hand_down(row, rows[int(span[1]) - 1 : int(span[2])])
         block.rows = rows
+
+
+def _hand_down(token: Row, words: list[Row]) -> None:
+    """Stanza tags a multiword token, and not its words."""
+    for key in roles.tag_features(token.cells[-1:]):
+        if any(f"{key}=" in word.cells[-1] for word in words):
+            continue
+        tag = re.sub(f".*{re.escape(key)}=([^|]*).*", r"\1", token.cells[-1])
+        ends = {"S": "BE", "U": "BL", "B": "BI", "E": "IE", "L": "IL"}.get(tag[:1], "II")
+        for i, word in enumerate(words):
+            prefix = ends[0] if i == 0 else ends[1] if i == len(words) - 1 else "I"
+            word.cells[-1] += f"|{key}={tag if tag == 'O' else prefix + tag[1:]}"
 
 
 def _refuse_late_header(table: Table, options: Options) -> None:
@@ -144,7 +158,8 @@ def _has_header(table: Table, options: Options) -> bool:
     first, *others = table.rows
     if any(re.fullmatch("O|[BI]-.+", cell) for cell in first.cells):
         return False
-    below = Table([Block([row for row in others if row.cells != first.cells])], [])
+    rows = [row for row in others if row.cells != first.cells and not row.text.startswith("#")]
+    below = Table([Block(rows)], [])
     names = [
         position
         for position, cell in enumerate(first.cells)
@@ -161,3 +176,33 @@ def _has_header(table: Table, options: Options) -> bool:
     cause = why_not(first.cells[names[-1]], options.ids)
     cure = "if this row is a header, call the column of the words token"
     raise at(first.line, f"{cause}; {cure}")
+
+
+def _require_whole_rows(table: Table, options: Options) -> None:
+    """Between spaces, a cell too many or too few moves the others into the wrong columns."""
+    if len({len(row.cells) for row in table.rows}) == 1 and table.width > 1:
+        return
+    usual = usual_width(table.blocks)
+    for block in table.blocks:
+        for row in block.rows:
+            if row.spaced and metadata.COMMENT.match(row.text):
+                raise at(row.line, "a comment stands inside a sentence; is a blank line missing?")
+            if len(row.cells) == 1:
+                cause = f"a tag is missing from {quote(row.cells[0])}"
+                if re.search(".[,;].", row.text):
+                    cause += "; set columns apart with tabs or spaces, or name the file .csv"
+                raise at(row.line, cause)
+        if options.columns == "2":
+            continue  # nothing can come between the word and its tag unseen
+        alone = len(block.rows) == 1
+        width = usual if alone else usual_width([block])
+        if any(len(row.cells) == usual for row in block.rows):
+            width = usual
+        for row in block.rows:
+            if not row.spaced or len(row.cells) == width:
+                continue
+            if alone and all(tag_of(cell, options.ids) for cell in row.cells[1:]):
+                continue
+            cause = f"{quote(row.text)} has {len(row.cells)} columns, but other rows have {width}"
+            cure = "if a word or a tag holds a space, set columns apart with tabs"
+            raise at(row.line, f"{cause}; write ? for a missing tag, and {cure}")

@@ -3,35 +3,42 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from decimal import Decimal
 from functools import lru_cache
 
 from exactsp.kernel.base import quote
 from exactsp.read.corpus.annotations import SEPARATOR, Annotation
 
 MISSING = "?"
+NOT_GIVEN = {"", "-", MISSING, "NA", "N/A", "#N/A", "<NA>", "nan", "NaN", "None", "null"}
 SKIPPED = "-100"  # PyTorch's index for a position that the loss ignores
 _TYPE = r"[^\s,\ud800-\udfff]+(?: [^\s,\ud800-\udfff]+)*"
 _PREFIX_FIRST = re.compile(rf"(?P<prefix>[BIESLUMbieslum])(?:[-_](?P<type>{_TYPE}))?")
 _PREFIX_LAST = re.compile(r"(?P<type>\w[\w.-]*)[-_](?P<prefix>[BIESLUM])")
 _SEVERAL = re.compile(r".[,;|#+/ ] ?(?:[BIESLUM]-.|O$)")
+_SCORED = re.compile(r"[/:|] ?[0-9]*\.[0-9]+$")
 _SPECIAL = re.compile(r"\[[A-Z]+\]|</?\w+>")  # [CLS], <pad>
 
 
 @lru_cache(maxsize=4096)
 def tag_of(text: str, ids: Sequence[str] | None = None) -> str | None:
     """The canonical spelling of a tag or of a tag's id; None if it is neither."""
-    if text in ("", "-", MISSING):
+    if text in NOT_GIVEN:
         return MISSING
+    text = whole(text)
     if text in ("O", "o", SKIPPED):
         return text.upper()
     if ids and re.fullmatch("[0-9]{1,6}", text):
         return ids[int(text)] if int(text) < len(ids) else None
     match = _PREFIX_FIRST.fullmatch(text) or _PREFIX_LAST.fullmatch(text)
-    if match is None or _SEVERAL.search(text):
+    if match is None or _SEVERAL.search(text) or _SCORED.search(text):
         return None
     prefix = match["prefix"].upper().replace("M", "I")  # BMES calls the inside the middle
     return f"{prefix}-{match['type'].replace(' ', '_')}" if match["type"] else prefix
+
+
+def whole(text: str) -> str:
+    """pandas writes the integers of a column with gaps as 3.0."""
+    return text[:-2] if re.fullmatch(r"-?[0-9]+\.0", text) else text
 
 
 def is_given(text: str, ids: Sequence[str] | None = None) -> bool:
@@ -41,18 +48,18 @@ def is_given(text: str, ids: Sequence[str] | None = None) -> bool:
 
 def text_of(value: object) -> str:
     """A tag or a head, from JSON or Python, as a file would spell it."""
-    if value is None or value != value:  # pandas has NaN for null, and floats for the ids beside it
-        return MISSING
     text = unicodedata.normalize("NFC", str(value).strip())
-    return text.removesuffix(".0") if isinstance(value, float | Decimal) else text
+    return MISSING if text in NOT_GIVEN else whole(text)
 
 
 def why_not(text: str, ids: Sequence[str] | None) -> str:
     """Why `tag_of` does not take the text."""
-    if text.lstrip("-").isdecimal():
+    if whole(text).lstrip("-").isdecimal():
         cure = f"--labels names ids 0 to {len(ids) - 1}" if ids else "give --labels O,B-PER,I-PER"
         return f"the tag id {quote(text)} has no name; {cure}"
     cause = f"{quote(text)} is not a tag such as B-PER or O"
+    if _SCORED.search(text):
+        return f"{cause}, but a tag and a number; put a tab between them"
     if text.startswith(("[", "{")) or _SEVERAL.search(text) or re.match("[BIESLUM]-.*,", text):
         return f"{cause}, but a list; nested or multiple tags are not supported, so keep one"
     if re.fullmatch(r"\(.+[*)]|\*\)*", text):
