@@ -22,7 +22,7 @@ def as_dict(table: Any, what: str) -> Any:
         require(not missing, f"the index of {what} has a missing value; drop or fill it")
         # One missing value is enough for pandas to turn a column of integers into floats.
         whole = isinstance(label, Real) and not isinstance(label, bool) and label % 1 == 0
-        return int(label) if whole else label  # type: ignore[call-overload]
+        return int(label) if whole else label
 
     found: dict[object, object] = {}
     for label, value in zip(table.index, table.array, strict=True):  # `array` keeps a float32

@@ -1,11 +1,9 @@
 """Files as people save them: any common encoding, any line ends, perhaps compressed."""
 
-import gzip
 import io
 import json
 import re
 import unicodedata
-import zlib
 from pathlib import Path
 
 from exactsp.kernel.base import InputError, TooLarge
@@ -14,13 +12,22 @@ from exactsp.kernel.base import InputError, TooLarge
 _FIRST_WORD = re.compile(rb"(?s)\A((?!\xff\xfe|\xfe\xff)..)*?(?=[\t\n\r]\0|\0[\t\n\r])")
 
 
+def _unpack(data: bytes, most: int) -> bytes:
+    from isal import igzip, isal_zlib  # twice as fast as `gzip`
+
+    try:
+        return igzip.IGzipFile(fileobj=io.BytesIO(data)).read(most)  # type: ignore
+    except isal_zlib.error as error:  # type: ignore[misc]
+        raise OSError(error) from None
+
+
 def read_bytes(path: Path, limit: int) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(limit + 1)
         if data.startswith(b"\x1f\x8b") and len(data) <= limit:
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
-    except (OSError, EOFError, zlib.error) as error:
+            data = _unpack(data, limit + 1)
+    except (OSError, EOFError) as error:
         raise InputError(f"cannot be read: {getattr(error, 'strerror', None) or error}") from None
     if len(data) > limit:
         raise TooLarge(f"is larger than the limit of {limit // 2**20} MiB")
