@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from math import lcm
 from typing import NamedTuple
 
@@ -65,7 +65,7 @@ def judge(question: Question, labels: Sequence[str], job: Job) -> Judged:
     """`labels` are those of the whole corpus."""
     targets = metrics(question.space)
     try:
-        space = _own_space(question.space, job)
+        space = _own_space(question.space, job, bool(labels))
     except InputError as error:
         sentence = Sentence(
             job.words, job.counts, "undecided", reason=str(error), weights=job.weights
@@ -99,12 +99,20 @@ def judge(question: Question, labels: Sequence[str], job: Job) -> Judged:
     return Judged(sentence, faults, [[answer(row, x) for x in targets] for row in question.rows])
 
 
-def _own_space(name: str, job: Job) -> Space:
+def _own_space(name: str, job: Job, labelled: bool) -> Space:
     """With the labels that occur in this sentence, and no others."""
     if len(job.words) > MAX_SIZE:
         raise TooLarge(f"the sentence has more than {MAX_SIZE:,} words")
-    labels = family(name).labels_in(set(" ".join(job.counts).split(" ")))
-    return read_space({"space": name, "size": len(job.words), "labels": labels})
+    labels = family(name).labels_in(set(" ".join(job.counts).split(" "))) if labelled else ()
+    return _space(name, len(job.words), *labels)
+
+
+@lru_cache(maxsize=1024)
+def _space(name: str, size: int, *labels: str) -> Space:
+    return read_space({"space": name, "size": size, "labels": list(labels)})
+
+
+_built_in_setting = lru_cache(maxsize=1024)(make_setting)
 
 
 def _parse(space: Space, spellings: Iterable[str]) -> tuple[dict[str, Structure], dict[str, str]]:
@@ -200,7 +208,7 @@ class _Prover:
 
     def _setting(self, row: Row, target: str) -> Setting:
         if isinstance(row.loss, str):
-            setting = make_setting(self.space, row.loss, target, row.decoder)
+            setting = _built_in_setting(self.space, row.loss, target, row.decoder)
             if _ignores_unseen_labels(setting):
                 return setting
             return make_setting(self._whole_space, row.loss, target, row.decoder)
@@ -214,7 +222,7 @@ class _Prover:
     def _whole_space(self) -> Space:
         """With the labels of the whole corpus, under which the structures have other numbers."""
         labels = sorted({*self.labels, *self.space.labels})
-        space = read_space({"space": self.space.name, "size": self.space.size, "labels": labels})
+        space = _space(self.space.name, self.space.size, *labels)
         if space not in self.finders:
             p = Distribution({space.parse(y): count for y, count in self.counts.items()})
             self.finders[space] = long.Finder(p)

@@ -128,7 +128,7 @@ class Space:
         return {self.part(name): read(x, f"an entry of {what}") for name, x in entries}
 
     def spell(self, y: Structure) -> str:
-        return " ".join(map(self.names.__getitem__, y))
+        return " ".join([self.names[value] for value in y])
 
     def read(self, spelling: str) -> Structure:
         """The inverse of `spell`, well formed or not."""

@@ -48,6 +48,8 @@ class Trees(Factored):
         """That no word clashes, without walking to the root from every one."""
         walk = [-1] + [0] * self.size  # for each word, where the first walk through it began
         for start in range(1, self.size + 1):
+            if walk[start]:
+                continue
             word = start
             while not walk[word]:
                 walk[word], word = start, heads[word]

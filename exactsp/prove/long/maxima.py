@@ -85,7 +85,7 @@ def maximum(space: Space, weights: Weights, limit: int) -> fields.Json:
             labelled = (
                 y
                 for tree in _tied_trees(tuple(heads), tight_arcs(space, choices, proof, Meter()))
-                for y in product(*(row[h].values for row, h in zip(choices, tree, strict=True)))
+                for y in product(*[row[h].values for row, h in zip(choices, tree, strict=True)])
             )
             best = list(islice(labelled, limit + 1))
         else:
@@ -142,32 +142,36 @@ def _swaps(first: Structure, tight: Entries) -> Iterator[Structure]:
 
 def _partition(first: Structure, tight: Entries) -> Iterator[Structure]:
     """Find a tie unlike a known one, then split on a word where the two differ."""
-    fewest = sum(row[head] for row, head in zip(tight, first, strict=True))
-    pending = [(first, tight)]
+    free = {word: row for word, row in enumerate(tight, 1) if len(row) > 1}
+
+    def entries(tree: Structure) -> int:
+        return sum([row[tree[word - 1]] for word, row in free.items()])
+
+    fewest, pending = entries(first), [(first, free)]
     while pending:
         known, allowed = pending.pop()
-        other = _furthest_tie(known, allowed)
-        if other == known or sum(row[h] for row, h in zip(tight, other, strict=True)) > fewest:
+        other = _furthest_tie(known, allowed) if allowed else known
+        if other == known or entries(other) > fewest:
             continue
         yield other
-        slot = next(i for i, head in enumerate(other) if head != known[i])
+        word = next(word for word in allowed if other[word - 1] != known[word - 1])
         for tree, keep in ((known, True), (other, False)):
-            row = {h: x for h, x in allowed[slot].items() if (h == known[slot]) == keep}
-            pending.append((tree, [*allowed[:slot], row, *allowed[slot + 1 :]]))
+            row = {h: x for h, x in allowed[word].items() if (h == known[word - 1]) == keep}
+            narrowed = (allowed | {word: row}).items()
+            pending.append((tree, {key: heads for key, heads in narrowed if len(heads) > 1}))
 
 
-def _furthest_tie(known: Structure, allowed: Entries) -> Structure:
+def _furthest_tie(known: Structure, free: Mapping[int, Mapping[int, int]]) -> Structure:
     """Of the trees with the fewest entries, one that keeps the fewest heads of `known`.
 
-    Few words have a choice. Each other word is merged into the nearest such word above it.
+    Only `free` words have a choice. Each other is merged into the nearest such word above it.
     """
-    free = [word for word, row in enumerate(allowed, 1) if len(row) > 1]
     nodes = {word: node for node, word in enumerate([0, *free])}
     scale = len(free) + 1  # one more entry outweighs any number of changed heads
     options: list[dict[int, tuple[int, int]]] = []  # by node: the best arc's gain, and its head
     for word in free:
         row: dict[int, tuple[int, int]] = {}
-        for head, entries in allowed[word - 1].items():
+        for head, entries in free[word].items():
             above = head
             while above not in nodes:
                 above = known[above - 1]

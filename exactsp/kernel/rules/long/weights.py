@@ -1,7 +1,6 @@
 """Exact scores without logarithms."""
 
 from collections.abc import Mapping, Sequence
-from math import prod
 from typing import NamedTuple
 
 from ...base import Meter, Rational, bit_size
@@ -44,12 +43,14 @@ class Weights:
         return [self.score(y) for y in structures]
 
     def score(self, y: Structure) -> Score | None:
-        scores = [row.get(value, self.default) for row, value in zip(self.table, y, strict=True)]
-        known = list(filter(None, scores))
-        if len(known) < len(scores):
-            return None
-        products, sums = zip(*known, strict=True)
-        return prod(products), sum(sums)
+        product: Rational = 1
+        total = 0
+        for row, value in zip(self.table, y, strict=True):
+            score = row.get(value, self.default)
+            if score is None:
+                return None
+            product, total = product * score[0], total + score[1]
+        return product, total
 
     def slotwise(self) -> list[list[int]]:
         """Each slot's best values. No structure beats one that takes them all."""
