@@ -53,14 +53,15 @@ def environment(command: list[str]) -> dict[str, str]:
     return {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
 
 
-def run(command: list[str]) -> tuple[Timing, dict[str, int]]:
-    """Wall time, the peak of the memory of all processes together, and the JSON printed."""
+def run(command: list[str], watch: bool = False) -> tuple[Timing, dict[str, int]]:
+    """Wall time, with `watch` the peak memory of all processes together, and the JSON printed."""
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
         start, peak = time.perf_counter(), 0
         child = subprocess.Popen(command, stdout=out, stderr=errors, env=environment(command))
-        while child.poll() is None:
+        while watch and child.poll() is None:
             peak = max(peak, resident(child.pid))
             time.sleep(0.01)
+        child.wait()
         seconds = time.perf_counter() - start
         out.seek(0)
         errors.seek(0)
@@ -71,10 +72,12 @@ def run(command: list[str]) -> tuple[Timing, dict[str, int]]:
 
 
 def in_turn(commands: list[list[str]], repeats: int) -> list[tuple[Timing, dict[str, int]]]:
-    rounds = [[run(command) for command in commands] for _ in range(repeats)]
+    """Median times. Memory has a run of its own, as watching it takes a core from the workers."""
+    watched = [run(command, watch=True) for command in commands]
+    rounds = [[run(command)[0].seconds for command in commands] for _ in range(repeats)]
     return [
-        (Timing(median(x.seconds for x, _ in runs), max(x.megabytes for x, _ in runs)), runs[0][1])
-        for runs in zip(*rounds, strict=True)
+        (Timing(median(seconds), timing.megabytes), printed)
+        for (timing, printed), *seconds in zip(watched, *rounds, strict=True)
     ]
 
 
@@ -174,7 +177,8 @@ def main() -> None:
     parser.add_argument("corpus", type=Path, help="a folder of .conllu or .conllu.gz files")
     parser.add_argument("--tags", type=Path, help="a folder of files with BIO tags")
     parser.add_argument("--released", type=Path, help="the `exactsp` program of another version")
-    parser.add_argument("--repeats", type=int, default=3, help="runs of each command")
+    parser.add_argument("--repeats", type=int, default=5, help="timed runs of each command")
+    parser.add_argument("--floats-only", action="store_true", help="stop after the first two rows")
     parser.add_argument("--times", type=int, default=10, help="copies in the larger corpus")
     arguments = parser.parse_args()
     corpus, repeats = arguments.corpus, arguments.repeats
@@ -188,6 +192,9 @@ def main() -> None:
     compileall.compile_dir(Path(find_spec("exactsp").origin).parent, quiet=1)
     header()
     remarks = [against_floats(corpus, repeats)]
+    if arguments.floats_only:
+        print("", *remarks, sep="\n")
+        return
     if arguments.released:
         remarks.append(against_release(corpus, arguments.released, repeats))
     if arguments.tags:
