@@ -304,3 +304,95 @@ def test_files_with_their_own_annotators_need_share_no_sentence(tmp_path):
 def test_pandas_missing_values_in_memory(space, given):
     skipped = pd.array([None, None], dtype="string")
     assert exactsp.audit([("a b", given), ("a b", skipped)], space).annotations == 1
+
+
+def records(row):
+    """A record for each sentence, from its words and its annotations."""
+    found = (row(words, [y.split() for y in votes]) for words, votes in CORPUS)
+    return "".join(json.dumps(record) + "\n" for record in found)
+
+
+BY_WORD = LONG.sort_values(["s", "i"], kind="stable")
+WHO = LONG.who.str[1].astype(int)
+R_KEYS = {"index": True, "index_label": False, "quoting": 2}
+LOOKALIKES = {
+    "R's row names": (csv(WIDE, sep="\t", **R_KEYS), "--annotators"),
+    "R's spaces": (csv(WIDE, sep=" ", **R_KEYS), "--annotators"),
+    "annotators that count like words": (csv(BY_WORD.assign(who=WHO)), ""),
+    "annotators that look like ids": (
+        csv(LONG[["s", "token", "tag"]].assign(w=WHO)),
+        f"{LABELS},I-PER",
+    ),
+    "annotators that look like tags": (csv(LONG.assign(who="u_" + LONG.who)), "--annotators"),
+    "tags in a string": (
+        records(lambda words, ys: {"tokens": words, "a": ys[:4], "b": " ".join(ys[4])}),
+        "--annotators",
+    ),
+    "scores of spans": (
+        records(lambda words, ys: {"tokens": words, "a": ys, "ents": [{"p": "?"}, {"p": 0.1}]}),
+        "--annotators",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", LOOKALIKES)
+def test_columns_that_look_like_others(audit, name):
+    assert audit(*LOOKALIKES[name]) == BOTH
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        blocks("# rank=1 prob={}\n"),
+        blocks("# sent_id = 7, prob = {}\n"),
+        blocks("# score {}\n"),
+        blocks("# 0 {}\n"),
+        csv(BEST.assign(prob=BEST.prob.where(BEST.token == "Leeds"))),
+        csv(BEST, sep=";", decimal=","),
+        n_best(count=int, _task_hash=lambda n: -987654321 * n),
+    ],
+)
+def test_weights_wherever_they_stand(audit, text):
+    assert audit(text) == FIRST
+
+
+def test_each_nested_annotation_has_its_own_weight(audit):
+    def record(*votes):
+        own = {who: {"tags": [tag], "prob": p} for who, tag, p in votes}
+        return json.dumps({"tokens": [votes[0][0]], "by": own}) + "\n"
+
+    text = record(("a", "B", 0.75), ("b", "O", 0.25)) + record(("c", "B", 0.5), ("a", "O", 0.5))
+    assert audit(text, "--annotators") == {"a": {"B": 0.75, "O": 0.25}, "c": {"B": 0.5, "O": 0.5}}
+
+
+def test_ids_of_another_layer_are_no_annotation(audit):
+    words = [f"w{i}" for i in range(24)]
+    record = {"tokens": words, "pos": [1, 3, 2] * 8, "mask": [1] * 24, "ner_tags": [1] + [0] * 23}
+    assert audit(json.dumps(record), LABELS) == {" ".join(words): {"B-PER" + " O" * 23: 1}}
+
+
+def test_chunks_are_annotations_where_nothing_else_is(audit):
+    assert audit("Ivy NN B-NP O\n", "--annotators") == {"Ivy": {"O": 1}}
+    assert audit("Ivy NN B-NP B-NP\nran VB O I-NP\n", "--annotators") == {
+        "Ivy ran": {"B-NP O": 0.5, "B-NP I-NP": 0.5}
+    }
+
+
+def test_the_last_columns_of_conll_are_watched_to_the_end(audit):
+    early = conll("{0} {1} _ _ _ _ {2} a _ _") + "\n"
+    late = conll("{0} {1} _ _ _ _ {2} a {3} b")
+    assert "columns 7, 9 hold heads" in audit(early * 40 + late, space="single-root")
+    text = "1 Ivy _ _ _ _ 0 a _ 0.75\n2 ran _ _ _ _ 1 a _ 0.75\n\n"
+    text += "1 Ivy _ _ _ _ 2 a _ 0.25\n2 ran _ _ _ _ 0 a _ 0.25\n"
+    found = audit(text.replace(" ", "\t"), space="single-root")
+    assert found == {"Ivy ran": {"0 1": 0.75, "2 0": 0.25}}
+
+
+def test_rows_that_cannot_be_grouped_are_refused(audit):
+    assert "names each row's annotator" in audit(csv(BY_WORD.drop(columns="who")))
+    named = LONG.rename(columns={"s": "sent_id"})
+    mixed = named.iloc[[0, 15, 1, 16, 2, 17, 3, 18, 4, 5]]
+    assert "sort them by column sent_id" in audit(csv(mixed))
+    ends = "token,tag,last\n" + "a,O,no\nb,O,no\nc,O,no\nd,O,yes\n" * 2
+    assert "put blank lines there" in audit(ends)
+    assert audit(ends.replace("yes\n", "yes\n\n")) == {"a b c d": {"O O O O": 1}}

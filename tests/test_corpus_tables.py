@@ -235,7 +235,7 @@ def test_layouts_of_trees(read, text):
         ("1;a;_;_;_;_;_;_;_;_", "none of its annotations is well formed; at line 1, .* no head"),
         ("1;a;_;_;_;_;1;_;_;_", "none of its annotations is well formed"),
         ("1;_;_;_;_;_;0;_;_;_/2;_;_;_;_;_;1;_;_;_", "masked"),
-        ("1;a;0;0/2;b;2;1", "columns 3, 4 hold heads"),
+        ("1;a;0;2/2;b;1;0", "columns 3, 4 hold heads"),
         ('{"tokens": ["a"], "heads": [0]}', "not from JSON"),
     ],
 )

@@ -8,6 +8,7 @@ from exactsp.kernel.base import InputError, quote
 from exactsp.read.corpus.annotations import Source
 from exactsp.read.corpus.metadata import WEIGHT_KEY, weight_of, weighted
 
+COUNT_DIGITS = 8  # a longer integer is a hash or a time
 Beside = list[tuple[str, str]]  # for one sentence, each annotation's structure and number
 
 
@@ -57,8 +58,11 @@ def _could_weigh(sentences: list[Beside]) -> bool:
     rows = [[value for _, value in beside] for beside in sentences]
     if all(len(set(row)) == 1 for row in rows):
         return False
-    if not all(value.isdecimal() and len(value) < 20 for row in rows for value in row):
+    values = [value.removeprefix("-") for row in rows for value in row]
+    if not all(map(str.isdecimal, values)):
         return True
+    if max(map(len, values)) > COUNT_DIGITS:
+        return False
     rising = all(int(a) < int(b) for row in rows for a, b in pairwise(row))
     # A tally lists each structure once, and a list of annotators lists each of them once.
     are_tallies = all(len({y for y, _ in beside}) == len(beside) for beside in sentences)

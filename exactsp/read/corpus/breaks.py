@@ -1,10 +1,11 @@
 """Columns that group the rows, into sentences or into one sentence's annotations."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate, groupby
+from typing import NamedTuple
 
-from exactsp.kernel.base import InputError
+from exactsp.kernel.base import InputError, require
 from exactsp.read.corpus import roles
 from exactsp.read.corpus.annotations import Options
 from exactsp.read.corpus.table import Block, Row, Table
@@ -13,54 +14,119 @@ SENTENCES, ANNOTATORS = "sentence breaks", "annotators"
 Parts = list[list[Row]]
 
 
-def insert(table: Table, words: int, others: Sequence[int], options: Options) -> dict[int, str]:
-    """Cut the blocks as the `others` columns group their rows. Returns the roles of those."""
-    has_blank_lines, found = len(table.blocks) > 1, {}
-    named = table.named(roles.SENTENCE_NAMES)
-    if options.sentence_column:
-        named = table.position(options.sentence_column, "--sentence-column")
-    if named is not None and named in others:
-        _split(table, _runs, named)
-        found[named] = SENTENCES
+class Runs(NamedTuple):
+    """How the values of a column follow each other within the blocks."""
+
+    names: list[str]
+    are_long: bool  # most have several rows
+    are_whole: bool  # no value comes back in its block
+    are_numbered: bool
+
+
+def insert(
+    table: Table, words: int, others: Sequence[int], alike: Sequence[int], options: Options
+) -> dict[int, str]:
+    """Cut the blocks as columns group their rows. Returns the roles of those columns.
+
+    Those that are `alike` look like annotations, as the names of annotators may.
+    """
+    has_blank_lines = len(table.blocks) > 1
+    are_masks = all(len(set(block.column(words))) <= 2 for block in table.blocks)
+    found = _split_as_named(table, others, options)
+    has_ids = bool(found)
+    found |= _split_annotators(table, words, [*others, *alike])
+    for x in sorted(others, key=lambda x: len(_runs_of(table, x).names)):  # the coarsest first
+        if _names_sentences(table, x, has_blank_lines, has_ids):
+            _split(table, _runs, x)
+            found |= {x: SENTENCES} | _split_annotators(table, words, [*others, *alike])
+    if not are_masks:
+        _require_a_row_a_word(table, words)
     for x in others:
         is_index = (x == words - 1 or len(table.blocks) == 1) and roles.counts_words(table, x)
         if is_index and _split(table, _restarts, x):
             found[x] = SENTENCES
-    doubts, tried = [], 0
-    for x in sorted(others, key=lambda x: len(_all_runs(table, x))):  # the coarsest first
-        for y in others if tried < len(table.blocks) else ():
-            if _parts_annotators(table, y, words) and _split(table, _groups, y):
-                found[y] = ANNOTATORS
-        tried, runs = len(table.blocks), _all_runs(table, x)
-        if not len(table.blocks) < len(runs) < sum(map(len, runs)):
-            continue  # it speaks of whole sentences, or of single words
-        names = [run[0].cell(x) for run in runs]
-        is_unbroken = len(runs) == sum(len(_groups(block, x)) for block in table.blocks)
-        is_long = 2 * sum(len(run) > 1 for run in runs) > len(runs)
-        is_numbered = all(re.search("[0-9]", name) for name in names)
-        is_new = len([*groupby(names)]) == len(set(names))  # as a document's name is
-        is_plain = not has_blank_lines and (is_new or (is_numbered and named is None))
-        if is_unbroken and is_long and is_plain:
-            _split(table, _runs, x)
-            found[x] = SENTENCES
-        elif is_unbroken and is_long and is_numbered:
-            raise in_doubt(table, x, f"if it does not, --ignore {table.key(x)}")
-        elif is_long or (is_unbroken and is_numbered):
-            doubts.append(x)
-    is_counted = words and table.blocks[0].rows[0].cell(words - 1) == "1"
-    if doubts and len(table.blocks) == 1 and not is_counted:
-        raise in_doubt(table, doubts[0], f"if it does not, --ignore {table.key(doubts[0])}")
+    if len(table.blocks) == 1 and not (words and table.blocks[0].rows[0].cell(words - 1) == "1"):
+        _require_one_sentence(table, others)
     # Annotations may follow each other under one name, with no column to part them.
-    repeated = sum(1 < len(_copies(block, words)) < len(block.rows) for block in table.blocks)
-    if not has_blank_lines and 2 * repeated >= len(table.blocks):
-        _split(table, _copies, words)
+    if not has_blank_lines:
+        repeated = sum(1 < len(_copies(block, words)) < len(block.rows) for block in table.blocks)
+        if 2 * repeated >= len(table.blocks):
+            _split(table, _copies, words)
     return found
 
 
-def in_doubt(table: Table, position: int, otherwise: str) -> InputError:
+def in_doubt(table: Table, position: int, otherwise: str = "") -> InputError:
     key = table.key(position)
-    cure = f"if so, give --sentence-column {key}, and {otherwise}"
-    return InputError(f"column {key} may tell sentences apart; {cure}")
+    return InputError(
+        f"column {key} may tell sentences apart; if it names them, give --sentence-column {key}; "
+        f"if it marks their ends, put blank lines there; else {otherwise or '--ignore ' + key}"
+    )
+
+
+def _split_as_named(table: Table, others: Sequence[int], options: Options) -> dict[int, str]:
+    named = table.named(roles.SENTENCE_NAMES)
+    if options.sentence_column:
+        named = table.position(options.sentence_column, "--sentence-column")
+    if named is None or named not in others:
+        return {}
+    runs = _runs_of(table, named)
+    is_scattered = len(runs.names) > 2 * len(set(runs.names)) and not (
+        runs.are_long or runs.are_whole
+    )
+    cure = f"sort them by column {table.key(named)}, and then by word"
+    require(not is_scattered, f"the rows of a sentence do not stand together; {cure}")
+    _split(table, _runs, named)
+    return {named: SENTENCES}
+
+
+def _split_annotators(table: Table, words: int, columns: Sequence[int]) -> dict[int, str]:
+    """By each column under whose values the same few words mostly come first."""
+    found = {}
+    for x in columns:
+        several = [parts for block in table.blocks if len(parts := _groups(block, x)) > 1]
+        starts = [{tuple(Block(rows[:3]).column(words)) for rows in parts} for parts in several]
+        same = [start.pop() for start in starts if len(start) == 1]
+        if 2 * len(same) > len(several) and any(len(set(start)) > 1 for start in same):
+            _split(table, _groups, x)
+            found[x] = ANNOTATORS
+    return found
+
+
+def _names_sentences(table: Table, position: int, has_blank_lines: bool, has_ids: bool) -> bool:
+    runs = _runs_of(table, position)
+    if len(runs.names) == len(table.blocks) or not (runs.are_long and runs.are_whole):
+        return False
+    is_new = len([*groupby(runs.names)]) == len(set(runs.names))  # as a document's name is
+    if runs.are_numbered and (has_blank_lines or (has_ids and not is_new)):
+        raise in_doubt(table, position)
+    return not has_blank_lines and (is_new or runs.are_numbered)
+
+
+def _require_one_sentence(table: Table, others: Sequence[int]) -> None:
+    """Nothing has cut the file, so weaker signs count."""
+    rows = len(table.blocks[0].rows)
+    for x in others:
+        runs = _runs_of(table, x)
+        are_few = runs.are_long or 2 * len(runs.names) <= rows
+        if 1 < len(runs.names) < rows and (are_few or (runs.are_numbered and runs.are_whole)):
+            raise in_doubt(table, x)
+
+
+def _require_a_row_a_word(table: Table, words: int) -> None:
+    sizes = (len(run) for block in table.blocks for run in _runs(block, words))
+    if all(size > 1 for size in sizes):
+        raise InputError("each word has several rows; add a column that names each row's annotator")
+
+
+def _runs_of(table: Table, position: int) -> Runs:
+    names, long, distinct = [], 0, 0
+    for block in table.blocks:
+        runs = [(name, len([*run])) for name, run in groupby(_values(block, position))]
+        names += [name for name, _ in runs]
+        long += sum(size > 1 for _, size in runs)
+        distinct += len(dict(runs))
+    are_numbered = all(re.search("[0-9]", name) for name in names)
+    return Runs(names, 2 * long > len(names), distinct == len(names), are_numbered)
 
 
 def _split(table: Table, parts: Callable[[Block, int], Parts], position: int) -> bool:
@@ -74,27 +140,15 @@ def _split(table: Table, parts: Callable[[Block, int], Parts], position: int) ->
     return len(table.blocks) > len(before)
 
 
-def _values(block: Block, position: int) -> list[str]:
+def _values(block: Block, position: int) -> Iterable[str]:
     """A name may stand beside the first word alone."""
     cells = block.column(position)
-    return list(accumulate(cells, _or_above)) if "" in cells else cells
-
-
-def _or_above(above: str, cell: str) -> str:
-    return cell or above
-
-
-def is_constant(table: Table, position: int) -> bool:
-    return all(len(set(_values(block, position))) == 1 for block in table.blocks)
+    return accumulate(cells, lambda above, cell: cell or above) if "" in cells else cells
 
 
 def _runs(block: Block, position: int) -> Parts:
     runs = groupby(zip(_values(block, position), block.rows, strict=True), lambda pair: pair[0])
     return [[row for _, row in run] for _, run in runs]
-
-
-def _all_runs(table: Table, position: int) -> Parts:
-    return [run for block in table.blocks for run in _runs(block, position)]
 
 
 def _groups(block: Block, position: int) -> Parts:
@@ -112,14 +166,6 @@ def _restarts(block: Block, position: int) -> Parts:
             parts.append([])
         parts[-1].append(row)
     return parts
-
-
-def _parts_annotators(table: Table, position: int, words: int) -> bool:
-    """Whether the rows of each of its values mostly start with the same word, and go on."""
-    several = [parts for block in table.blocks if len(parts := _groups(block, position)) > 1]
-    alike = [parts for parts in several if len({rows[0].cell(words) for rows in parts}) == 1]
-    go_on = any(len(set(Block(parts[0]).column(words))) > 1 for parts in alike)
-    return go_on and 2 * len(alike) > len(several)
 
 
 def _copies(block: Block, words: int) -> Parts:

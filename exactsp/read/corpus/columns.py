@@ -1,23 +1,12 @@
 """Tags, from a table with a row for each word."""
 
-from typing import NamedTuple
+from functools import cache, partial
 
 from exactsp.kernel.base import quote, require
 from exactsp.read.corpus import roles, survey
 from exactsp.read.corpus.annotations import TAGS, Options, Source, at
 from exactsp.read.corpus.table import Block, Table
 from exactsp.read.corpus.tags import MISSING, is_given, tag_of, tagged, why_not
-
-
-class Feature(NamedTuple):
-    """The key that holds the tag in a column such as CoNLL-U's MISC."""
-
-    key: str
-    absent: str  # the tag of a word that lacks the key
-
-    def read(self, cell: str) -> str:
-        pairs = (feature.partition("=") for feature in cell.split("|"))
-        return next((value for key, _, value in pairs if key == self.key), self.absent)
 
 
 def read(table: Table, options: Options, source: Source) -> None:
@@ -32,13 +21,12 @@ def read(table: Table, options: Options, source: Source) -> None:
     likeliest = [x for x in free if x == table.named(roles.TAG_NAMES)] or free[-1:]
     require(likeliest, "no column is left for the tags")
     holding = roles.tag_columns(table, words, free, options) or likeliest
-    features: dict[int, Feature | None] = {}
+    keys = cache(partial(_key_of_tags, table, options))
     for blank, block, position in survey.annotations(table, words, holding, TAGS, options, source):
         cells = _cells(block, position, width)
-        if position not in features:
-            features[position] = _feature(table, position, options)
-        if feature := features[position]:
-            cells = [feature.read(cell) for cell in cells]
+        key, absent = keys(position)
+        if key:
+            cells = [roles.features(cell).get(key, absent) for cell in cells]
         tags = [tag_of(cell, options.ids) or "" for cell in cells]
         if "" in tags:
             i = tags.index("")
@@ -54,16 +42,14 @@ def _align_last_cells(table: Table, width: int) -> None:
             row.cells[-1:-1] = [""] * (width - len(row.cells))
 
 
-def _feature(table: Table, position: int, options: Options) -> Feature | None:
+def _key_of_tags(table: Table, options: Options, position: int) -> tuple[str | None, str]:
+    """In a column such as CoNLL-U's MISC. With it, the tag of a word that lacks the key."""
     values = table.values(position)
     found = [] if any(map(is_given, values)) else roles.tag_features(values)
-    keys = [key for key in found if key.lower() not in options.ignored]
-    if not keys:
-        return None
-    cure = f"keep one, as by --ignore {','.join(keys[1:])}"
-    require(len(keys) == 1, f"the keys {', '.join(keys)} all hold tags; {cure}")
-    spells_outside = any(f"{keys[0]}=O" in value.split("|") for value in values)
-    return Feature(keys[0], MISSING if spells_outside else "O")
+    key, *others = [key for key in found if key.lower() not in options.ignored] or [""]
+    cure = f"keep one, as by --ignore {','.join(others)}"
+    require(not others, f"the keys {', '.join([key, *others])} all hold tags; {cure}")
+    return key, MISSING if any(f"{key}=O" in value.split("|") for value in values) else "O"
 
 
 def _cells(block: Block, position: int, width: int) -> list[str]:

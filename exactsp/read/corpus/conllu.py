@@ -18,11 +18,12 @@ from exactsp.read.corpus.annotations import (
     Source,
     at,
 )
-from exactsp.read.corpus.layouts import NO_HEAD, Layout, is_comment, layout_of, table_of
+from exactsp.read.corpus.layouts import Layout, is_comment, layout_of, table_of
 from exactsp.read.corpus.spreadsheets import Lines
 from exactsp.read.corpus.table import Block, Row, Table, cut, declared_names, is_word
-from exactsp.read.corpus.tags import whole
+from exactsp.read.corpus.tags import NO_HEAD, whole
 
+LABELS = "labels"
 SAMPLE = 5_000  # characters; the rows in them show whether a file is CoNLL-U
 _NUMBERS = frozenset(map(str, range(MAX_SIZE + 1)))
 _STARTS = [f"\n{i}" for i in range(1, MAX_SIZE + 1)]
@@ -30,28 +31,28 @@ _COMMENTS = re.compile(r"\n*(?:#.*\n)*")
 _RANGE = re.compile(r"\n[0-9]+[-.][0-9]+\t.*")
 # A comment that may hold a weight. Most files have none, and need no closer look.
 _TELLING = re.compile(
-    r"^#(?! (?:sent_id|text) = )(?:.*[0-9%] *$| *(?:p|weight|count))", re.M | re.I
+    r"^#(?! text = | sent_id = \S*$)(?:.*[0-9]| *(?:p|weight|count))", re.M | re.I
 )
+# A number in the last two columns is a second head, or may be a weight.
+_NUMBER_AT_END = re.compile(r"\n1\t(?:[^\t\n]*+\t){7,8}[-.0-9]*[0-9][\t\n]")
 
 
 def read(text: str, records: Lines | None, options: Options, source: Source) -> None:
     end = text.find("\n\n", SAMPLE)
     sample = text if end < 0 else text[:end]
-    if records is None and options.columns is None:
+    if records is None and options.columns is None and not _NUMBER_AT_END.search("\n" + sample):
         table = table_of(cut(enumerate(sample.split("\n"), 1), "\t" in sample))
         if not table.names and layout_of(table, options) == Layout():
-            roles = dict.fromkeys(map(str, range(1, 11)), UNUSED) | {"2": WORDS, "7": HEADS}
             keys = metadata.in_comments(x for block in table.blocks for x in block.comments)
-            source.roles = roles | dict.fromkeys(keys, UNUSED) | {"8": _labels_role(options)}
+            source.roles = dict.fromkeys([*map(str, range(1, 11)), *keys], UNUSED)
+            source.roles |= {"2": WORDS, "7": HEADS} | ({"8": LABELS} if options.labelled else {})
             source.roles |= {options.weights: "weights"} if options.weights else {}
-            return _read_conllu(text, options, source)
+            if _read_conllu(text, options, source):
+                return
+            source.annotations, source.roles = [], {}
     lines = records or enumerate(text.split("\n"), 1)
     lines = ((number, unicodedata.normalize("NFC", line)) for number, line in lines)
     _read_table(table_of(cut(lines, records is not None or "\t" in text)), options, source)
-
-
-def _labels_role(options: Options) -> str:
-    return "labels" if options.labelled else UNUSED
 
 
 def _read_table(table: Table, options: Options, source: Source) -> None:
@@ -66,11 +67,11 @@ def _read_table(table: Table, options: Options, source: Source) -> None:
         passed_by = len(layout.heads) > 1 and set(block.column(x)) <= NO_HEAD
         label = labels.get(x, x + 1) if options.labelled else None
         source.annotations += [] if passed_by else [_tree(blank, block.rows, layout, x, label)]
-        source.roles |= {} if label is None else {table.key(label): _labels_role(options)}
+        source.roles |= {} if label is None else {table.key(label): LABELS}
 
 
-def _read_conllu(text: str, options: Options, source: Source) -> None:
-    """Sentence by sentence, for speed. Its format gives each column its role."""
+def _read_conllu(text: str, options: Options, source: Source) -> bool:
+    """Sentence by sentence, for speed. It gives up at a second column of heads."""
     always = options.align != "words" or options.weights is not None
     layout = usual = Layout()
     line = 1
@@ -96,6 +97,8 @@ def _read_conllu(text: str, options: Options, source: Source) -> None:
             if names := declared_names(comments):
                 layout = layout_of(Table([], names), options)
             if rows := _words(block, layout):
+                if layout is usual and rows[0].cell(8).isdecimal():
+                    return False
                 blank = Annotation(
                     SEPARATOR.join(Block(rows).column(layout.form)), "", rows[0].line
                 )
@@ -103,6 +106,7 @@ def _read_conllu(text: str, options: Options, source: Source) -> None:
                 add(_tree(blank, rows, layout, layout.heads[0], label))
         line += chunk.count("\n") + 2
     source.sentences = len(source.annotations)
+    return True
 
 
 def _regular(chunk: str, line: int, labelled: bool) -> tuple[Annotation, str, int] | None:
@@ -124,7 +128,7 @@ def _regular(chunk: str, line: int, labelled: bool) -> tuple[Annotation, str, in
     else:
         return None
     words, heads = SEPARATOR.join(cells[2::10]), cells[7::10]
-    if " " in words or not _NUMBERS.issuperset(heads):
+    if " " in words or cells[9].isdecimal() or not _NUMBERS.issuperset(heads):
         return None
     if labelled:
         heads = _with_labels(heads, cells[8::10])

@@ -13,20 +13,23 @@ from exactsp.read.corpus.table import Block, Row, Table
 from exactsp.read.corpus.tags import is_given, text_of
 
 WORD_KEYS = ("tokens", "words")
+_INDEX = re.compile(r"\.[0-9]+")
 
 
 def read(text: str, options: Options) -> Table:
-    table = Table([], ["tokens"], has_records=True)
+    blocks = []
+    names: dict[str, None] = {}
     for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():
             continue
-        columns, keys = _parts(_record(line, number), number, options)
-        table.names += [name for name in columns if name not in table.names]
+        record = _record(line, number)
+        columns = _columns(record, number, options)
+        names |= dict.fromkeys(columns)
         empty = [""] * len(columns["tokens"])
-        cells = zip(*(columns.get(name, empty) for name in table.names), strict=True)
+        cells = zip(*(columns.get(name, empty) for name in names), strict=True)
         if rows := [Row(number, "", list(row), False) for row in cells]:
-            table.blocks.append(Block(rows, [], keys))
-    return table
+            blocks.append(Block(rows, [], *_keys(record, columns)))
+    return Table(blocks, list(names), has_records=True)
 
 
 def _record(line: str, number: int) -> dict[str, Any]:
@@ -55,10 +58,8 @@ def _flat(key: str, value: Any) -> Iterator[tuple[str, Any]]:
         yield key, value
 
 
-def _parts(
-    record: dict[str, Any], number: int, options: Options
-) -> tuple[dict[str, list[str]], dict[str, str]]:
-    """What it says of each word, and of the whole sentence."""
+def _columns(record: dict[str, Any], number: int, options: Options) -> dict[str, list[str]]:
+    """What it says of each word."""
     lists = {key: value for key, value in record.items() if isinstance(value, list)}
     tokens = next((lists.pop(key) for key in WORD_KEYS if key in lists), None)
     if tokens is None or not lists:
@@ -70,22 +71,45 @@ def _parts(
     if not all(isinstance(token, str) for token in tokens):
         raise at(number, "each token must be a string")
     columns = {"tokens": sentence_of(tokens).split(SEPARATOR)[: len(tokens)]}
-    keys: dict[str, str] = {}
     for key, value in record.items():
-        stem = re.sub(r"\.[0-9]+", "", key)
-        is_weight = stem == options.weights or WEIGHT_KEY.fullmatch(stem)
-        if key in lists and len(value) == len(tokens):
-            columns[key] = [text_of(x) for x in value]
-        elif key in lists and value and stem not in options.ignored:
-            are_tags = all(is_given(text_of(x)) for x in value)
-            if are_tags or (stem in TAG_NAMES and not isinstance(value[-1], str)):
-                cause = f"it has {len(tokens)} tokens but {len(value)} tags in {quote(key)}"
-                raise at(number, f"{cause}; give each list one tag for each token")
-        if key in lists:
-            keys[stem] = " ".join(x for x in value if isinstance(x, str) and "." in x)
-            if is_weight:
-                keys[stem] = " ".join(map(str, value)) if len(value) > 1 else ""
-        # An integer inside a list of objects is an offset, unless it is called a weight.
-        elif isinstance(value, str | float) or (type(value) is int and (stem == key or is_weight)):
-            keys[stem] = f"{keys.get(stem, '')} {value}".strip()
-    return columns, {key: value for key, value in keys.items() if value}
+        if isinstance(value, str) and " " in value and key != "text":
+            items = value.split()
+            lists |= {key: items} if len(items) == len(tokens) and _are_tags(items) else {}
+    columns |= {key: [*map(text_of, x)] for key, x in lists.items() if len(x) == len(tokens)}
+    for key, value in lists.items():
+        stem = _INDEX.sub("", key)
+        if key in columns or not value or stem in options.ignored:
+            continue
+        if _are_tags(value) or (stem in TAG_NAMES and columns.keys().isdisjoint(TAG_NAMES)):
+            cause = f"it has {len(tokens)} tokens but {len(value)} tags in {quote(key)}"
+            cure = f"give each list one tag for each token, or --ignore {stem}"
+            if stem != key:
+                cure = "nested lists must be one for each annotator, with a tag for each token"
+            raise at(number, f"{cause}; {cure}")
+    return columns
+
+
+def _are_tags(values: list[Any]) -> bool:
+    return all(is_given(text_of(x)) for x in values)
+
+
+def _keys(
+    record: dict[str, Any], columns: dict[str, list[str]]
+) -> tuple[dict[str, str], dict[str, dict[str, str]]]:
+    """What it says of the sentence, and of each column that is nested with keys of its own."""
+    parents = {name.rpartition(".")[0] for name in columns} - {""}
+    nested: dict[str, dict[str, str]] = {}
+    keys = {}
+    for key, value in record.items():
+        parent, _, name = key.rpartition(".")
+        if isinstance(value, list):
+            # It may have a number for each annotation, unless it is a column of integers.
+            is_plain = key not in columns or WEIGHT_KEY.fullmatch(key) or "." in columns[key][0]
+            value = " ".join(map(str, value)) if is_plain and len(value) > 1 else ""
+        if value in ("", None) or isinstance(value, bool) or key in WORD_KEYS:
+            continue
+        if parent in parents and not name.isdecimal():
+            nested.setdefault(parent, {})[name] = str(value)
+        elif not _INDEX.search(key):  # else it is of a span, or of a word
+            keys[key] = str(value)
+    return keys, {name: nested.get(name.rpartition(".")[0], {}) for name in columns}

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from exactsp.kernel.base import require
-from exactsp.read.corpus import breaks, roles, survey
+from exactsp.read.corpus import roles, survey
 from exactsp.read.corpus.annotations import Options
 from exactsp.read.corpus.table import (
     Block,
@@ -15,9 +15,7 @@ from exactsp.read.corpus.table import (
     tabulate,
     usual_width,
 )
-from exactsp.read.corpus.tags import NOT_GIVEN, whole
-
-NO_HEAD = {"_", "-1", *NOT_GIVEN}
+from exactsp.read.corpus.tags import NO_HEAD, whole
 
 
 class Layout(NamedTuple):
@@ -65,13 +63,15 @@ def layout_of(whole_table: Table, options: Options) -> Layout:
         number = None if number is not None and roles.repeats(table, number) else number
     else:
         number = 0 if all(cell.isdecimal() for cell in table.values(0)) else None
-        form, width = int(number == 0), usual_width(table.blocks)
+        if number == 0 and roles.repeats(table, 0) and roles.counts_words(table, 1):
+            number = 1  # after that of the sentence
+        form, width = 0 if number is None else number + 1, usual_width(table.blocks)
     form = (form or 0) if options.token_column is None else options.token_column
     free = [x for x in survey.free_columns(table, form, options) if x > form and x != number]
     numbers = [x for x in free if _holds_heads(table.values(x))]
-    heads = [x for x in numbers if not breaks.is_constant(table, x)] or numbers[:1]
+    heads = [x for x in numbers if not survey.is_constant(table, x)] or numbers[:1]
     heads = sorted({*heads, *(x for x, name in enumerate(names) if name == "head")})
-    if not names and (not heads or (heads == [6] and width <= 10 and width != 7)):
+    if not names and (not heads or (heads == [6] and number != 1 and width <= 10 and width != 7)):
         cause = "it has heads but no words; put a column of words, or of _, between them"
         require(width != 2 or number is None or not _holds_heads(table.values(1)), cause)
         return Layout(form=1 if options.token_column is None else form)

@@ -2,7 +2,7 @@
 
 import re
 
-from exactsp.read.corpus.annotations import SEPARATOR, Annotation, Source, at
+from exactsp.read.corpus.annotations import SEPARATOR, Source, at
 from exactsp.read.corpus.roles import ALIGN
 
 _NAME = "TOK|TOKEN|WORD|MASK|MASKED|REDACTED"
@@ -19,20 +19,14 @@ def _is_masked(words: list[str]) -> bool:
     return 2 * len(others) < len(words) and not re.search(r"\w", "".join(others))
 
 
-def _suspects(source: Source) -> list[tuple[Annotation, list[str]]]:
-    """A quick look at the start of each sentence rules out nearly all."""
-    found = []
-    for annotation in source.annotations:
-        first, _, rest = annotation.sentence.partition(SEPARATOR)
-        if rest.startswith(first) or first[0] in "_[<":
-            found.append((annotation, annotation.sentence.split(SEPARATOR)))
-    return found
-
-
 def check(source: Source, *, refuse: bool) -> None:
     masked, likely, repeated = [], [], []
     lengths = set()
-    for annotation, words in _suspects(source):
+    for annotation in source.annotations:
+        first, _, rest = annotation.sentence.partition(SEPARATOR)
+        if not (rest.startswith(first) or first[0] in "_[<"):
+            continue  # a quick look rules out nearly all
+        words = annotation.sentence.split(SEPARATOR)
         if _is_masked(words):
             masked.append(annotation.line)
             lengths.add(len(words))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
+from functools import lru_cache
 
 from exactsp.kernel.base import InputError, quote, require
 from exactsp.read.corpus.annotations import Annotation, Options, at
@@ -11,26 +12,32 @@ from exactsp.read.numbers import Bare, exact
 ID_KEYS = ("sent_id", "sentence_id", "id")
 BARE = "comment"  # the key of a comment that holds only numbers, as NCRF++ writes them
 COMMENT = re.compile(r"# ?[\w. ]+ = ")  # a line that is surely no word and its tags
-NUMBER = re.compile(r"[-+]?(?:[0-9]+[.,]?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?%?")
+NUMBER = re.compile(r"[-+]?(?:[0-9]+[.,]?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+|/[0-9]+)?%?")
 WEIGHT_KEY = re.compile(r"(?:.*\.)?(?:p|probs?|probability|probabilities|weights?|counts?)")
 _NO_WEIGHT = re.compile(r"(?:.*[\W_])?(?:id|text)")
-_PAIR = re.compile(r"#+\s*([^=:]*)[=:](.*)")
-_BARE_ID = re.compile(r"#+\s*(id|sent_id)\s+([^\s=:]+).*")  # as in MultiCoNER
+_PAIR = re.compile(r"([^=:]*)[=:](.*?)(?:[,;\s](?=[\w.]+ ?=)|$)")
+# With no sign between key and value, as MultiCoNER writes its ids.
+_SPACED = re.compile(r"(id|sent_id)\s+([^\s=:]+).*|([^\W\d]\w*) +(-?[0-9]*\.[0-9]\S*)")
 
 
 def in_comments(comments: Iterable[str]) -> dict[str, str]:
     keys = {}
     for comment in comments:
-        if match := _BARE_ID.fullmatch(comment) or _PAIR.fullmatch(comment):
-            keys[match[1].strip().lower()] = match[2].strip()
-        elif _numbers_in(comment.lstrip("#")):
-            keys[BARE] = comment.lstrip("#").strip()
+        text = comment.lstrip("#").strip()
+        if match := _SPACED.fullmatch(text):
+            keys[(match[1] or match[3]).lower()] = match[2] or match[4]
+        elif _PAIR.match(text):
+            pairs = _PAIR.findall(text)[: 1 if text.lower().startswith("text") else None]
+            keys |= {key.strip().lower(): value.strip(",; \t") for key, value in pairs}
+        elif _numbers_in(text):
+            keys[BARE] = text
     return keys
 
 
-def _numbers_in(text: str) -> list[str]:
-    items = text.split()
-    return items if all(map(NUMBER.fullmatch, items)) else []
+@lru_cache(maxsize=256)  # annotations side by side ask for the same list
+def _numbers_in(text: str) -> tuple[str, ...]:
+    items = tuple(text.split())
+    return items if all(map(NUMBER.fullmatch, items)) else ()
 
 
 def weight_of(value: object) -> Fraction:
@@ -60,6 +67,8 @@ def described(
         listed = _numbers_in(value)
         if key != options.weights and (key in options.ignored or _NO_WEIGHT.fullmatch(key)):
             continue
+        if key == BARE and len(listed) == 2 > place[1] and listed[0].isdecimal():
+            listed = listed[1:]  # CRF++ writes the rank first
         if len(listed) == place[1]:
             numbers[key] = listed[place[0]]
         elif len(listed) > 1 and key == BARE and "." in value:

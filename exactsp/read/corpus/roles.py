@@ -2,18 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 from exactsp.kernel.base import require
 from exactsp.read.corpus.annotations import Options
 from exactsp.read.corpus.table import Table
-from exactsp.read.corpus.tags import MISSING, is_given, tag_of
+from exactsp.read.corpus.tags import NOT_GIVEN, is_given, tag_of
 
 WORD_NAMES = ("form", "token", "tokens", "word", "words", "text")
 TAG_NAMES = ("ner", "ner_tag", "ner_tags", "ne", "tag", "tags", "label", "labels")
 SENTENCE_NAMES = ("sent_id", "sentence_id", "sentence id", "sentence #", "sentence", "sent")
-CHUNKS = {"B-NP", "I-NP"}  # CoNLL-2003's chunks are no second opinion on its entities
+CHUNKS = {
+    "B-NP",
+    "I-NP",
+    "B-NC",
+    "I-NC",
+}  # CoNLL-2003's chunks are no second opinion on its entities
 ALIGN = "match sentences by --align position or --align id"
 _NUMBER = re.compile(r"[0-9]{1,12}(?:[-.:_][0-9]{1,12})*")  # 7, or 2-7 in sentence 2
 
@@ -23,19 +28,15 @@ def holds_tags(values: Collection[str], options: Options) -> bool:
     return some and all(tag_of(value, options.ids) for value in values)
 
 
+def features(cell: str) -> dict[str, str]:
+    """Of a cell such as `SpaceAfter=No|name=B-PER`."""
+    return dict(feature.split("=", 1) for feature in cell.split("|") if "=" in feature)
+
+
 def tag_features(values: Collection[str]) -> list[str]:
-    """The keys whose values are tags, in cells such as `SpaceAfter=No|name=B-PER`."""
-    found: dict[str, set[str]] = {}
-    for feature in {feature for value in values for feature in value.split("|")}:
-        key, equals, value = feature.partition("=")
-        if equals:
-            found.setdefault(key, set()).add(value)
-    keys = [key for key in found if any(re.fullmatch("O|[BIESLU][-_].+", x) for x in found[key])]
-    return sorted(keys)
-
-
-def _has_any_tag(values: Collection[str], options: Options) -> bool:
-    return any(is_given(value, options.ids) for value in values)
+    """The keys whose values are tags."""
+    pairs = {pair for value in values if "=" in value for pair in features(value).items()}
+    return sorted({key for key, value in pairs if re.fullmatch("O|[BIESLU][-_].+", value)})
 
 
 def counts_words(table: Table, position: int) -> bool:
@@ -70,7 +71,7 @@ def words_column(table: Table, options: Options) -> int:
     values = [table.values(position) for position in columns]
     # Words such as I and O look like tags, so column 1 holds tags only if no other does.
     tags = [x for x in columns[1:] if holds_tags(values[x], options) or tag_features(values[x])]
-    if not any(_has_any_tag(cells, options) for cells in values[1:]):
+    if not any(is_given(cell, options.ids) for cells in values[1:] for cell in cells):
         tags += [0] if holds_tags(values[0], options) and len(columns) > 1 else []
     numbering = [x for x in columns if counts_words(table, x)]
     others = [x for x in columns if x not in tags + numbering]
@@ -81,39 +82,36 @@ def words_column(table: Table, options: Options) -> int:
         cause = "column 1 counts the words, and no column holds them"
         require(not counted or options.align != "words", f"{cause}; {ALIGN}")
         return 0
-    while len(others) > 1 and repeats(table, others[0]):
+    words = others[0]
+    if len(others) > 1 and repeats(table, words):
         # The names of the document and of its part come before the index, as in OntoNotes.
-        if not any(others[0] < x < others[-1] for x in numbering):
-            cause = f"column {others[0] + 1} repeats one value where the words should be"
-            cure = f"name their column with --token-column, or if they are masked, {ALIGN}"
-            require(options.align != "words", f"{cause}; {cure}")
-            break
-        if any(x < others[0] for x in numbering):
-            break
-        others.pop(0)
-    return others[0]
+        index = min((x for x in numbering if words < x < others[-1]), default=None)
+        cause = f"column {words + 1} repeats one value where the words should be"
+        cure = f"name their column with --token-column, or if they are masked, {ALIGN}"
+        require(index is not None or options.align != "words", f"{cause}; {cure}")
+        if index == min(numbering, default=-1):
+            return next(x for x in others if x > numbering[0] or not repeats(table, x))
+    return words
 
 
-def tag_columns(table: Table, words: int, free: Iterable[int], options: Options) -> list[int]:
-    spelled, ids = [], []
+def tag_columns(table: Table, words: int, free: Sequence[int], options: Options) -> list[int]:
+    tags: list[int] = []
+    chunks: list[int] = []
     for x in free:
-        cells = Counter(cell for block in table.blocks for cell in block.column(x))
-        if tag_features(cells) or _are_tags(cells):
-            spelled += [] if cells.keys() & CHUNKS else [x]
-        elif holds_tags(cells, options) and (x > words or words == table.width - 1):
-            ids.append(x)
-    # Beside tags that are spelled out, numbers that never fall count something.
-    return sorted(spelled + [x for x in ids if not (spelled and never_falls(table, x))])
+        cells = Counter(cell for cell in table.column(x) if cell not in NOT_GIVEN)
+        spelled = [cell for cell in cells if is_given(cell)]
+        # A quarter will do, so that slips hide no column. Letters alone may be names.
+        are_spelled = 4 * sum(cells[cell] for cell in spelled) >= cells.total()
+        are_spelled &= any(cell in "Oo" or len(cell) > 1 for cell in spelled)
+        known = sum(n for cell, n in cells.items() if is_given(cell, options.ids))
+        if are_spelled or tag_features(cells):
+            (chunks if cells.keys() & CHUNKS else tags).append(x)
+        elif 4 * known > 3 * cells.total() and (x > words or free[-1] < words):
+            tags += [] if len(cells) > 4 and counts_words(table, x) else [x]
+    return tags or (chunks if free[-1] in chunks else [])
 
 
-def _are_tags(cells: Counter[str]) -> bool:
-    """A quarter will do, so that slips hide no column. Letters alone may be names."""
-    written = sum(n for cell, n in cells.items() if tag_of(cell) != MISSING)
-    tags = [cell for cell in cells if is_given(cell)]
-    is_plain = any(cell in "Oo" or len(cell) > 1 for cell in tags)
-    return is_plain and 4 * sum(cells[cell] for cell in tags) >= written
-
-
-def never_falls(table: Table, position: int) -> bool:
-    cells = [row.cell(position) for row in table.rows]
-    return all(map(str.isdecimal, cells)) and cells == sorted(cells, key=lambda x: (len(x), x))
+def only_rises(table: Table, position: int) -> bool:
+    """As the numbers of the sentences do."""
+    numbers = [(len(cell), cell) for cell in table.column(position)]
+    return numbers == sorted(numbers) and numbers[0] < numbers[-1] and repeats(table, position)

@@ -35,6 +35,8 @@ def spreadsheet(text: str, name: str) -> Lines | None:
     """Its records, unless the text is plain cells already."""
     if declared := _SEP.match(text):
         return _records("\n" + text[declared.end() :], declared[1])
+    if re.match(r'("[^"\n]+" )+"[^"\n]+"\n', text):  # R's write.table
+        return _records(text, " ")
     delimiter = _delimiter(text) if name.lower().endswith((".csv", ".csv.gz")) else None
     if delimiter in (None, "\t") and not _is_quoted(text):
         return None

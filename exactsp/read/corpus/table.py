@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from exactsp.kernel.base import InputError, quote
 from exactsp.read.corpus.annotations import at
@@ -31,6 +32,7 @@ class Block:
     rows: list[Row] = field(default_factory=list)
     comments: list[str] = field(default_factory=list)
     keys: dict[str, str] = field(default_factory=dict)  # what else is said of the whole sentence
+    own: dict[str, dict[str, str]] = field(default_factory=dict)  # and of one column, by its key
 
     @property
     def width(self) -> int:
@@ -53,17 +55,25 @@ class Table:
     def rows(self) -> Iterator[Row]:
         return (row for block in self.blocks for row in block.rows)
 
-    @property
+    @cached_property
     def width(self) -> int:
+        """Ask only once the rows are mended."""
         return max((block.width for block in self.blocks), default=0)
 
+    def column(self, position: int) -> list[str]:
+        return [cell for block in self.blocks for cell in block.column(position)]
+
     def values(self, position: int) -> set[str]:
-        return {cell for block in self.blocks for cell in block.column(position)}
+        return set(self.column(position))
+
+    @cached_property
+    def _uses(self) -> Counter[str]:
+        return Counter(self.names)
 
     def key(self, position: int) -> str:
         """A column's name, or else its number."""
         name = self.names[position] if position < len(self.names) else ""
-        return name if name and self.names.count(name) == 1 else str(position + 1)
+        return name if name and self._uses[name] == 1 else str(position + 1)
 
     def position(self, key: str, flag: str) -> int:
         if key not in self.names and not (key.isdecimal() and 0 < int(key[:9]) <= self.width):
@@ -118,8 +128,9 @@ def tabulate(blocks: list[Block], is_comment: Callable[[Row, Block], bool]) -> T
             comments.append(block.rows[start].text.strip())
             start += 1
         if start < len(block.rows):
-            table.names = table.names or declared_names(comments)
-            if declared_names(comments) not in ([], table.names):
+            declared = declared_names(comments)
+            table.names = table.names or declared
+            if declared not in ([], table.names):
                 raise at(block.rows[0].line, "global.columns changes here; split the file in two")
             table.blocks.append(Block(block.rows[start:], comments))
             comments = []
@@ -139,7 +150,10 @@ def below_header(table: Table, is_comment: Callable[[Row, Block], bool]) -> Tabl
         Block([row for row in block.rows if row.cells != header], block.comments)
         for block in table.blocks
     ]
-    return Table(tabulate(blocks, is_comment).blocks, [cell.lower() for cell in header])
+    below = tabulate(blocks, is_comment)
+    numbers = [row.cells[0] for row in below.rows if len(row.cells) == len(header) + 1]
+    has_row_names = len(set(filter(str.isdecimal, numbers))) == len(below.column(0))  # as from R
+    return Table(below.blocks, [""] * has_row_names + [cell.lower() for cell in header])
 
 
 def is_word(number: str) -> bool:

@@ -19,6 +19,7 @@ from exactsp.read.corpus.table import (
 from exactsp.read.corpus.tags import MISSING, is_given, tag_of, why_not
 
 KNOWN_NAMES = {*roles.WORD_NAMES, *roles.TAG_NAMES, *roles.SENTENCE_NAMES}
+_LIST = re.compile(r"""\[(['"].*['"]|[0-9, ]{3,})\]""")
 TITLE_ROWS = 5  # how far down a misplaced header is looked for
 
 
@@ -28,14 +29,13 @@ def read(blocks: list[Block], options: Options) -> Table:
     table = tabulate(blocks, is_comment)
     if not table.blocks:
         return table
-    _refuse_lists(table)
     _cut_spaced_tags(table, options)
     _restore_empty_words(table, width, options)
     _drop_margins(table, options)
     if not table.names and _has_header(table, options):
         table = below_header(table, is_comment)
     _drop_ranges(table)
-    _refuse_late_header(table, options)
+    _check_first_rows(table, options)
     _require_whole_rows(table, options)
     return table
 
@@ -73,13 +73,6 @@ def _is_unlike(row: Row, words: list[Row], options: Options) -> bool:
     return False
 
 
-def _refuse_lists(table: Table) -> None:
-    for row in islice(table.rows, TITLE_ROWS):
-        if sum(bool(re.fullmatch(r"""\[(['"].*['"]|[0-9, ]{3,})\]""", x)) for x in row.cells) > 1:
-            cure = 'save it as JSON Lines, in pandas by to_json(orient="records", lines=True)'
-            raise at(row.line, f"it has lists in its cells, and not a row for each word; {cure}")
-
-
 def _cut_spaced_tags(table: Table, options: Options) -> None:
     """Some files have a tab after the word, and spaces between the other columns."""
     rows = [row for row in table.rows if not row.spaced]
@@ -104,7 +97,7 @@ def _restore_empty_words(table: Table, width: int, options: Options) -> None:
 
 def _drop_margins(table: Table, options: Options) -> None:
     """Drop the columns at either side that are empty all the way down."""
-    width = table.width
+    width = max(block.width for block in table.blocks)
     while width > 2 and not any(table.values(width - 1)):
         width -= 1
     for row in table.rows:
@@ -135,19 +128,23 @@ def _drop_ranges(table: Table) -> None:
 def _hand_down(token: Row, words: list[Row]) -> None:
     """Stanza tags a multiword token, and not its words."""
     for key in roles.tag_features(token.cells[-1:]):
-        if any(f"{key}=" in word.cells[-1] for word in words):
+        if any(key in roles.features(word.cells[-1]) for word in words):
             continue
-        tag = re.sub(f".*{re.escape(key)}=([^|]*).*", r"\1", token.cells[-1])
+        tag = roles.features(token.cells[-1])[key]
         ends = {"S": "BE", "U": "BL", "B": "BI", "E": "IE", "L": "IL"}.get(tag[:1], "II")
         for i, word in enumerate(words):
             prefix = ends[0] if i == 0 else ends[1] if i == len(words) - 1 else "I"
             word.cells[-1] += f"|{key}={tag if tag == 'O' else prefix + tag[1:]}"
 
 
-def _refuse_late_header(table: Table, options: Options) -> None:
+def _check_first_rows(table: Table, options: Options) -> None:
     for row in islice(table.rows, TITLE_ROWS):
+        if sum(bool(_LIST.fullmatch(cell)) for cell in row.cells) > 1:
+            cure = 'save it as JSON Lines, in pandas by to_json(orient="records", lines=True)'
+            raise at(row.line, f"it has lists in its cells, and not a row for each word; {cure}")
         names = {cell.lower() for cell in row.cells}
-        has_tag = any(tag_of(cell, options.ids) for cell in row.cells)
+        cells = (cell for cell in row.cells if not re.fullmatch("[a-np-z]", cell))  # may be names
+        has_tag = any(tag_of(cell, options.ids) for cell in cells)
         if len(names) > 1 and names & set(roles.WORD_NAMES) and not has_tag:
             cause = f"{quote(' '.join(row.cells))} has no tag such as B-PER or O"
             raise at(row.line, f"{cause}; if it is a header, it must be first, with rows below")
@@ -166,7 +163,7 @@ def _has_header(table: Table, options: Options) -> bool:
         if not tag_of(cell, options.ids) and roles.holds_tags(below.values(position), options)
     ]
     known = {cell.lower() for cell in first.cells} & KNOWN_NAMES
-    if known and names:
+    if known and (names or any(_LIST.fullmatch(cell) for row in rows[:1] for cell in row.cells)):
         return True
     names = [position for position in names if position]  # words such as I may look like tags
     if not names or any(is_given(cell, options.ids) for cell in first.cells[1:]):

@@ -10,6 +10,7 @@ from exactsp.read.corpus.annotations import SEPARATOR, Annotation
 
 MISSING = "?"
 NOT_GIVEN = {"", "-", MISSING, "NA", "N/A", "#N/A", "<NA>", "nan", "NaN", "None", "null"}
+NO_HEAD = {"_", "-1", *NOT_GIVEN}
 SKIPPED = "-100"  # PyTorch's index for a position that the loss ignores
 _TYPE = r"[^\s,\ud800-\udfff]+(?: [^\s,\ud800-\udfff]+)*"
 _PREFIX_FIRST = re.compile(rf"(?P<prefix>[BIESLUMbieslum])(?:[-_](?P<type>{_TYPE}))?")
