@@ -30,9 +30,7 @@ _STARTS = [f"\n{i}" for i in range(1, MAX_SIZE + 1)]
 _COMMENTS = re.compile(r"\n*(?:#.*\n)*")
 _RANGE = re.compile(r"\n[0-9]+[-.][0-9]+\t.*")
 # A comment that may hold a weight. Most files have none, and need no closer look.
-_TELLING = re.compile(
-    r"^#(?! text = | sent_id = \S*$)(?:.*[0-9]| *(?:p|weight|count))", re.M | re.I
-)
+_TELLING = re.compile(r"\n#(?! text = | sent_id = \S*+\n)(?:.*[0-9]| *(?i:p|weight|count))")
 # A number in the last two columns is a second head, or may be a weight.
 _NUMBER_AT_END = re.compile(r"\n1\t(?:[^\t\n]*+\t){7,8}[-.0-9]*[0-9][\t\n]")
 
@@ -88,7 +86,7 @@ def _read_conllu(text: str, options: Options, source: Source) -> bool:
         chunk = unicodedata.normalize("NFC", chunk)  # free for the many that are ASCII
         if layout is usual and (regular := _regular(chunk, line, options.labelled)):
             found, opening, line = regular
-            if always or _TELLING.search(opening):
+            if always or _TELLING.search("\n" + opening):
                 comments += opening.split("\n")
             add(found)
             continue
