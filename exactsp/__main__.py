@@ -30,6 +30,7 @@ def main() -> None:
         sys.exit(130)
     finally:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
+        gc.freeze()  # or Python looks through all objects for garbage before it ends
 
 
 if __name__ == "__main__":

@@ -108,6 +108,8 @@ def _compare_words(own: _Pool, annotation: Annotation, source: Source, options: 
 
 
 def _labels(pools: Iterable[_Pool], options: Options) -> list[str]:
+    if family(options.space).annotates == "trees" and not options.labelled:
+        return []
     labels_in = family(options.space).labels_in
     firsts = {y: places[0] for own in pools for y, places in own.places.items()}
     seen = labels_in(set(" ".join(firsts).split(" ")))

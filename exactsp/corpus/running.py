@@ -15,8 +15,8 @@ from exactsp.corpus.question import Question, ask, loss_name, metrics, try_out
 from exactsp.corpus.reading import Paths, Progress, from_files, from_memory, make_options
 from exactsp.corpus.results import IllFormed
 
-CHUNK = 32  # sentences in one task, at most
-TASKS = 64  # a small corpus is still cut into about this many, as its sentences may be slow
+CHUNK = 64  # sentences in one task, at most
+TASKS = 48  # a small corpus is still cut into about this many, as its sentences may be slow
 
 
 def _judge_all(question: Question, corpus: Corpus, executor: Executor | None) -> Iterator[Judged]:

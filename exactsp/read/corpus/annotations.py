@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from exactsp.kernel.base import InputError
 
@@ -54,6 +54,14 @@ class Source:
     opened: int = 0
     roles: dict[str, str] = field(default_factory=dict)  # of each column, key and kind of comment
     warnings: dict[str, str] = field(default_factory=dict)  # by kind, to be grouped over files
+
+    def __getstate__(self) -> dict[str, Any]:
+        """By columns, since named tuples cross between processes slowly."""
+        return vars(self) | {"annotations": list(zip(*self.annotations, strict=True))}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        rows = zip(*state["annotations"], strict=True)
+        vars(self).update(state, annotations=list(map(Annotation._make, rows)))
 
 
 def at(line: int, cause: str) -> InputError:

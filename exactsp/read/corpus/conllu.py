@@ -25,12 +25,13 @@ from exactsp.read.corpus.tags import NO_HEAD, whole
 
 LABELS = "labels"
 SAMPLE = 5_000  # characters; the rows in them show whether a file is CoNLL-U
-_NUMBERS = frozenset(map(str, range(MAX_SIZE + 1)))
-_STARTS = [f"\n{i}" for i in range(1, MAX_SIZE + 1)]
-_COMMENTS = re.compile(r"\n*(?:#.*\n)*")
+_IDS = [str(i) for i in range(1, MAX_SIZE + 1)]
+_ROW = r"\n([0-9]++)\t([^\t]*+)" + r"\t[^\t]*+" * 4 + r"\t(0|[1-9][0-9]*+)\t"
+_ROWS = {False: re.compile(_ROW + ".*+"), True: re.compile(_ROW + r"([^\t\n]*+).*+")}
+_OPENING = re.compile(r"\n*(?:\n#(?! *global\.).*+)*+(?:\n[0-9]+-[0-9]+\t.*)?")
 _RANGE = re.compile(r"\n[0-9]+[-.][0-9]+\t.*")
 # A comment that may hold a weight. Most files have none, and need no closer look.
-_TELLING = re.compile(r"\n#(?! text = | sent_id = \S*+\n)(?:.*[0-9]| *(?i:p|weight|count))")
+_TELLING = re.compile(r"\n#(?! text = | sent_id = \S*+(?:\n|$))(?:.*[0-9]| *(?i:p|weight|count))")
 # A number in the last two columns is a second head, or may be a weight.
 _NUMBER_AT_END = re.compile(r"\n1\t(?:[^\t\n]*+\t){7,8}[-.0-9]*[0-9][\t\n]")
 
@@ -38,16 +39,14 @@ _NUMBER_AT_END = re.compile(r"\n1\t(?:[^\t\n]*+\t){7,8}[-.0-9]*[0-9][\t\n]")
 def read(text: str, records: Lines | None, options: Options, source: Source) -> None:
     end = text.find("\n\n", SAMPLE)
     sample = text if end < 0 else text[:end]
-    if records is None and options.columns is None and not _NUMBER_AT_END.search("\n" + sample):
+    if records is None and options.columns is None and not _NUMBER_AT_END.search("\n" + text):
         table = table_of(cut(enumerate(sample.split("\n"), 1), "\t" in sample))
         if not table.names and layout_of(table, options) == Layout():
             keys = metadata.in_comments(x for block in table.blocks for x in block.comments)
             source.roles = dict.fromkeys([*map(str, range(1, 11)), *keys], UNUSED)
             source.roles |= {"2": WORDS, "7": HEADS} | ({"8": LABELS} if options.labelled else {})
             source.roles |= {options.weights: "weights"} if options.weights else {}
-            if _read_conllu(text, options, source):
-                return
-            source.annotations, source.roles = [], {}
+            return _read_conllu(text, options, source)
     lines = records or enumerate(text.split("\n"), 1)
     lines = ((number, unicodedata.normalize("NFC", line)) for number, line in lines)
     _read_table(table_of(cut(lines, records is not None or "\t" in text)), options, source)
@@ -68,8 +67,8 @@ def _read_table(table: Table, options: Options, source: Source) -> None:
         source.roles |= {} if label is None else {table.key(label): LABELS}
 
 
-def _read_conllu(text: str, options: Options, source: Source) -> bool:
-    """Sentence by sentence, for speed. It gives up at a second column of heads."""
+def _read_conllu(text: str, options: Options, source: Source) -> None:
+    """Sentence by sentence, for speed."""
     always = options.align != "words" or options.weights is not None
     layout = usual = Layout()
     line = 1
@@ -84,62 +83,48 @@ def _read_conllu(text: str, options: Options, source: Source) -> bool:
 
     for chunk in text.split("\n\n"):
         chunk = unicodedata.normalize("NFC", chunk)  # free for the many that are ASCII
-        if layout is usual and (regular := _regular(chunk, line, options.labelled)):
-            found, opening, line = regular
-            if always or _TELLING.search("\n" + opening):
-                comments += opening.split("\n")
-            add(found)
+        first, lines = line, chunk.count("\n") + 1
+        line += lines + 1
+        if layout is usual and (regular := _regular("\n" + chunk, first, lines, options.labelled)):
+            found, opening = regular
+            if always or comments or _TELLING.search(opening):
+                comments += [x for x in opening.split("\n") if x.startswith("#")]
+                add(found)
+            else:
+                source.annotations.append(found)
             continue
-        for block in cut(enumerate(chunk.split("\n"), line), "\t" in chunk):
+        for block in cut(enumerate(chunk.split("\n"), first), "\t" in chunk):
             comments += [row.text.strip() for row in block.rows if is_comment(row, block)]
             if names := declared_names(comments):
                 layout = layout_of(Table([], names), options)
             if rows := _words(block, layout):
-                if layout is usual and rows[0].cell(8).isdecimal():
-                    return False
                 blank = Annotation(
                     SEPARATOR.join(Block(rows).column(layout.form)), "", rows[0].line
                 )
                 label = layout.labels[0] if options.labelled else None
                 add(_tree(blank, rows, layout, layout.heads[0], label))
-        line += chunk.count("\n") + 2
     source.sentences = len(source.annotations)
-    return True
 
 
-def _regular(chunk: str, line: int, labelled: bool) -> tuple[Annotation, str, int] | None:
-    """A sentence that needs no mending, its comments, and the line of the next chunk.
+def _regular(chunk: str, line: int, lines: int, labelled: bool) -> tuple[Annotation, str] | None:
+    """A sentence that needs no mending, and its comments. It starts with a line break.
 
     It is cut in one go. `_words` and `_tree` would read it the same way, row by row.
     """
-    opening = _COMMENTS.match(chunk)
-    comments = opening[0] if opening else ""
-    if "global." in comments:
-        return None
-    line += comments.count("\n")
-    body = "\n" + chunk[len(comments) :]
-    if cells := _cells(body):
-        rows = len(cells) // 10
-    elif cells := _cells(_RANGE.sub("", body)):
-        skipped = body.count("\n", 0, body.find("\n1\t"))
-        line, rows = line + skipped, body.count("\n") - skipped
-    else:
-        return None
-    words, heads = SEPARATOR.join(cells[2::10]), cells[7::10]
-    if " " in words or cells[9].isdecimal() or not _NUMBERS.issuperset(heads):
+    step = 5 if labelled else 4
+    comments, *cells = _ROWS[labelled].split(chunk)
+    size, skipped = len(cells) // step, comments.count("\n")
+    # With as many rows as lines, no cell runs over a line's end and nothing lies between rows.
+    if size + skipped != lines:
+        shorter, ranges = _RANGE.subn("", chunk)
+        found = _regular(shorter, line, lines - ranges, labelled) if ranges else None
+        return found and (found[0]._replace(line=line + skipped), found[1])
+    words, heads = SEPARATOR.join(cells[1::step]), cells[2::step]
+    if not size or cells[::step] != _IDS[:size] or " " in words or not _OPENING.fullmatch(comments):
         return None
     if labelled:
-        heads = _with_labels(heads, cells[8::10])
-    return Annotation(words, " ".join(heads), line), comments, line + rows + 1
-
-
-def _cells(body: str) -> list[str] | None:
-    """All the cells, after an empty one, if the rows have ten and are numbered from 1."""
-    # A row's first cell keeps its line break, so the IDs show that no row is too wide or narrow.
-    flat = body.replace("\n", "\t\n")
-    cells, size = flat.split("\t"), len(flat) - len(body)
-    is_regular = size and len(cells) == 1 + size * 10 and cells[1::10] == _STARTS[:size]
-    return cells if is_regular else None
+        heads = _with_labels(heads, cells[3::step])
+    return Annotation(words, " ".join(heads), line + skipped), comments
 
 
 def _words(block: Block, layout: Layout) -> list[Row]:
