@@ -87,6 +87,7 @@ class Workers(Executor):
         process = multiprocessing.Process(target=_serve, args=arguments, daemon=True)
         if os.name == "posix" and multiprocessing.get_start_method() != "fork":
             resource_tracker.ensure_running()  # or it starts below, and lets the signals through
+        gc.freeze()  # or a forked worker copies every page as it looks for garbage
         _hold_signals(True)  # until the worker is on our list, and has its own handlers
         try:
             process.start()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from exactsp.corpus.results import IllFormed
 from exactsp.corpus.sources import check, read_as, summarise
-from exactsp.corpus.weighing import weigh
+from exactsp.corpus.weighing import Weigher
 from exactsp.families import family
 from exactsp.kernel.base import InputError, quote, require
 from exactsp.read.corpus.annotations import SEPARATOR, Annotation, Options, Source
@@ -52,10 +52,18 @@ class _Pool:
 
 
 def pool(sources: Iterable[Source], options: Options) -> Corpus:
+    """While files are still being read; and once more if their numbers prove to be weights."""
+    weigher = Weigher()
+    corpus = _pool(map(weigher.watch, sources), options)
+    weighted = weigher.weighted()
+    return _pool(weighted, options) if weighted else corpus
+
+
+def _pool(sources: Iterable[Source], options: Options) -> Corpus:
     pools: dict[str, _Pool] = {}
     summaries, ill_formed = [], []
     annotations = 0
-    for source in weigh(sources):
+    for source in sources:
         annotations += len(source.annotations)
         keys = set()
         for annotation in source.annotations:
@@ -108,11 +116,10 @@ def _compare_words(own: _Pool, annotation: Annotation, source: Source, options: 
 
 
 def _labels(pools: Iterable[_Pool], options: Options) -> list[str]:
-    if family(options.space).annotates == "trees" and not options.labelled:
-        return []
     labels_in = family(options.space).labels_in
     firsts = {y: places[0] for own in pools for y, places in own.places.items()}
-    seen = labels_in(set(" ".join(firsts).split(" ")))
+    labelled = (y for y in firsts if not y.replace(" ", "").isdecimal())  # as heads alone are not
+    seen = labels_in(set(" ".join(labelled).split(" ")))
     if options.labels is None:
         return seen
     if outside := set(seen) - set(options.labels):

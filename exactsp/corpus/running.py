@@ -27,7 +27,8 @@ def _judge_all(question: Question, corpus: Corpus, executor: Executor | None) ->
     ]
     distinct: dict[object, Job] = {}
     for key, job in zip(keys, corpus.jobs, strict=True):
-        distinct.setdefault(key, job)
+        if key not in distinct:  # blank words cross between processes faster
+            distinct[key] = Job(("",) * len(job.words), job.counts, job.weights)
     task = partial(judge, question, corpus.labels)
     if executor:
         chunk = min(CHUNK, 1 + len(distinct) // TASKS)
@@ -39,9 +40,8 @@ def _judge_all(question: Question, corpus: Corpus, executor: Executor | None) ->
         if key not in known:
             known[key] = next(results)
         judged = known[key]
-        if judged.sentence and judged.sentence.words != job.words:
-            judged = judged._replace(sentence=replace(judged.sentence, words=job.words))
-        yield judged
+        sentence = judged.sentence and replace(judged.sentence, words=job.words)
+        yield Judged(sentence, judged.faults, judged.answers)
 
 
 def _run(

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
+from itertools import chain
 
 from exactsp.kernel.base import InputError, quote
 from exactsp.read.corpus.annotations import HEADS, TAGS, UNUSED, WORDS, Options, Source
@@ -76,10 +77,11 @@ def _require_equal_lengths(sources: Sequence[Source]) -> None:
 
 def _warn_of_overlap(summaries: Sequence[Summary], options: Options) -> None:
     """A file that tokenises differently has its annotations pooled with nobody's."""
-    holders = Counter(key for summary in summaries for key in summary.keys)
+    holders = Counter(chain.from_iterable(summary.keys for summary in summaries))
+    common = {key for key, count in holders.items() if count > 1}
     suspects = "ids" if options.align == "id" else "tokens or sentence breaks"
     for summary in summaries if len(summaries) > 1 else ():
-        shared, total = sum(holders[key] > 1 for key in summary.keys), len(summary.keys)
+        shared, total = len(common & summary.keys), len(summary.keys)
         if 2 * shared < total and summary.annotations < 2 * total:  # else it has its own rivals
             summary.source.warnings["overlap"] = (
                 f"only {shared:,} of its {total:,} sentences occur in another file; "

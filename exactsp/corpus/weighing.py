@@ -1,7 +1,8 @@
 """Whether the numbers beside the annotations are their weights. Only all files together tell."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
+from copy import copy
 from itertools import pairwise
 
 from exactsp.kernel.base import InputError, quote
@@ -12,25 +13,33 @@ COUNT_DIGITS = 8  # a longer integer is a hash or a time
 Beside = list[tuple[str, str]]  # for one sentence, each annotation's structure and number
 
 
-def weigh(sources: Iterable[Source]) -> Iterator[Source]:
-    """Sources pass one by one, until one has numbers."""
-    remaining, passed = iter(sources), None
-    for source in remaining:
-        if any(annotation.numbers for annotation in source.annotations):
-            rest = [source, *remaining]
-            if key := _weights_key(rest):
-                _apply(key, rest, passed)
-            yield from rest
-        else:
-            passed = source.name if source.annotations else passed
-            yield source
+class Weigher:
+    """It watches the sources go by, and keeps them from the first that has numbers."""
+
+    def __init__(self) -> None:
+        self.kept: list[Source] = []
+        self.passed: str | None = None  # an earlier one, which has none
+
+    def watch(self, source: Source) -> Source:
+        if self.kept or any(annotation.numbers for annotation in source.annotations):
+            self.kept.append(copy(source))
+        elif source.annotations:
+            self.passed = source.name
+        return source
+
+    def weighted(self) -> list[Source]:
+        """The sources with their weights, if they have any."""
+        if (key := _weights_key(self.kept)) is None:
+            return []
+        _apply(key, self.kept, self.passed)
+        return self.kept
 
 
 def _weights_key(sources: Sequence[Source]) -> str | None:
     numbers: dict[str, dict[str, Beside]] = defaultdict(lambda: defaultdict(list))
     holders: dict[str, str] = {}
     for source in sources:
-        for annotation in source.annotations:
+        for annotation in (x for x in source.annotations if x.numbers):
             for key, value in (annotation.numbers or {}).items():
                 sentence = annotation.key or annotation.sentence
                 numbers[key][sentence].append((annotation.structure, value))

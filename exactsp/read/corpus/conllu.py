@@ -39,7 +39,8 @@ _NUMBER_AT_END = re.compile(r"\n1\t(?:[^\t\n]*+\t){7,8}[-.0-9]*[0-9][\t\n]")
 def read(text: str, records: Lines | None, options: Options, source: Source) -> None:
     end = text.find("\n\n", SAMPLE)
     sample = text if end < 0 else text[:end]
-    if records is None and options.columns is None and not _NUMBER_AT_END.search("\n" + text):
+    has_number = _NUMBER_AT_END.search("\n" + sample) or _NUMBER_AT_END.search(text)
+    if records is None and options.columns is None and not has_number:
         table = table_of(cut(enumerate(sample.split("\n"), 1), "\t" in sample))
         if not table.names and layout_of(table, options) == Layout():
             keys = metadata.in_comments(x for block in table.blocks for x in block.comments)
