@@ -8,12 +8,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from exactsp.api.atoms import exp as exp
-    from exactsp.api.atoms import log as log
-    from exactsp.api.atoms import logsumexp as logsumexp
-    from exactsp.api.atoms import maximum as maximum
-    from exactsp.api.atoms import softplus as softplus
-    from exactsp.api.atoms import square as square
     from exactsp.api.bound import bound as bound
     from exactsp.api.check import check as check
     from exactsp.api.check import derive as derive
@@ -22,10 +16,6 @@ if TYPE_CHECKING:
     from exactsp.api.decide import decide as decide
     from exactsp.api.evaluate import compare as compare
     from exactsp.api.evaluate import evaluate as evaluate
-    from exactsp.api.expression import Expression as Expression
-    from exactsp.api.loss import Loss as Loss
-    from exactsp.api.loss import loss as loss
-    from exactsp.api.scores import Scores as Scores
     from exactsp.api.script import Steps as Steps
     from exactsp.api.script import proof as proof
     from exactsp.api.script import run as run
@@ -45,6 +35,16 @@ if TYPE_CHECKING:
     from exactsp.corpus.running import audit_files as audit_files
     from exactsp.kernel.base import InputError as InputError
     from exactsp.kernel.base import Rejected as Rejected
+    from exactsp.model.atoms import exp as exp
+    from exactsp.model.atoms import log as log
+    from exactsp.model.atoms import logsumexp as logsumexp
+    from exactsp.model.atoms import maximum as maximum
+    from exactsp.model.atoms import softplus as softplus
+    from exactsp.model.atoms import square as square
+    from exactsp.model.expression import Expression as Expression
+    from exactsp.model.loss import Loss as Loss
+    from exactsp.model.loss import loss as loss
+    from exactsp.model.scores import Scores as Scores
     from exactsp.prove import Undecided as Undecided
     from exactsp.records import Derivation as Derivation
 
@@ -57,10 +57,10 @@ _MODULES = {
     "api.decide": ("Decision", "Inconclusive", "decide"),
     "records": ("Derivation",),
     "api.evaluate": ("compare", "evaluate"),
-    "api.expression": ("Expression",),
-    "api.atoms": ("exp", "log", "logsumexp", "maximum", "softplus", "square"),
-    "api.loss": ("Loss", "loss"),
-    "api.scores": ("Scores",),
+    "model.expression": ("Expression",),
+    "model.atoms": ("exp", "log", "logsumexp", "maximum", "softplus", "square"),
+    "model.loss": ("Loss", "loss"),
+    "model.scores": ("Scores",),
     "kernel.base.errors": ("InputError", "Rejected"),
     "api.space": ("Distribution", "Space", "SymbolicDistribution", "space"),
     "prove": ("Undecided",),

@@ -9,7 +9,7 @@ import pytest
 
 import exactsp
 from exactsp import InputError, logsumexp, maximum
-from exactsp.read.floats import read_float
+from exactsp.model.floats import read_float
 
 THREE = exactsp.space("multiclass", 3)
 SKEWED = THREE.counts({"1": 7, "2": 2, "3": 1})

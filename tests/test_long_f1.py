@@ -11,11 +11,11 @@ import pytest
 
 import exactsp
 from exactsp.api.setting import make_setting
-from exactsp.api.tokenwise import token_wise
 from exactsp.kernel.base import Meter
 from exactsp.kernel.product import Product
 from exactsp.kernel.rules.long import blocks, lattice, mentions
 from exactsp.kernel.rules.long.weights import marginal_sums
+from exactsp.model.tokenwise import token_wise
 from exactsp.prove import enclosure, instance
 from exactsp.prove.long import evidence
 

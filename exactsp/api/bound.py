@@ -14,9 +14,9 @@ from exactsp.kernel.base import require
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.losses import LOSSES
 from exactsp.kernel.losses.loss import AnyMarginal
+from exactsp.model.names import name_of
 from exactsp.prove import Undecided, beside
 from exactsp.prove.search.trials import Progress
-from exactsp.read.names import name_of
 
 
 def bound(

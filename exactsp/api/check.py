@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 from exactsp import families
-from exactsp.api.loss import MAX_STRUCTURES
 from exactsp.api.setting import (
     AnyLoss,
     Costs,
@@ -18,8 +17,9 @@ from exactsp.api.target import AnyTarget
 from exactsp.api.theorem import Theorem, posed_on
 from exactsp.kernel.base import InputError, require
 from exactsp.kernel.losses import ConvexLoss
+from exactsp.model.loss import MAX_STRUCTURES
+from exactsp.model.rounding import trial
 from exactsp.prove import instance
-from exactsp.read.rounding import trial
 from exactsp.read.series import as_dict
 from exactsp.read.structures import make_space, named_in
 from exactsp.records import Derivation

@@ -22,12 +22,12 @@ from exactsp.kernel.losses.loss import AnyMarginal
 from exactsp.kernel.losses.smooth import Nll
 from exactsp.kernel.rules import RULES
 from exactsp.kernel.targets import F1
+from exactsp.model.names import name_of
 from exactsp.prove import Undecided, every, instance
 from exactsp.prove.long import evidence as long
 from exactsp.prove.search import padding
 from exactsp.prove.search.trials import Progress
 from exactsp.prove.twins import twins
-from exactsp.read.names import name_of
 
 _FOR_TWINS = f"{AnyMarginal.name} is for the target zero-one with the decoder map"
 

@@ -9,16 +9,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from exactsp.api import calls
-from exactsp.api.expression import FREE, Expression, Symbol
 from exactsp.api.numeric import FloatScores, Point, Stated, free_symbol, spelled_free, state
 from exactsp.api.setting import AnyLoss
 from exactsp.api.space import Space
 from exactsp.api.target import AnyTarget
 from exactsp.kernel.base import InputError, quote, require
 from exactsp.kernel.spaces import Structure
+from exactsp.model import calls
+from exactsp.model.expression import FREE, Expression, Symbol
+from exactsp.model.rounding import as_written
 from exactsp.notation import parts_of
-from exactsp.read.rounding import as_written
 from exactsp.read.structures import structure
 
 SCALES = (1.0, 0.3, 3.0)  # standard deviations of the random scores, in turn

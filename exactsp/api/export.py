@@ -6,7 +6,7 @@ from exactsp.kernel.base import InputError, require
 from exactsp.kernel.claim import Claim
 from exactsp.kernel.spaces import Space
 from exactsp.kernel.verify import Theorem
-from exactsp.read.names import unknown
+from exactsp.model.names import unknown
 from exactsp.render import files
 
 FORMATS = {".json": "json", ".toml": "toml", ".tex": "latex", ".pdf": "pdf", ".v": "coq"}

@@ -6,17 +6,17 @@ from fractions import Fraction
 from typing import Any, NoReturn
 
 from exactsp import families
-from exactsp.api import calls
-from exactsp.api.expression import PROBABILITY, Expression, Sum, lift
 from exactsp.kernel.base import InputError, quote, require
 from exactsp.kernel.facts import ABOVE, AT_LEAST, EQUAL, Fact
 from exactsp.kernel.forms import ONE, Form
 from exactsp.kernel.given import Conditions
 from exactsp.kernel.spaces import Space
+from exactsp.model import calls
+from exactsp.model.expression import PROBABILITY, Expression, Sum, lift
+from exactsp.model.numbers import coefficient
+from exactsp.model.values import guard
 from exactsp.prove.search.region import with_example
-from exactsp.read.numbers import coefficient
 from exactsp.read.structures import structure
-from exactsp.read.values import guard
 
 NOT_LINEAR = "given must be linear in p: add probabilities, and multiply or divide them by numbers"
 NO_TRUTH = (

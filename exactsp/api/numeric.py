@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 
 from exactsp import families
-from exactsp.api import calls
-from exactsp.api.expression import FREE, LOG, Affine, Atom, Sum, Symbol
-from exactsp.api.loss import MAX_STRUCTURES, Loss
-from exactsp.api.scores import Assignment, Scores, Unknowns
 from exactsp.api.setting import AnyLoss, resolve_target
 from exactsp.api.target import AnyTarget
 from exactsp.kernel.atoms import ATOMS, LOG_SUM_EXP, ZERO
 from exactsp.kernel.base import InputError, at_most, quote, require
 from exactsp.kernel.spaces import Space, Structure
+from exactsp.model import calls
+from exactsp.model.expression import FREE, LOG, Affine, Atom, Sum, Symbol
+from exactsp.model.loss import MAX_STRUCTURES, Loss
+from exactsp.model.names import name_of
+from exactsp.model.scores import Assignment, Scores, Unknowns
 from exactsp.notation import parts_of
 from exactsp.prove.solvers.projection import into_polyhedron, onto_hull
-from exactsp.read.names import name_of
 
 Point = Mapping[Symbol, float]
 SLACK = 1e-9  # by which rounding may break a constraint

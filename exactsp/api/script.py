@@ -7,8 +7,8 @@ from typing import Any, overload
 
 from exactsp.api.theorem import FalseClaim, Theorem
 from exactsp.kernel.base import InputError
+from exactsp.model.numbers import Numeric, exact
 from exactsp.prove import Undecided
-from exactsp.read.numbers import Numeric, exact
 from exactsp.records import Derivation, Identity, Result
 
 Step = Theorem | Derivation | Identity

@@ -4,9 +4,6 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
-from exactsp.api.loss import Loss, LossFunction
-from exactsp.api.loss import loss as mark
-from exactsp.api.scores import Outputs
 from exactsp.api.target import AnyTarget, Target, tabulate
 from exactsp.kernel import losses
 from exactsp.kernel.base import InputError, Meter, require
@@ -16,10 +13,13 @@ from exactsp.kernel.given import GIVENS, Given
 from exactsp.kernel.rules import RULES
 from exactsp.kernel.spaces import Space, Structure
 from exactsp.kernel.targets import F1, TARGETS, CostTable, ZeroOne
-from exactsp.read.names import name_of
-from exactsp.read.numbers import Numeric
+from exactsp.model.loss import Loss, LossFunction
+from exactsp.model.loss import loss as mark
+from exactsp.model.names import name_of
+from exactsp.model.numbers import Numeric
+from exactsp.model.scores import Outputs
+from exactsp.model.values import guard
 from exactsp.read.structures import make_costs
-from exactsp.read.values import guard
 
 AnyLoss = str | Loss | LossFunction
 AnyGiven = str | Callable[[Any], object]
@@ -33,7 +33,7 @@ def resolve_loss(
 ) -> losses.Loss:
     if not callable(loss):
         return losses.LOSSES[name_of(loss, "loss", losses.LOSSES)]
-    from exactsp.api.normal_form import normal_form
+    from exactsp.model.normal_form import normal_form
 
     own = loss if isinstance(loss, Loss) else mark(loss)
     source = normal_form(own, space, outputs, predicts)
@@ -84,7 +84,7 @@ def make_setting(
     goal = resolve_target(space, target, costs)
     condition = resolve_given(space, given)
     if callable(loss) and golds is not None and goal.keys is None:
-        from exactsp.api.tokenwise import token_wise
+        from exactsp.model.tokenwise import token_wise
 
         if short := token_wise(loss if isinstance(loss, Loss) else mark(loss), space, golds):
             setting = Setting(space, short, goal.target, chosen, condition)

@@ -7,8 +7,9 @@ from typing import Any
 from exactsp import families, notation
 from exactsp.kernel import distribution, spaces
 from exactsp.kernel.base import InputError, at_most, fields, quote, require
-from exactsp.read import rounding, structures
-from exactsp.read.numbers import Numeric, exact
+from exactsp.model import rounding
+from exactsp.model.numbers import Numeric, exact
+from exactsp.read import structures
 from exactsp.read.series import as_dict
 
 MAX_PARTS = 1_000_000

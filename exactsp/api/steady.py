@@ -11,8 +11,8 @@ from typing import Protocol, TypeVar
 from exactsp.api.theorem import Theorem
 from exactsp.kernel.base import InputError
 from exactsp.kernel.claim import Setting
+from exactsp.model.rounding import Trial, refusal, trial
 from exactsp.prove import Unbounded, Undecided, instance
-from exactsp.read.rounding import Trial, refusal, trial
 
 DIRECTIONS = (1, -1, 2, -2)
 

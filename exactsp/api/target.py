@@ -8,16 +8,16 @@ from itertools import product
 from typing import Any, overload
 
 from exactsp import families, progress
-from exactsp.api import calls
-from exactsp.api.scores import Assignment, Outputs, Unknowns
 from exactsp.api.space import Space
 from exactsp.kernel import spaces, targets
 from exactsp.kernel.base import InputError, at_most, quote, require
 from exactsp.kernel.base.limits import MAX_SIZE
+from exactsp.model import calls
+from exactsp.model.numbers import Numeric, coefficient
+from exactsp.model.scores import Assignment, Outputs, Unknowns
+from exactsp.model.values import guard
 from exactsp.notation import write, write_space
-from exactsp.read.numbers import Numeric, coefficient
 from exactsp.read.structures import output_names
-from exactsp.read.values import guard
 
 MAX_COSTS = 250_000
 CostFunction = Callable[[Assignment, Any], Numeric]

@@ -14,8 +14,8 @@ from exactsp.kernel.claim import Bound
 from exactsp.kernel.outcome import Listing
 from exactsp.kernel.product import LISTED
 from exactsp.kernel.spaces import Space as KernelSpace
-from exactsp.read.names import unknown
-from exactsp.read.numbers import Numeric, exact
+from exactsp.model.names import unknown
+from exactsp.model.numbers import Numeric, exact
 from exactsp.read.text import read_bytes
 from exactsp.render import words
 

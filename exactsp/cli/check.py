@@ -38,7 +38,7 @@ def _poser(problem: "Problem", flags: dict[str, str | None]) -> Callable[[], "Se
     from exactsp.kernel.claim import Setting
     from exactsp.kernel.decoders import DECODERS
     from exactsp.kernel.losses.loss import AnyMarginal
-    from exactsp.read.names import name_of
+    from exactsp.model.names import name_of
     from exactsp.read.problem import carried_loss
 
     if flags["loss"] or not problem.own_loss:
@@ -88,9 +88,9 @@ def check(file: Path, out: Path | None, as_json: bool, **flags: str | None) -> i
     """Prove whether a loss is consistent on the distribution in FILE."""
     from exactsp.api.steady import steady
     from exactsp.api.theorem import Theorem
+    from exactsp.model.rounding import as_written
     from exactsp.prove import instance
     from exactsp.read.problem import read_problem
-    from exactsp.read.rounding import as_written
 
     problem = read_problem(file)
     if (p := problem.p) is None:

@@ -86,7 +86,7 @@ def choose(
     problem: "Problem", loss: str | None, target: str | None, decoder: str | None
 ) -> "Chosen":
     """The problem's loss, target, decoder and costs, as the flags override them."""
-    from exactsp.read.names import name_of
+    from exactsp.model.names import name_of
     from exactsp.read.python import load_function
 
     if not loss and problem.own_loss is not None:

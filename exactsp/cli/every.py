@@ -84,9 +84,9 @@ def reserve(
     from exactsp.api.setting import make_setting
     from exactsp.kernel.losses import LOSSES
     from exactsp.kernel.losses.loss import AnyMarginal
+    from exactsp.model.names import name_of
+    from exactsp.model.rounding import as_written
     from exactsp.notation import write_setting
-    from exactsp.read.names import name_of
-    from exactsp.read.rounding import as_written
 
     loss, target, decoder, costs = chosen
     name = None if callable(loss) else name_of(loss, "loss", (*LOSSES, AnyMarginal.name))

@@ -6,8 +6,8 @@ from multiprocessing.reduction import ForkingPickler
 from pkgutil import resolve_name
 from typing import Any
 
-from exactsp.api.loss import Loss
-from exactsp.api.loss import loss as mark
+from exactsp.model.loss import Loss
+from exactsp.model.loss import loss as mark
 from exactsp.read.python import load_function
 
 _LOADED: dict[str, "FileLoss"] = {}  # a forked worker inherits these, and runs no file again

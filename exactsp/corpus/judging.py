@@ -26,10 +26,10 @@ from exactsp.kernel.rules.every import under_majority
 from exactsp.kernel.spaces import Space, Structure, read_space
 from exactsp.kernel.targets import TARGETS
 from exactsp.kernel.verify import Theorem, conclude
+from exactsp.model.rounding import varies
 from exactsp.notation import certificate, write_distribution
 from exactsp.prove import Undecided, instance
 from exactsp.prove.long import evidence as long
-from exactsp.read.rounding import varies
 
 MAX_ENUMERATED = 700  # structures, for a loss that needs all of Y in every sentence
 

@@ -13,9 +13,9 @@ from exactsp.kernel.losses import LOSSES
 from exactsp.kernel.spaces import SPACES, read_space
 from exactsp.kernel.spaces.chains import Bigrams
 from exactsp.kernel.targets import F1, TARGETS, CostTable, Hamming, ZeroOne
+from exactsp.model.names import name_of
+from exactsp.model.rounding import as_written
 from exactsp.prove.long import evidence as long
-from exactsp.read.names import name_of
-from exactsp.read.rounding import as_written
 
 OFFER = "use zero-one, hamming or, for tags, f1"
 

@@ -11,11 +11,11 @@ from typing import Any
 
 from exactsp.families import family
 from exactsp.kernel.base import InputError, quote, require
+from exactsp.model.names import name_of, plain
 from exactsp.read.corpus import memory, schemes
 from exactsp.read.corpus.annotations import ALIGNMENTS, Options, Source
 from exactsp.read.corpus.files import files_in, read_source
 from exactsp.read.corpus.tags import is_given, tag_of
-from exactsp.read.names import name_of, plain
 
 Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
 Progress = Callable[[str, int, int], None]  # the stage, how much of it is done, and of how much

@@ -17,9 +17,9 @@ from exactsp.kernel.losses import LOSSES, Loss
 from exactsp.kernel.losses.loss import AnyMarginal
 from exactsp.kernel.spaces import SPACES, Space
 from exactsp.kernel.targets import TARGETS, CostTable, Target
-from exactsp.read.names import name_of
-from exactsp.read.numbers import Bare
-from exactsp.read.rounding import as_written
+from exactsp.model.names import name_of
+from exactsp.model.numbers import Bare
+from exactsp.model.rounding import as_written
 from exactsp.read.structures import (
     make_costs,
     make_distribution,

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from exactsp.kernel.base import InputError
-from exactsp.read.names import unknown
+from exactsp.model.names import unknown
 
 
 def load_function(reference: str, what: str = "loss") -> Any:

@@ -8,7 +8,7 @@ from typing import Any
 from exactsp.families.classes import Originals, word_for
 from exactsp.kernel.base import InputError, at_most, quote, require
 from exactsp.kernel.base.limits import MAX_STRUCTURES
-from exactsp.read.values import NeverEqual, guard
+from exactsp.model.values import NeverEqual, guard
 
 MAX_ASSIGNMENTS = 1_100_000  # twenty bits
 Predicate = Callable[[dict[Any, Any]], object]

@@ -13,11 +13,11 @@ from exactsp.kernel.base.limits import MAX_SIZE, MAX_STRUCTURES
 from exactsp.kernel.distribution import Distribution, read_distribution
 from exactsp.kernel.spaces import SPACES, Space, Structure, read_space
 from exactsp.kernel.targets import CostTable
+from exactsp.model.floats import Reading, as_single, row_error
+from exactsp.model.names import name_of, plain
+from exactsp.model.numbers import exact, rational, read_number
+from exactsp.model.rounding import as_written
 from exactsp.notation import brief, write, write_space
-from exactsp.read.floats import Reading, as_single, row_error
-from exactsp.read.names import name_of, plain
-from exactsp.read.numbers import exact, rational, read_number
-from exactsp.read.rounding import as_written
 from exactsp.read.series import as_dict
 from exactsp.read.slots import Predicate, assignments, originals, read_domains, require_within
 

@@ -6,8 +6,8 @@ from fractions import Fraction
 from functools import lru_cache
 
 from exactsp.kernel.base import InputError, quote, require
+from exactsp.model.numbers import Bare, exact
 from exactsp.read.corpus.annotations import Annotation, Options, at
-from exactsp.read.numbers import Bare, exact
 
 ID_KEYS = ("sent_id", "sentence_id", "id")
 BARE = "comment"  # the key of a comment that holds only numbers, as NCRF++ writes them

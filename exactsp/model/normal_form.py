@@ -8,17 +8,17 @@ from fractions import Fraction
 from math import lcm
 
 from exactsp import families, progress
-from exactsp.api import calls
-from exactsp.api.expression import FREE, LOG, Affine, Atom, Sum, Symbol
-from exactsp.api.loss import MAX_STRUCTURES, Loss, LossFunction
-from exactsp.api.scores import Outputs, Scores, Unknowns
 from exactsp.kernel.atoms import LOG_SUM_EXP, MAXIMUM
 from exactsp.kernel.base import InputError, Json, Rational, at_most, limits, quote, require
 from exactsp.kernel.losses import convex
 from exactsp.kernel.spaces import Space
 from exactsp.kernel.spaces.chains import Multilabel
+from exactsp.model import calls
+from exactsp.model.expression import FREE, LOG, Affine, Atom, Sum, Symbol
+from exactsp.model.loss import MAX_STRUCTURES, Loss, LossFunction
+from exactsp.model.scores import Outputs, Scores, Unknowns
+from exactsp.model.values import NeverEqual
 from exactsp.notation import write
-from exactsp.read.values import NeverEqual
 
 Coefficients = Iterable[tuple[Symbol, Rational]]
 

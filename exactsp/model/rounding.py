@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from exactsp.kernel.base import InputError
-from exactsp.read.floats import Reading
+from exactsp.model.floats import Reading
 
 
 @dataclass

@@ -10,8 +10,8 @@ from numbers import Rational, Real
 from typing import NamedTuple
 
 from exactsp.kernel.base import InputError, TooLarge, quote
-from exactsp.read.floats import Reading, read_float
-from exactsp.read.rounding import posed
+from exactsp.model.floats import Reading, read_float
+from exactsp.model.rounding import posed
 
 Numeric = int | float | Fraction | Decimal | str
 MAX_DIGITS = 500

@@ -14,8 +14,8 @@ from typing import Any, NamedTuple, NoReturn
 from exactsp.kernel.atoms import LOG_SUM_EXP, MAXIMUM, NON_POSITIVE, ZERO
 from exactsp.kernel.base import InputError, require
 from exactsp.kernel.forms import log_of
-from exactsp.read import numbers, rounding
-from exactsp.read.numbers import Numeric, Ratio, coefficient
+from exactsp.model import numbers, rounding
+from exactsp.model.numbers import Numeric, Ratio, coefficient
 
 NO_VALUE = (
     "scores are unknowns: they cannot be compared or passed to math functions; use the "

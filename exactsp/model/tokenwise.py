@@ -3,17 +3,17 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
-from exactsp.api import calls
-from exactsp.api.expression import Sum
-from exactsp.api.loss import Loss
-from exactsp.api.scores import Assignment, Scores, Unknowns
 from exactsp.kernel.atoms import LOG_SUM_EXP
 from exactsp.kernel.base import InputError, Meter, Rational
 from exactsp.kernel.losses import TokenLoss, tokenwise
 from exactsp.kernel.spaces import Part, Space, Structure
 from exactsp.kernel.spaces.factored import Factored
+from exactsp.model import calls
+from exactsp.model.expression import Sum
+from exactsp.model.loss import Loss
+from exactsp.model.scores import Assignment, Scores, Unknowns
+from exactsp.model.values import has_look_alike
 from exactsp.notation import write, write_parts
-from exactsp.read.values import has_look_alike
 
 
 class _ListsAll(BaseException):

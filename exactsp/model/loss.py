@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, overload
 
-from exactsp.api.expression import Expression
-from exactsp.api.scores import Assignment, Scores
 from exactsp.kernel.base import require
 from exactsp.kernel.losses.table import PREDICTS
-from exactsp.read.names import unknown
-from exactsp.read.numbers import Numeric
+from exactsp.model.expression import Expression
+from exactsp.model.names import unknown
+from exactsp.model.numbers import Numeric
+from exactsp.model.scores import Assignment, Scores
 
 MAX_STRUCTURES = 2000  # for a loss that is carried whole
 LossFunction = Callable[[Scores, Assignment], Expression | Numeric]

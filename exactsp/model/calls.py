@@ -6,9 +6,9 @@ from pathlib import Path
 from traceback import extract_tb
 from typing import Any
 
-from exactsp.api.expression import NO_VALUE, Condition, Sum, lift
 from exactsp.kernel.base import InputError, quote, require
-from exactsp.read.values import NeverEqual
+from exactsp.model.expression import NO_VALUE, Condition, Sum, lift
+from exactsp.model.values import NeverEqual
 
 PACKAGE = Path(__file__).parent.parent
 

@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 from fractions import Fraction
 
-from exactsp.api.expression import (
+from exactsp.kernel.atoms import LOG_SUM_EXP, MAXIMUM
+from exactsp.kernel.base import require
+from exactsp.model.expression import (
     Expression,
     Sum,
     applied,
@@ -13,9 +15,7 @@ from exactsp.api.expression import (
     pool,
     squared,
 )
-from exactsp.kernel.atoms import LOG_SUM_EXP, MAXIMUM
-from exactsp.kernel.base import require
-from exactsp.read.numbers import Numeric
+from exactsp.model.numbers import Numeric
 
 Options = Expression | Numeric | Iterable[Expression | Numeric]
 EXP = "exp"

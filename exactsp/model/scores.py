@@ -6,12 +6,12 @@ from functools import cached_property
 from numbers import Integral
 from typing import Any, NamedTuple
 
-from exactsp.api.expression import FREE, Expression, Sum
 from exactsp.families import family
 from exactsp.kernel.base import InputError, quote
 from exactsp.kernel.spaces import Part, Space, Structure
 from exactsp.kernel.targets import Target
-from exactsp.read import values
+from exactsp.model import values
+from exactsp.model.expression import FREE, Expression, Sum
 
 Assignment = dict[Any, Any]  # slot to value
 

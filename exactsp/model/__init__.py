@@ -1,0 +1,1 @@
+"""The language in which users write: numbers, values, scores, expressions and losses."""
