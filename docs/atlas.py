@@ -46,7 +46,7 @@ Where each loss stops being consistent, on the unlabelled spaces of sizes 1 to {
   kernel proved that none is worse. **Ties; worse not excluded** lacks that proof. **Undecided**
   means that a bounded search found neither a proof nor an example.
 - `any-marginal` stands for every loss of the form Ω(w) − ⟨w, y⟩. Its examples are
-  [twins](trust.md#twins); where there are none, `nll` is a consistent loss of that form.
+  [twins](rules/twins.md); where there are none, `nll` is a consistent loss of that form.
 - With the decoders `marginal` and `greedy`, `nll`, `one-vs-all` and `sparsemap` behave as
   `separable` does.
 

@@ -232,7 +232,7 @@ class _Prover:
 def _ignores_unseen_labels(setting: Setting) -> bool:
     """Whether a label that no annotation uses can change neither the verdict nor the regret.
 
-    docs/trust.md argues it for just these facts, under "Unseen labels".
+    docs/rules/unseen-labels.md argues it for just these facts.
     """
     loss, target, decoder = setting.loss, setting.target, setting.decoder
     by_score = decoder.by_score and loss.splits

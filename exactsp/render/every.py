@@ -1,6 +1,7 @@
 """The arguments of the short rules for every distribution, and of twins, for the claim at hand.
 
-docs/trust.md gives each in general. In the sentences below, a formula stands between dollars.
+docs/rules/every.md and twins.md give each in general. In the sentences below, a formula stands
+between dollars.
 """
 
 import json

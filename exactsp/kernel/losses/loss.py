@@ -1,4 +1,4 @@
-"""A loss: its risk, and what is known to be true of it. docs/trust.md argues each fact."""
+"""A loss: its risk, and what is known to be true of it. See docs/rules/declared-facts.md."""
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
