@@ -1,0 +1,231 @@
+"""A loss, target, decoder or space that declares nothing gets a right answer or a refusal."""
+
+import json
+import random
+from fractions import Fraction
+from itertools import product
+from pathlib import Path
+
+import pytest
+
+import exactsp
+from exactsp.api.setting import make_setting
+from exactsp.kernel.atoms import LOG_SUM_EXP, MAXIMUM
+from exactsp.kernel.decoders import DECODERS, Decoder
+from exactsp.kernel.losses import LOSSES, Loss
+from exactsp.kernel.risk import Risk, Term
+from exactsp.kernel.rules import RULES
+from exactsp.kernel.rules.descent.rule import ByCases
+from exactsp.kernel.spaces import SPACES, Space
+from exactsp.kernel.targets import TARGETS, Target
+from exactsp.prove import instance
+from support import brute
+
+VERDICTS = ("consistent", "tie", "inconsistent", "not-consistent")
+SAMPLES = Path(__file__).parents[1].glob("samples/format-*/*.cert.json")
+
+
+class F1(Target):
+    name = "new-target"
+
+    def cost(self, y, z):
+        shared = sum(a * b for a, b in zip(y, z, strict=True))
+        return 1 - Fraction(2 * shared, sum(y) + sum(z)) if any(y + z) else 0
+
+
+class Nameless(Loss):
+    name = "no-risk"
+
+
+class Backwards(Loss):
+    """The NLL of the negated scores. It gives its risk, and declares nothing about it."""
+
+    name, atom = "new-loss", LOG_SUM_EXP
+
+    def risk(self, block, target, meter):
+        options = [tuple((part, -1) for part, _ in a) for a in block.vectors.values()]
+        return Risk([Term(Fraction(1), options)], {part: -x for part, x in block.marginals.items()})
+
+
+class Rising(Space):
+    """Sequences of the digits 0 to 2 that never fall."""
+
+    def __init__(self, name, size, labels):
+        super().__init__(name, size, labels)
+        self.define(size, "012")
+
+    def clash(self, y, slot):
+        return "falls" if slot and y[slot - 1] > y[slot] else None
+
+
+@pytest.fixture(autouse=True)
+def registered(monkeypatch):
+    monkeypatch.setitem(TARGETS, F1.name, F1)
+    monkeypatch.setitem(LOSSES, Nameless.name, Nameless())
+    monkeypatch.setitem(LOSSES, Backwards.name, Backwards())
+    monkeypatch.setitem(DECODERS, "new-decoder", Decoder("new-decoder"))
+    monkeypatch.setitem(SPACES, "rising", Rising)
+
+
+def f1_costs(Y):
+    ones = {y: {i for i, bit in enumerate(y.split()) if bit == "1"} for y in Y}
+
+    def cost(a, b):
+        return 1 - Fraction(2 * len(a & b), len(a) + len(b)) if a | b else 0
+
+    return {y: {z: cost(ones[y], ones[z]) for z in Y} for y in Y}
+
+
+def truth(claim):
+    """On bits with full support. None where the claim means nothing."""
+    if claim["loss"] == Nameless.name or claim["decoder"] == "new-decoder":
+        return None
+    Y, p = brute.space("multilabel", claim["size"]), claim["distribution"]
+    target, cost = ("cost", f1_costs(Y)) if claim["target"] == F1.name else (claim["target"], None)
+    if claim["loss"] != Backwards.name:
+        return brute.answer(Y, p, claim["loss"], target, claim["decoder"], cost).verdict
+    scores, bayes = brute.scores(Y, p, "separable"), brute.bayes(Y, p, target, cost)
+    predicted = {y for y in Y if scores[y] == min(scores.values())}
+    return "consistent" if predicted <= bayes else "tie" if predicted & bayes else "inconsistent"
+
+
+NEW = [
+    {"loss": Nameless.name},
+    {"loss": Backwards.name},
+    {"target": F1.name},
+    {"decoder": "new-decoder"},
+]
+
+
+def accepted(certificate, new):
+    """The theorems that old evidence gives, when a newcomer takes its place in the claim."""
+    for verdict in VERDICTS:
+        claim = certificate["claim"] | new | {"verdict": verdict}
+        try:
+            yield exactsp.verify(certificate | {"format": 2, "claim": claim})
+        except exactsp.Rejected:
+            continue
+
+
+@pytest.mark.parametrize("new", NEW, ids=str)
+def test_only_the_general_rules_admit_a_newcomer(new):
+    space, admitted = exactsp.space("multilabel", 1).kernel, set()
+    for names in product(list(LOSSES)[:7], ("zero-one", "hamming"), list(DECODERS)[:3]):
+        keys = dict(zip(("loss", "target", "decoder"), names, strict=True)) | new
+        if DECODERS[keys["decoder"]].decode and not LOSSES[keys["loss"]].fits_marginals:
+            continue
+        setting = make_setting(space, *keys.values())
+        admitted |= {x.name for x in RULES.values() if x.kind != "twins" and x.applies(setting)}
+    by_enumeration = {"exact", "enclosure", "smooth", "marginals", "piecewise"}
+    assert (
+        admitted
+        == {
+            Nameless.name: {"single-structure"},
+            Backwards.name: {"single-structure", "smooth"},
+            F1.name: {
+                "single-structure",
+                *by_enumeration,
+                "descent",
+                "linear-bound",
+                "quadratic-bound",
+            },
+            "new-decoder": set(),
+        }[next(iter(new.values()))]
+    )
+
+
+@pytest.mark.parametrize("new", NEW, ids=str)
+def test_the_evidence_of_every_rule_proves_nothing_false_of_a_newcomer(new):
+    bits, rng, rules = exactsp.space("multilabel", 2), random.Random(0), set()
+    for names in product(brute.SMOOTH, ("zero-one", "hamming"), ("map", "marginal", "greedy")):
+        if names[0] == "one-vs-each" and names[2] != "map":
+            continue
+        setting = make_setting(bits.kernel, *names)
+        for whole in (0, instance.WHOLE):
+            p = bits.counts({y: rng.randint(1, 9) for y in bits.structures})
+            honest = exactsp.Theorem(instance.prove(setting, p.kernel, whole)).certificate
+            rules.add(honest["evidence"]["rule"])
+            for theorem in accepted(honest, new):
+                assert theorem.verdict == truth(theorem.certificate["claim"]), honest
+    assert rules == {"exact", "enclosure", "marginals", "inference", "pieces"}
+
+
+@pytest.mark.parametrize("path", sorted(SAMPLES), ids=lambda path: path.name)
+def test_no_saved_proof_carries_over_to_a_newcomer(path):
+    certificate = json.loads(path.read_bytes())
+    rule = RULES[certificate["evidence"]["rule"]]
+    general = rule.name == "single-structure"
+    assert not list(accepted(certificate, {"decoder": "new-decoder"}))
+    assert bool(list(accepted(certificate, {"loss": Nameless.name}))) == general
+    if rule.kind != "instance" and not isinstance(rule, ByCases):  # those read the costs
+        assert bool(list(accepted(certificate, {"target": F1.name}))) == general
+
+
+def test_a_new_target_gets_its_own_bayes_set():
+    p = exactsp.space("multilabel", 2).counts({"0 1": 2, "1 0": 3})
+    theorem = exactsp.check(p, target=F1.name)
+    theorem.expect("inconsistent", bayes=["1 1"], predicted=["1 0"], regret="1/15")
+    assert theorem.certificate["format"] == 2
+
+
+@pytest.mark.parametrize("new", NEW[1:3], ids=str)
+def test_the_prover_finds_the_right_answer(new):
+    bits, rng = exactsp.space("multilabel", 2), random.Random(1)
+    for _ in range(10):
+        theorem = exactsp.check(bits.counts({y: rng.randint(1, 4) for y in bits.structures}), **new)
+        assert theorem.verdict == truth(theorem.certificate["claim"])
+    assert exactsp.decide(bits, **new).verdict == "inconsistent"
+
+
+@pytest.mark.parametrize("new", [NEW[0], NEW[3]], ids=str)
+def test_the_prover_refuses_what_no_rule_covers(new):
+    with pytest.raises(exactsp.Undecided, match="no rule"):
+        exactsp.check({"0 1": 1}, space="multilabel", **new)
+    with pytest.raises(exactsp.Inconclusive):
+        exactsp.decide(exactsp.space("multilabel", 2), budget=20, **new)
+
+
+def test_a_new_space_needs_only_its_definition(tmp_path, command):
+    rows = ["0 0", "0 1", "0 2", "1 1", "1 2", "2 2"]
+    space, counts = exactsp.space("rising", 2), {"0 0": 4, "1 1": 3, "0 1": 1, "1 2": 2}
+    assert (space.structures, space.count) == (rows, 6)
+    for loss in brute.SMOOTH:
+        right = brute.answer(brute.space("explicit", structures=rows), counts, loss)
+        theorem = exactsp.check(space.counts(counts), loss).export(tmp_path / "a.tex")
+        assert theorem.verdict == right.verdict
+    assert exactsp.decide(space).verdict == "inconsistent"
+    assert "rising" in command("list").out
+
+
+def test_a_new_loss_is_shown_by_its_formula(tmp_path):
+    exactsp.check({"0": 0.4, "1": 0.6}, Backwards.name, space="multilabel").export(
+        tmp_path / "a.tex"
+    )
+    assert r"e^{- w_{1,\texttt{0}}}" in (tmp_path / "a.tex").read_text()
+
+
+@pytest.mark.parametrize(
+    ("atom", "weight", "offsets", "message"),
+    [
+        (LOG_SUM_EXP, 1, [0, 5], "takes no offsets"),
+        (LOG_SUM_EXP, 0, [], "positive weight"),
+        (MAXIMUM, 0, [0, 1], "positive weight"),
+        (MAXIMUM, 1, [], "an offset for each option"),
+    ],
+)
+def test_a_risk_that_is_not_in_normal_form_is_refused(atom, weight, offsets, message, monkeypatch):
+    def risk(self, block, target, meter):
+        return Risk(
+            [Term(Fraction(weight), list(block.vectors.values()), offsets)], block.marginals
+        )
+
+    monkeypatch.setitem(
+        LOSSES, "odd", type("Odd", (Loss,), {"name": "odd", "atom": atom, "risk": risk})()
+    )
+    p = exactsp.space("multiclass", 2).counts({"1": 2, "2": 3})
+    honest = exactsp.check(p, "hinge" if atom is MAXIMUM else "nll").certificate
+    honest["claim"]["loss"] = "odd"
+    if atom is LOG_SUM_EXP:
+        honest["evidence"] |= {"rule": "smooth", "losers": {}}
+    with pytest.raises(exactsp.Rejected, match=message):
+        exactsp.verify(honest | {"format": 2})

@@ -1,0 +1,57 @@
+"""Files saved by earlier releases still open, and give the same answers.
+
+Add to samples/; never rewrite what is there. Each folder `format-N` has a table beside it,
+`format-N.expected.json`, from the name of each file to its answer. A key left out means null.
+"""
+
+import json
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+
+import exactsp
+
+ROOT = Path(__file__).parents[1] / "samples"
+SAMPLES = sorted(ROOT.glob("format-*/*"))
+CERTIFICATES = [path for path in SAMPLES if path.name.endswith(".cert.json")]
+KEYS = ("verdict", "bayes", "predicted", "regret", "risk")
+
+
+def label(path):
+    return f"{path.parent.name}/{path.name}"
+
+
+def expected(path):
+    table = json.loads((ROOT / f"{path.parent.name}.expected.json").read_bytes())
+    return dict.fromkeys(KEYS) | table[path.name]
+
+
+def test_the_tables_list_just_the_samples():
+    listed = {
+        f"{table.name.removesuffix('.expected.json')}/{name}"
+        for table in ROOT.glob("format-*.expected.json")
+        for name in json.loads(table.read_bytes())
+    }
+    assert listed
+    assert listed == set(map(label, SAMPLES))
+
+
+@pytest.mark.parametrize("path", SAMPLES, ids=label)
+def test_the_command_gives_the_saved_answer(path, command):
+    if path in CERTIFICATES:
+        (result,) = command("verify", path, "--json").json["results"]
+        assert result["ok"], result["reason"]
+        assert result["claim"] == json.loads(path.read_bytes())["claim"]
+    else:
+        result = command("check", path, "--json").json
+    assert {key: result.get(key) for key in KEYS} == expected(path)
+
+
+@pytest.mark.parametrize("path", CERTIFICATES, ids=label)
+def test_the_api_gives_the_saved_answer(path):
+    theorem, answer = exactsp.verify(path), expected(path)
+    for key in ("regret", "risk"):
+        if answer[key] is not None:
+            answer[key] = Fraction(answer[key])
+    assert {key: getattr(theorem, key) for key in KEYS} == answer

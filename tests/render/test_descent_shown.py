@@ -1,0 +1,250 @@
+"""Proofs for every distribution, conditions and bounds are shown in full, and truly."""
+
+import json
+import random
+import re
+from fractions import Fraction
+
+import pytest
+
+import exactsp
+from exactsp.api.export import export
+from exactsp.render import terminal, text
+from exactsp.render.argument import steps
+from exactsp.render.descent import outline
+from exactsp.render.descent.identity import Identity
+from exactsp.render.descent.symbols import Symbols
+from exactsp.render.formulas import Formulas
+from exactsp.render.plain import PLAIN, Notation
+from exactsp.render.step import WHOLE
+from support.proved import (
+    PROVED,
+    by_hand,
+    cross_entropy,
+    everywhere,
+    proved,
+    quadratic,
+)
+from support.typesetting import HOSTILE, compile_cleanly, host
+
+
+def at_least_a_tenth(labels=("1", "2", "3")):
+    forms = [{"weights": {y: "1"}, "constant": "-1/10"} for y in labels]
+    conditions = [{"form": form, "relation": ">="} for form in forms]
+    return {"conditions": conditions, "example": dict.fromkeys(labels, "1/3")}
+
+
+def by_majority():
+    claim = {"kind": "all", "space": "bio", "size": 50, "loss": "separable", "target": "hamming"}
+    claim |= {"decoder": "map", "given": "majority", "verdict": "consistent", "distribution": "all"}
+    return exactsp.verify({"format": 2, "claim": claim, "evidence": {"rule": "majority"}})
+
+
+@pytest.fixture
+def verified(command, tmp_path):
+    """The lines that `verify` prints under "accepted"."""
+
+    def run(theorem):
+        (tmp_path / "a.json").write_text(json.dumps(theorem.certificate))
+        return [
+            line.strip() for line in command("verify", tmp_path / "a.json").out.split("\n")[1:-1]
+        ]
+
+    return run
+
+
+@pytest.mark.parametrize("make", [by_hand, quadratic])
+@pytest.mark.parametrize("given", ["majority", "full-support", at_least_a_tenth()])
+def test_a_theorem_under_a_condition_never_speaks_of_every_distribution(make, given, verified):
+    theorem = make(given=given)
+    for shown in [*everywhere(theorem), verified(theorem)[0]]:
+        assert "every distribution" not in shown and "all of" not in shown
+        assert "in which" in shown or " given " in shown
+    with pytest.raises(exactsp.InputError, match="cannot be exported to Coq"):
+        export(theorem.kernel, "coq")
+
+
+def test_a_majority_is_stated_on_a_space_too_large_to_list():
+    short, *long = everywhere(by_majority())
+    assert "is consistent given a majority, on bio with 50 words" in short
+    assert all("in which some structure has a probability above 1/2" in shown for shown in long)
+
+
+def test_verify_states_the_whole_claim(verified):
+    assert verified(quadratic(given=at_least_a_tenth()))[:-1] == [
+        "On those distributions over multiclass with 3 classes in which p(1) >= 1/10 and "
+        'p(2) >= 1/10 and p(3) >= 1/10, the user-defined loss "cross_entropy" is consistent for '
+        "the target zero-one with the decoder map: whatever the scores, the excess risk is at "
+        "least 1/2 times the square of the regret of each prediction; a larger constant may hold "
+        "too.",
+        "labels: 1, 2, 3",
+        "given: p(1) >= 1/10",
+        "given: p(2) >= 1/10",
+        "given: p(3) >= 1/10",
+        "loss for the gold 1: log(exp(w[1]) + exp(w[2]) + exp(w[3])) - w[1]",
+        "loss for the gold 2: log(exp(w[1]) + exp(w[2]) + exp(w[3])) - w[2]",
+        "loss for the gold 3: log(exp(w[1]) + exp(w[2]) + exp(w[3])) - w[3]",
+        "score of a structure: the sum of w over its parts",
+    ]
+
+
+def proof(theorem):
+    return {heading: " ".join(lines) for heading, lines, _ in steps(theorem.kernel, PLAIN)}
+
+
+def test_cross_entropy_takes_three_lines():
+    assert [line[13:] for line in str(by_hand()).split("\n\n")[1].splitlines()[:4]] == [
+        "Suppose 1 is predicted, but 2 is in the Bayes set and better by Δ = p(2) - p(1) > 0.",
+        "Along λ = e[1] - e[2], ⟨λ, ∇R⟩ = Δ + (q1 - q2), where q = softmax(w[1], w[2], w[3]).",
+        "q1 >= q2, as w[1] >= w[2] (1 is predicted). The slope is at least Δ: w is no optimum.",
+        "The other 5 pairs of outputs follow by 2 symmetries of the problem.",
+    ]
+    assert "⟨λ, ∇R⟩ = Δ + (q1 - q2)" in by_hand()._repr_html_()
+    assert r"= \Delta + \bigl(q_{1} - q_{2}\bigr)" in everywhere(by_hand())[-1]
+
+
+def test_the_signs_are_spelled_out_where_the_encoding_lacks_them():
+    shown = terminal.to_string(text.explain(by_hand().kernel), "ascii")
+    assert "<lambda, grad R> = Delta + (q1 - q2)" in shown
+
+
+def test_a_quadratic_bound_shows_its_curvature_and_its_step():
+    step = proof(quadratic())["step"]
+    assert "a second derivative of at most 1:" in step
+    assert step.endswith("a step of Δ along -λ lowers the risk by at least 1/2 Δ^2.")
+    assert "has excess risk >= 1/2 regret^2 on all of" in repr(quadratic())
+
+
+@pytest.mark.parametrize("name", ["term 7 sum", "p 4", "given", "ahead", r"\bye <b>"])
+def test_the_name_of_a_lemma_changes_nothing(name):
+    assert everywhere(by_hand(lemma=name)) == everywhere(by_hand())
+
+
+def test_labels_stay_text(verified):
+    labels = [r"\input{x} 50%", "<b>[bold]\x1b[2J", "a] - w[b, c"]
+    theorem = quadratic(labels=labels, given=at_least_a_tenth(labels))
+    _, plain, html, source = everywhere(theorem)
+    assert "[bold]" in plain and "\x1b" not in plain + html + "".join(verified(theorem))
+    assert 'w["a] - w[b, c"]' in plain
+    assert "&lt;b&gt;[bold]" in html and "<b>[bold]" not in html
+    assert source.isascii() and r"\input{x}" not in source and "50%" not in source
+
+
+def test_labels_that_are_cut_stay_distinct_and_keep_their_numbers(verified):
+    labels = ["x" * 300 + end for end in "abc"]
+    theorem = by_hand(labels=labels)
+    assert re.findall(r"#\d", proof(theorem)["case"]) == ["#1", "#2", "#2", "#1"]
+    assert verified(theorem)[-2].startswith("left out")
+
+
+def test_a_tie_shows_its_witness():
+    shown = proof(proved("tie"))
+    assert "no member of the Bayes set is predicted" in " ".join(shown.values())
+    assert re.fullmatch(r"At p\(.*, an optimum ties .*; the Bayes set is .*", shown["a tie"])
+
+
+def test_a_sharp_bound_shows_its_trial_point_and_its_example():
+    shown = " ".join(proof(proved("sharp")).values())
+    assert "Against the trial point v[" in shown and "R(w) - R(v) = " in shown
+    regret, excess = re.search(r"the regret (\S+)\. .* is at most (\S+)\. ", shown).groups()
+    assert regret == excess and "no constant above 1 holds" in shown
+
+
+def test_a_large_proof_shows_its_shape_and_one_case():
+    shown = proof(proved("splits"))
+    assert re.search(r"pairs of .* splits and \d+ cases", shown["shape"])
+    assert "Along λ" in shown["identity"] and "case 2" not in shown
+    assert "more unknowns v" in shown["loss"]
+
+
+def test_verify_states_outputs_costs_scores_and_constraints(verified):
+    unknown = r'w("\\bye_<b>")'
+    assert verified(proved("abstain"))[2:-1] == [
+        "outputs: a, b, 50%",
+        "cost of each output, for the gold a: 0, 1, 1/2",
+        "cost of each output, for the gold b: 1, 0, 1/2",
+        f"loss for the gold a: max(0, 1 - {unknown})",
+        f"loss for the gold b: max(0, {unknown} + 1)",
+        f"score of a: {unknown}",
+        f"score of b: -{unknown}",
+        "score of 50%: 1/2",
+    ]
+    assert "subject to: w[1] + w[2] + w[3] = 0" in verified(proved("sharp"))
+
+
+def test_verify_lists_an_explicit_space_and_says_what_it_leaves_out(verified):
+    Y = exactsp.space("explicit", slots={"a": range(7), "b": range(7)})
+    lines = verified(exactsp.check(Y.counts(dict.fromkeys(Y.structures, 1)), cross_entropy))
+    assert lines[1] == "slots: a, b"
+    assert lines[2].startswith("structures: 0 0, 0 1, ") and lines[2].endswith("... (17 more)")
+    assert "... (37 more)) - w[a=0] - w[b=0]" in lines[3]
+    assert "losses for other golds: ... (37 more)" in lines
+    assert "left out: `exactsp verify --full` prints what the dots stand for" in lines
+
+
+class Python(Notation):
+    """Formulas that can be evaluated."""
+
+    def name(self, names, name):
+        return repr(name)
+
+    def part(self, letter, names, part):
+        return f"w({names.space.part_name(part)!r})"
+
+    def free(self, letter, names, name):
+        return f"w({name!r})"
+
+    def numbered(self, letter, *numbers):
+        return f"w({(letter, *numbers)!r})"
+
+    def sum(self, summands):
+        return " + ".join(f"{x!r} * {factor or 1}" for x, factor in summands) or "0"
+
+
+def shares(keys, rng):
+    counts = {key: rng.randint(1, 999) for key in keys}
+    return {key: Fraction(count, sum(counts.values())) for key, count in counts.items()}
+
+
+def sides(shown, argument, rng):
+    """Of an identity as it is written, at random values of which p and some slopes sum to 1."""
+    problem = shown.problem
+    symbols = Symbols(shown, Formulas(shown.claim.setting, Python()))
+    p, values = shares(problem.spelled.values(), rng), {}
+    for k in symbols.numbers:
+        slopes = [f"g{k}.{j}" for j in range(len(problem.terms[k].options))]
+        if problem.terms[k].atom.shifts and shown.solved.keys().isdisjoint(slopes):
+            values |= shares([eval(symbols(name)[1:]) for name in slopes], rng)
+    names = {
+        "Fraction": Fraction,
+        "p": p.get,
+        "w": lambda key: values.setdefault(key, rng.randint(-999, 999)),
+        "Δ": sum(p[y] * x for y, x in problem.excess_cost(*argument.pair).items()),
+    }
+    identity = Identity(shown, argument, symbols)
+    return [eval(side.replace("·", "*"), names) for side in (identity.left(), identity.right())]
+
+
+@pytest.mark.parametrize("name", PROVED)
+def test_each_identity_is_true_as_it_is_written(name):
+    shown, rng = outline.Outline(proved(name).kernel, WHOLE), random.Random(name)
+    assert len(shown.arguments) == shown.cases > 0
+    for argument in shown.arguments:
+        left, right = sides(shown, argument, rng)
+        assert left == right
+
+
+@pytest.mark.needs("pdflatex")
+@pytest.mark.parametrize("columns", ["onecolumn", "twocolumn"])
+@pytest.mark.slow
+def test_each_kind_of_proof_fits_the_page(tmp_path, columns):
+    theorems = [*map(proved, PROVED), by_hand(), by_majority()]
+    for start in (0, 3, 7):
+        labels = HOSTILE[start : start + 3]
+        given = at_least_a_tenth(labels)
+        theorems.append(quadratic(labels=labels, given=given))
+        theorems.append(by_hand(labels, given=given | {"conditions": given["conditions"] * 5}))
+    for i, theorem in enumerate(theorems):
+        theorem.export(tmp_path / f"{i}.tex")
+    names = [f"{i}.tex" for i in range(len(theorems))]
+    assert "the host goes on" in compile_cleanly(host(tmp_path, names, columns))
