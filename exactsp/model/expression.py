@@ -4,11 +4,13 @@ A loss on 2,000 structures may build millions of expressions. So coefficients ar
 denominator, and a long sum is added up once, when it is first read.
 """
 
+from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
 from math import gcd, lcm
+from operator import is_
 from typing import Any, NamedTuple, NoReturn
 
 from exactsp.kernel.atoms import LOG_SUM_EXP, MAXIMUM, NON_POSITIVE, ZERO
@@ -243,17 +245,29 @@ def applied(form: str, options: Iterable[Affine]) -> Expression:
     return Expression(Sum(atoms=((Atom(form, options), 1),)))
 
 
+# A normaliser is the same for every gold, and is made of the very same expressions.
+_POOLED: deque[tuple[str, list[Expression], Expression]] = deque(maxlen=4)
+
+
 def pool(form: str, arguments: Iterable[Any]) -> Expression:
     """The maximum or the log-sum-exp of the arguments, or of their items."""
-    options: list[Affine] = []
+    items: list[Any] = []
     for argument in arguments:
         single = isinstance(argument, (Expression, str)) or not isinstance(argument, Iterable)
-        for item in [argument] if single else argument:
-            x = lift(item).expand()
-            options += options_of(x, form, form)
+        items += [argument] if single else argument
+    for known_form, known, pooled in tuple(_POOLED):
+        if known_form == form and len(known) == len(items) and all(map(is_, known, items)):
+            return pooled
+    options: list[Affine] = []
+    for item in items:
+        x = lift(item).expand()
+        options += options_of(x, form, form)
     require(options, f"a {form} needs at least one option")
     # An atom of one option is that option.
-    return Expression(x) if len(options) == 1 else applied(form, options)
+    pooled = Expression(x) if len(options) == 1 else applied(form, options)
+    if all(isinstance(item, Expression) for item in items):  # a float is read anew in each trial
+        _POOLED.append((form, items, pooled))
+    return pooled
 
 
 def options_of(x: Sum, form: str, within: str) -> list[Affine]:

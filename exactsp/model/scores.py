@@ -48,6 +48,8 @@ class Unknowns:
                 parts = [(slot, n) for n in space.values(slot)]
                 self._parts[key] |= dict(zip(by_slot[slot], parts, strict=True))
         self._totals: dict[tuple[tuple[Any, Any], ...], Expression] = {}
+        self._lent: list[Assignment] = []
+        self.lent_scores: dict[int, Expression] = {}  # by the identity of each of those
 
     def assignment(self, y: Structure) -> Assignment:
         slots = zip(self.slots, self._values, y, strict=True)
@@ -67,6 +69,17 @@ class Unknowns:
     @cached_property
     def structures(self) -> list[Assignment]:
         return [self.assignment(y) for y in self.space.structures]
+
+    def lend(self) -> list[Assignment]:
+        """All of Y for one call. Copies are made anew only after a call has changed one."""
+        if not self.lent_scores:
+            self._lent = []
+            for y in self.structures:
+                lent = values.Watched(y)
+                lent.on_change = self.lent_scores.clear
+                self._lent.append(lent)
+                self.lent_scores[id(lent)] = self.total(tuple(y.items()))
+        return list(self._lent)
 
     def values(self, slot: Any) -> list[Any]:
         if slot not in self.slots:
@@ -104,7 +117,7 @@ class Scores:
     @cached_property
     def structures(self) -> list[Assignment]:
         """All of Y, each as a dict from slot to value."""
-        return [y.copy() for y in self._unknowns.structures]
+        return self._unknowns.lend()
 
     def values(self, slot: Any) -> list[Any]:
         """The values that a slot can take."""
@@ -128,6 +141,8 @@ class Scores:
 
     def score(self, y: Assignment) -> Expression:
         """⟨w, y⟩."""
+        if (known := self._unknowns.lent_scores.get(id(y))) is not None:
+            return known
         try:
             pairs = tuple(y.items())
         except AttributeError:

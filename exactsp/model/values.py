@@ -151,6 +151,27 @@ class Assignment(dict[Any, Any]):
     __ne__ = _Value.__ne__
 
 
+def _announced(change: Callable[..., Any]) -> Any:
+    def announced(self: "Watched", /, *arguments: Any, **named: Any) -> Any:
+        self.on_change()
+        return change(self, *arguments, **named)
+
+    return announced
+
+
+class Watched(Assignment):
+    """A structure that calls of a loss may share, since it says when one of them changes it."""
+
+    on_change: Callable[[], None] = staticmethod(lambda: None)
+    __setitem__, __delitem__ = _announced(dict.__setitem__), _announced(dict.__delitem__)
+    __ior__, update = _announced(dict.__ior__), _announced(dict.update)
+    pop, popitem = _announced(dict.pop), _announced(dict.popitem)
+    clear, setdefault = _announced(dict.clear), _announced(dict.setdefault)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Assignment, (dict(self),)
+
+
 def has_look_alike(value: object) -> bool:
     return isinstance(value, Numeral | Integer)
 
