@@ -89,6 +89,15 @@ class Sum:
             self._affine = Affine(tuple(scores), self.value(self.constant))
         return self._affine
 
+    def shifted(self, whole: int) -> "Sum":
+        """Plus an integer, as in a score plus a cost, for which nothing is collected or sorted."""
+        scores, constant = self.affine()
+        moved = Sum(
+            self.scores, self.atoms, self.constant + whole * self.denominator, self.denominator
+        )
+        moved._affine = Affine(scores, constant + whole)
+        return moved
+
 
 # (earlier, factor, last) stands for earlier + factor · last, so adding to it copies nothing.
 Chain = tuple["Chain | None", Ratio, Sum]
@@ -143,6 +152,8 @@ class Expression:
     def __add__(self, other: "Expression | Numeric") -> "Expression":
         that: Expression = lift(other)
         earlier, factor, last = that._chain
+        if type(other) in (int, bool) and self._chain[0] is None:
+            return Expression(self.expand().shifted(last.constant))
         if earlier is None:
             return Expression(last, factor, self._chain)
         return Expression(that.expand(), ONE, self._chain)

@@ -50,6 +50,8 @@ class _Value:
     kinds: Collection[str | None] = ()  # those that its space has, with which it may be compared
 
     def __eq__(self, other: object) -> bool:
+        if self is other:
+            return True
         if isinstance(other, self.plain):
             return bool(self.plain.__eq__(self, other))
         if (kind := _kind(other)) is None:
@@ -63,6 +65,10 @@ class _Value:
         return False
 
     def __ne__(self, other: object) -> bool:
+        if self is other:  # a loss may compare millions of values, so the usual case is short
+            return False
+        if isinstance(other, self.plain):
+            return bool(self.plain.__ne__(self, other))
         equal = self.__eq__(other)
         return equal if equal is NotImplemented else not equal
 
@@ -148,7 +154,9 @@ class Assignment(dict[Any, Any]):
             )
         return False
 
-    __ne__ = _Value.__ne__
+    def __ne__(self, other: object) -> bool:
+        equal = self.__eq__(other)
+        return equal if equal is NotImplemented else not equal
 
 
 def _announced(change: Callable[..., Any]) -> Any:
