@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from math import inf
 
 from exactsp import families
 from exactsp.api.setting import AnyLoss
@@ -34,6 +35,7 @@ class Search:
 
 
 LARGE_SPACE, LARGE_BUDGET = 2000, 12  # past so many structures, linear programs take seconds
+ALLOWANCE = 25_000_000  # units of work on candidates by default, which is about half a minute
 GRACE = 40  # candidates, which are smaller than the example that an open case suggests
 AFTER_INTERRUPT = 0.5  # seconds, to prove what was seen
 
@@ -92,10 +94,15 @@ class Hunt:
         self.beside = Beside(setting, unique_mode, self.budget, capped=budget is not None)
         self.ties_suffice, self.interrupted = ties_suffice, False
         self.thrifty = budget is None and not smallest and RULES["piecewise"].applies(setting)
+        self.allowance = ALLOWANCE if budget is None and not smallest else inf
 
     @property
     def spent(self) -> int:
         return sum(found.candidates for found in self.log)
+
+    @property
+    def _work_left(self) -> float:
+        return max(1, self.allowance - sum(found.work.spent for found in self.log))
 
     def _lift(
         self, p: Distribution | None, found: Findings, verdict: str
@@ -125,7 +132,8 @@ class Hunt:
                 return
 
     def _search(self, setting: Setting, budget: int, smallest: bool) -> None:
-        found, before = Findings(setting), self.spent
+        allowance = self._work_left / (1 if setting is self.setting else 2)
+        found, before = Findings(setting, allowance=allowance), self.spent
         self.log.append(found)
         if self.thrifty and families.larger_than(setting.space, LARGE_SPACE):
             budget = min(budget, LARGE_BUDGET)
@@ -192,7 +200,9 @@ class Hunt:
     def _search_all(self, smaller: Callable[[], Iterator[Setting]]) -> None:
         # Even for the smallest, look at short sentences first: it leaves an answer in hand.
         for seed in smaller():
-            if not self.failure and not every.find(seed):
+            if self.failure or self._work_left < self.allowance / 8 or self.budget - self.spent < 3:
+                break  # what is left is for the space itself
+            if not every.find(seed):
                 # No rule clears other losses or targets, so do not linger on a tiny space.
                 plain = seed.target.exact_match or seed.target.counts_slots
                 ruled = plain and not callable(self.loss)
@@ -251,7 +261,7 @@ class Hunt:
             sentences.append("It was interrupted.")
             if not self.failure and not self.tie:
                 sentences += self._unproved()
-        elif self.spent >= self.budget and not minimal:
+        elif (self.spent >= self.budget or (own and own.tired)) and not minimal:
             sentences.append("The budget is spent.")
         if minimal:
             sentences.append("So the example is minimal; that rests on the search, not the kernel.")

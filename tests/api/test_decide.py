@@ -340,3 +340,41 @@ def test_flags_take_precedence_over_a_problem_file(command, tmp_path):
     question = ("decide", "--problem", tmp_path / "p.toml", "--json")
     assert command(*question).json["verdict"] == "consistent"
     assert command(*question, "--size", 3).json["verdict"] == "inconsistent"
+
+
+def by_hand(w, y):
+    return logsumexp(w.score(z) for z in w.structures) - w.score(y)
+
+
+def test_two_symmetries_serve_for_many_classes():
+    theorem = exactsp.decide(exactsp.space("multiclass", 14), by_hand)
+    assert theorem.verdict == "consistent"
+    assert len(theorem.certificate["evidence"]["symmetries"]) == 2
+
+
+def test_the_default_budget_counts_work_and_a_given_one_does_not(monkeypatch):
+    monkeypatch.setattr(hunt, "ALLOWANCE", 100_000)
+    monkeypatch.setattr(hunt.Beside, "step", lambda *_, **__: False)
+
+    def tried(budget):
+        with pytest.raises(exactsp.Undecided, match="The budget is spent") as caught:
+            exactsp.decide(exactsp.space("multiclass", 4), by_hand, budget=budget)
+        return caught.value.search.candidates
+
+    assert 3 < tried(None) == tried(None) < 25
+    assert tried(40) == 40
+
+
+@pytest.mark.slow
+def test_a_search_for_symmetries_takes_turns_with_the_search_for_an_example(monkeypatch):
+    from exactsp.prove.solvers.automorphisms import Graph
+
+    searches, search_once = count(), Graph.automorphism
+
+    def counted(graph, pairs):
+        next(searches)
+        return search_once(graph, pairs)
+
+    monkeypatch.setattr(Graph, "automorphism", counted)
+    assert exactsp.decide(exactsp.space("bio", 5), by_hand).verdict == "inconsistent"
+    assert next(searches) < 30

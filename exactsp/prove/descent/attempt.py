@@ -40,11 +40,12 @@ class Attempt:
         self.suspects: list[Distribution] = []  # from the cases that stayed open
         self.tie_seen = self.finished = False
         self.failure = ""  # why there is no proof
+        self._on_symmetries = 0  # work that delays the next step, but is not part of the effort
         self._steps = self._run()
 
     @property
     def spent(self) -> int:
-        return self.model.work.spent if self.model else 0
+        return self._on_symmetries + self.model.work.spent if self.model else 0
 
     def step(self) -> None:
         try:
@@ -57,6 +58,9 @@ class Attempt:
 
     def _run(self) -> Iterator[None]:
         self.model = model = Model(self.setting, self.effort)
+        for work in model.find_orbits():
+            self._on_symmetries += work
+            yield
         if evidence := (yield from self._search(model, tie=False)):
             self.theorem = accept(self.setting, "all", evidence)
         else:

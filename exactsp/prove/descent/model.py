@@ -13,11 +13,11 @@ from exactsp.kernel.facts import EQUAL, Fact, Facts
 from exactsp.kernel.forms import ONE, Form, Key, as_rational, enclose, unknowns
 from exactsp.kernel.losses.expansion import Program
 from exactsp.kernel.rules import RULES
-from exactsp.kernel.rules.descent.problem import Pair, Problem
+from exactsp.kernel.rules.descent.problem import Problem
 from exactsp.kernel.rules.descent.rule import Descent
 from exactsp.notation import write
 from exactsp.prove import Undecided
-from exactsp.prove.descent.symmetry import representatives
+from exactsp.prove.descent.symmetry import Orbits, representatives
 from exactsp.prove.solvers.combination import Column, Cone, Polyhedron
 from exactsp.prove.solvers.lp import Work
 from exactsp.prove.units import in_units
@@ -114,9 +114,14 @@ class Model:
     def domain(self) -> dict[str, Fact]:
         return self.without_slopes(self.problem.always)
 
+    def find_orbits(self) -> Iterator[int]:
+        """A step at a time, each with its work."""
+        self.orbits = yield from representatives(self.problem)
+
     @cached_property
-    def orbits(self) -> tuple[list[Pair], list[Json]]:
-        return representatives(self.problem)
+    def orbits(self) -> Orbits:
+        list(self.find_orbits())
+        return self.orbits
 
     def point(self, values: Mapping[str, Rational]) -> dict[str, str]:
         return written({name: x for name, x in values.items() if name in self.problem.unknowns})

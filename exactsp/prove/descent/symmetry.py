@@ -1,5 +1,6 @@
 """Symmetries of the whole problem, and one pair of outputs from each orbit."""
 
+from collections.abc import Generator
 from itertools import permutations
 
 from exactsp.kernel.base import Json, limits
@@ -9,6 +10,9 @@ from exactsp.kernel.rules.descent.symmetry import Move, orbits_of
 from exactsp.kernel.spaces import Space, Structure
 from exactsp.prove import Undecided
 from exactsp.prove.solvers.automorphisms import Graph
+
+SWAPS = 10  # up to so many outputs, symmetries move little, since that is easier to read
+Orbits = tuple[list[Pair], list[Json]]
 
 
 class ProblemGraph(Graph):
@@ -42,8 +46,11 @@ def _written(space: Space, move: Move) -> list[str]:
     return [space.spell(move[x]) for x in space.structures]
 
 
-def representatives(problem: Problem) -> tuple[list[Pair], list[Json]]:
-    """Pairs whose orbits hold all pairs, under these symmetries."""
+def representatives(problem: Problem) -> Generator[int, None, Orbits]:
+    """Pairs whose orbits hold all pairs, under these symmetries.
+
+    It yields the work of each search in vain, so that other work can go on between them.
+    """
     graph = ProblemGraph(problem)
     colours, nodes = graph.colours(), graph.outputs
     chosen: list[Pair] = []
@@ -62,9 +69,14 @@ def representatives(problem: Problem) -> tuple[list[Pair], list[Json]]:
                     return None
         return None
 
-    for pair in permutations(problem.outputs.structures, 2):
+    outputs = problem.outputs.structures
+    pairs, far = list(permutations(outputs, 2)), len(outputs) > SWAPS
+    if far:  # a long cycle and one swap replace a swap for each output, and are quicker to check
+        pairs.insert(1, (outputs[-1], outputs[0]))
+    for place, pair in enumerate(pairs):
         if pair in covered:
             continue
+        graph.moves_much, before = far and place == 1, graph.work.spent
         if images := reaching(pair):
             moves.append(_move(nodes, images))
             evidence.append(
@@ -75,9 +87,11 @@ def representatives(problem: Problem) -> tuple[list[Pair], list[Json]]:
                 }
             )
             covered = orbits_of(chosen, moves)
-        else:
+        elif not graph.moves_much:
             chosen.append(pair)
             covered |= orbits_of([pair], moves)
+            if graph.work.spent > before:
+                yield graph.work.spent - before
     return _distinct(chosen, moves), evidence
 
 

@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby, islice, product, takewhile
-from math import prod
+from math import inf, prod
 
 from exactsp import families
 from exactsp.kernel.base import Meter, TooLarge
@@ -13,12 +13,13 @@ from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.losses.smooth import Separable
 from exactsp.kernel.outcome import verdict_of
 from exactsp.progress import report
-from exactsp.prove import Undecided, instance
+from exactsp.prove import Undecided, instance, tally
 from exactsp.prove.search import candidates
 from exactsp.prove.search.candidates import Corpus
 
 Progress = Callable[[str, int], None]  # what is being tried, and the candidates so far
 MAX_SHRINKING = 150  # trials
+OVERHEAD = 5_000  # units of work on a candidate, besides what its solvers count
 
 
 @dataclass
@@ -32,6 +33,12 @@ class Findings:
     failure: Distribution | None = None
     tie: Distribution | None = None
     ran_out: bool = False  # of corpora that meet what is given, before the budget did
+    work: tally.Tally = field(default_factory=tally.Tally)  # on judging its candidates
+    allowance: float = inf  # of that work
+
+    @property
+    def tired(self) -> bool:
+        return self.work.spent >= self.allowance
 
     @property
     def minimal(self) -> bool:
@@ -99,6 +106,7 @@ class Judge:
             return "consistent"  # the marginals fix the distribution
         try:
             report("judging a candidate")
+            tally.count(OVERHEAD)
             return instance.verdict(setting, self.distribution(corpus))
         except (Undecided, TooLarge):
             return "undecided"
@@ -171,12 +179,12 @@ def search(
     progress: Progress,
     between: Callable[[], None],
 ) -> None:
-    """Try up to `budget` corpora, and stop at the first that fails strictly.
+    """Try up to `budget` corpora within the allowance, and stop at the first that fails strictly.
 
     `between` is called before each, and may raise to end the search.
     """
     setting, judge = found.setting, Judge(found.setting)
-    size = len(judge.structures)
+    size, quick = len(judge.structures), in_integers(setting)
     invariant = setting.loss.symmetric and setting.target.symmetric and setting.decoder.symmetric
     group = candidates.symmetries(setting.space) if invariant else []
 
@@ -185,7 +193,11 @@ def search(
         total = sum(corpus[1])
         if found.candidates % 32 == 0:
             progress(f"size {setting.space.size}, corpora of {total}", found.candidates)
-        verdict = judge.verdict(corpus)
+        if quick:  # there is nothing to count, and counting would take as long as judging
+            verdict = judge.verdict(corpus)
+        else:
+            with found.work.counting():
+                verdict = judge.verdict(corpus)
         found.candidates += 1
         if verdict == "inconsistent":
             found.failure = judge.distribution(corpus)
@@ -196,7 +208,12 @@ def search(
         return verdict == "inconsistent"
 
     def first_failure(stream: Iterable[Corpus], limit: int) -> Corpus | None:
-        return next(filter(fails, islice(stream, min(limit, budget - found.candidates))), None)
+        for corpus in islice(stream, 0 if found.tired else min(limit, budget - found.candidates)):
+            if fails(corpus):
+                return corpus
+            if found.tired:
+                break
+        return None
 
     def rising(stream: Iterator[Corpus]) -> Iterator[Corpus]:
         for corpus in (
@@ -223,7 +240,7 @@ def search(
         if smallest and found.failure:
             total = found.failure.total
             first_failure(takewhile(lambda corpus: sum(corpus[1]) < total, in_order), budget)
-        found.ran_out = not found.failure and found.candidates < budget
+        found.ran_out = not found.failure and found.candidates < budget and not found.tired
 
     if setting.given.source is not None:
         search_given()

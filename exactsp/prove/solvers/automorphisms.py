@@ -20,6 +20,7 @@ class Graph:
 
     def __init__(self, names: Iterable[str]) -> None:
         self.work = Work()
+        self.moves_much = False  # whether to prefer long cycles, few of which generate a group
         self.literals = [(name, sign) for name in names for sign in (1, -1)]
         self._literal = {literal: n for n, literal in enumerate(self.literals)}
         self.labels: list[Hashable] = ["unknown"] * len(self.literals)
@@ -92,8 +93,11 @@ class Graph:
         # Most symmetries move little, so first try to leave in place all that can stay.
         still = [(n, n) for n in open_nodes if left[n] == right[n]]
         first = open_nodes[0]
+        last = left[open_nodes[-1]]
+        alike = [[n for n, colour in enumerate(side) if colour == last] for side in (left, right)]
+        in_order = list(zip(*alike, strict=True)) if self.moves_much else []
         images = [[(first, n)] for n, colour in enumerate(right) if colour == left[first]]
-        for guess in filter(None, [still, *images]):
+        for guess in filter(None, [in_order, still, *images]):
             if found := self._extend(colours, guess):
                 return found
         return None

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from exactsp.prove import Undecided
+from exactsp.prove import Undecided, tally
 from exactsp.prove.solvers.algebra import to_fmpq, to_fraction
 from exactsp.prove.solvers.apart import apart
 from exactsp.prove.solvers.highs import Failed, Highs
@@ -32,7 +32,9 @@ class Work:
         self.spent, self.limit = 0, limit or MAX_WORK
 
     def charge(self, units: int, bits: int = 0) -> None:
-        self.spent += units * (1 + bits // 512 + (bits // 2048) ** 2)
+        units *= 1 + bits // 512 + (bits // 2048) ** 2
+        self.spent += units
+        tally.count(units)
         if self.spent > self.limit:
             raise Undecided(
                 f"the search for evidence is past its limit of {self.limit:,} units of work"
