@@ -14,6 +14,10 @@ from typing import NamedTuple
 
 PYTHON = sys.executable
 EXACTSP = str(Path(PYTHON).with_name("exactsp"))
+OWN_NLL = """from exactsp import logsumexp
+def nll(w, y):
+    return logsumexp(w.score(z) for z in w.structures) - w.score(y)
+"""
 
 
 def rounded(x: float) -> str:

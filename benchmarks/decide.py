@@ -6,9 +6,10 @@ import subprocess
 import tempfile
 import time
 from multiprocessing.connection import Connection
+from pathlib import Path
 from statistics import median
 
-from common import EXACTSP, PYTHON, Timing, capped, header, in_turn, report, rounded
+from common import EXACTSP, OWN_NLL, PYTHON, Timing, capped, header, in_turn, report, rounded
 
 import exactsp
 from exactsp.kernel.spaces import SPACES
@@ -87,6 +88,11 @@ def main() -> None:
             report(f"`{loss}` on `single-root` 200", ours, goal, *bare)
         smallest = timed(decide("single-root", 4, "separable", "--smallest", "--unique-mode"))
         report("`--smallest --unique-mode` on `single-root` 4", smallest, "5 s", *bare)
+        Path(folder, "own.py").write_text(OWN_NLL)
+        for name, size in ("bio", 5), ("multiclass", 100):
+            own, built_in = (timed(decide(name, size, loss)) for loss in ("own.py:nll", "nll"))
+            task = f"the NLL as a loss of your own, on `{name}` {size}"
+            report(task, own, "10 s", "the built-in `nll`", built_in)
     for name, size in QUESTIONS:
         for loss in LOSSES:
             printed = subprocess.check_output(decide(name, size, loss, "--json"))

@@ -9,16 +9,12 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
-from common import EXACTSP, Timing, header, in_turn, report
+from common import EXACTSP, OWN_NLL, Timing, header, in_turn, report
 from scipy.optimize import linprog
 from scipy.sparse import csr_array, eye_array, hstack, kron
 
 import exactsp
 
-OWN_NLL = """from exactsp import logsumexp
-def nll(w, y):
-    return logsumexp(w.score(z) for z in w.structures) - w.score(y)
-"""
 FIVE_WORDS = {"0 1 1 3 3": 5, "0 1 2 3 3": 6, "0 1 2 3 4": 5}
 SIX_WORDS = {"0 1 1 3 3 5": 5, "0 1 2 3 3 5": 6, "0 1 2 3 4 4": 5}
 
@@ -72,7 +68,7 @@ def own_nll(repeats: int) -> None:
         Path(folder, "own.py").write_text(OWN_NLL)
         own, built_in = in_turn(commands, folder, repeats)
     task = "`check`, the NLL as a loss of your own, 1,296 trees"
-    report(task, own, "10 s", "the built-in `nll`", built_in)
+    report(task, own, "at most 5× as long", "the built-in `nll`", built_in)
 
 
 def main() -> None:
