@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 # In the prover's units of work: about what a candidate takes, and what the prover takes to start.
 QUICK_CANDIDATE, SCREENED_CANDIDATE, SLOW_CANDIDATE = 20, 100, 8_000
 START, START_PER_PAIR = 40_000, 200
-SYMMETRIES_PER_TRIPLE = 50  # to find and to check them, which no proof counts as it goes
+SYMMETRIES_PER_TRIPLE = 10  # to find and to check them, which no proof counts as it goes
 LEAST_EFFORT, HEAD_START, FEW = 2_000_000, 60_000, 10
 
 
