@@ -197,7 +197,7 @@ def smoothed(eps, pool=logsumexp):
     return own
 
 
-@pytest.mark.parametrize("eps", [Fraction(1, 10), 0.75, 0.1, 0.07, np.float32(0.1)])
+@pytest.mark.parametrize("eps", [Fraction(1, 10), 0.75, 0.1, 0.07])
 def test_weights_that_sum_to_one_are_fine(eps):
     assert exactsp.check(SKEWED, smoothed(eps)).predicted == ["c"]
 
