@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from exactsp.api.numeric import FloatScores, Point, Stated, free_symbol, spelled_free, state
+from exactsp.api.numeric import FloatScores, Point, Stated, free_symbol, state
 from exactsp.api.setting import AnyLoss
 from exactsp.api.space import Space
 from exactsp.api.target import AnyTarget
@@ -18,6 +18,7 @@ from exactsp.kernel.spaces import Structure
 from exactsp.model import calls
 from exactsp.model.expression import FREE, Expression, Symbol
 from exactsp.model.rounding import as_written
+from exactsp.model.scores import spelled_free
 from exactsp.notation import parts_of
 from exactsp.read.structures import structure
 

@@ -17,7 +17,7 @@ from exactsp.model import calls
 from exactsp.model.expression import FREE, LOG, Affine, Atom, Sum, Symbol
 from exactsp.model.loss import MAX_STRUCTURES, Loss
 from exactsp.model.names import name_of
-from exactsp.model.scores import Assignment, Scores, Unknowns
+from exactsp.model.scores import Assignment, Scores, Unknowns, spelled_free
 from exactsp.notation import parts_of
 from exactsp.prove.solvers.projection import into_polyhedron, onto_hull
 
@@ -27,10 +27,6 @@ SLACK = 1e-9  # by which rounding may break a constraint
 
 def free_symbol(unknowns: Unknowns, key: tuple[Any, ...]) -> Symbol:
     return Scores(unknowns).free(*key).expand().scores[0][0]
-
-
-def spelled_free(symbol: Symbol) -> str:
-    return f"w.free({symbol[1][1:-1]})"
 
 
 def table(space: Space, point: Point) -> Any:

@@ -39,17 +39,19 @@ def _weights_key(sources: Sequence[Source]) -> str | None:
     numbers: dict[str, dict[str, Beside]] = defaultdict(lambda: defaultdict(list))
     holders: dict[str, str] = {}
     for source in sources:
-        for annotation in (x for x in source.annotations if x.numbers):
+        for annotation in source.annotations:
             for key, value in (annotation.numbers or {}).items():
                 sentence = annotation.key or annotation.sentence
                 numbers[key][sentence].append((annotation.structure, value))
                 holders.setdefault(key, source.name)
     varying = [key for key, found in numbers.items() if _could_weigh([*found.values()])]
     named = [key for key in numbers if WEIGHT_KEY.fullmatch(key)]
-    named = [key for key in named if key in varying] or named[: not varying]
+    if not varying:
+        return named[0] if named else None
+    named = [key for key in named if key in varying]
     plain = named or [key for key in varying if all(map(_sums_to_one, numbers[key].values()))]
-    if len(plain) == 1 or not varying:
-        return plain[0] if plain else None
+    if len(plain) == 1:
+        return plain[0]
     key = (plain or varying)[0]
     values = (value for beside in numbers[key].values() for _, value in beside)
     cure = f"if so, give --weights {key}"
@@ -58,7 +60,7 @@ def _weights_key(sources: Sequence[Source]) -> str | None:
     raise InputError(
         f"{holders[key]}: the numbers in {'column ' * key.isdecimal()}{quote(key)} differ between "
         f"the annotations of a sentence, and could be their weights; {cure}, and to count each "
-        f"annotation once, give --ignore {','.join(dict.fromkeys([*varying, *named]))}"
+        f"annotation once, give --ignore {','.join(varying)}"
     )
 
 

@@ -16,7 +16,7 @@ from exactsp.kernel.spaces.chains import Multilabel
 from exactsp.model import calls
 from exactsp.model.expression import FREE, LOG, Affine, Atom, Sum, Symbol
 from exactsp.model.loss import MAX_STRUCTURES, Loss, LossFunction
-from exactsp.model.scores import Outputs, Scores, Unknowns
+from exactsp.model.scores import Outputs, Scores, Unknowns, spelled_free
 from exactsp.model.values import NeverEqual
 from exactsp.notation import write
 
@@ -182,7 +182,7 @@ def _unread(scores: Collection[Affine], read: Collection[Symbol]) -> set[Symbol]
 def _untrained(own: Loss, space: Space, symbol: Symbol) -> InputError:
     slot, value = symbol
     if slot == FREE:
-        name = f"w.free({value[1:-1]})"
+        name = spelled_free(symbol)
     else:
         known = families.family(space)
         key = known.value_keys(space, slot)[space.values(slot).index(value)]

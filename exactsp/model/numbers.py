@@ -37,7 +37,7 @@ def read_number(value: object, what: str, *, count: bool = False) -> Reading:
 
 
 def exact(value: object, what: str, *, count: bool = False) -> Fraction:
-    """A number on which no verdict rests: a rounded float is its shortest decimal."""
+    """Without the screen for rounding: a rounded float is its shortest decimal."""
     return read_number(value, what, count=count).value
 
 

@@ -11,9 +11,13 @@ from exactsp.kernel.base import InputError, quote
 from exactsp.kernel.spaces import Part, Space, Structure
 from exactsp.kernel.targets import Target
 from exactsp.model import values
-from exactsp.model.expression import FREE, Expression, Sum
+from exactsp.model.expression import FREE, Expression, Sum, Symbol
 
 Assignment = dict[Any, Any]  # slot to value
+
+
+def spelled_free(symbol: Symbol) -> str:
+    return f"w.free({symbol[1][1:-1]})"
 
 
 class Outputs(NamedTuple):
