@@ -28,10 +28,10 @@ from exactsp.prove.solvers.lp import (
     Program,
     Solution,
     Sparse,
-    Work,
     integer_array,
     over_one_denominator,
 )
+from exactsp.prove.work import Work
 
 SMALL_SPACE = 200  # structures
 SMALL_PROBLEM = 2_000_000  # structures times options

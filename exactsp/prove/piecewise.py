@@ -13,7 +13,8 @@ from exactsp.notation import write_parts, write_shares
 from exactsp.prove.dominance import Chains, Reason, Rivalry, Standing, Steps
 from exactsp.prove.hints import hints
 from exactsp.prove.solvers.face import dual_program, shares_of, unbounded
-from exactsp.prove.solvers.lp import Infeasible, Program, Work, over_one_denominator
+from exactsp.prove.solvers.lp import Infeasible, Program, over_one_denominator
+from exactsp.prove.work import Work
 
 Point = Mapping[Part, Fraction]
 Worst = tuple[Point, dict[Structure, Reason]]

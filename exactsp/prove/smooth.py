@@ -18,9 +18,10 @@ from exactsp.prove import Undecided
 from exactsp.prove.dominance import Chains, Reason, Rivalry, Standing, Steps
 from exactsp.prove.solvers.algebra import primitive
 from exactsp.prove.solvers.face import dual_program, face_of, shares_of
-from exactsp.prove.solvers.lp import Program, Work
+from exactsp.prove.solvers.lp import Program
 from exactsp.prove.solvers.newton import Solver
 from exactsp.prove.symmetry import tying
+from exactsp.prove.work import Work
 
 
 def attempts(setting: Setting, p: Distribution) -> Iterator[fields.Json]:

@@ -12,7 +12,7 @@ from exactsp.cli import common
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.risk import Block, Risk, Term
 from exactsp.kernel.spaces import read_space
-from exactsp.prove import dominance, instance
+from exactsp.prove import dominance, instance, work
 from exactsp.prove.solvers import lp
 from support import brute
 from support.margins import LOSSES, SPACES, draw, oracle
@@ -66,7 +66,7 @@ def test_a_level_reason_uses_only_kept_options_and_the_given_rivals():
     a, b, c = space.structures
     piece = Block.whole(space, Distribution({a: 1, b: 1}))
     risk = Risk([Term(1, list(piece.vectors.values()))], piece.marginals)
-    steps = dominance.Steps(piece, risk, [[0, 1]], [[0, 0, 1]], lp.Work())
+    steps = dominance.Steps(piece, risk, [[0, 1]], [[0, 0, 1]], work.Work())
     assert steps.level_reason(b, [a, b]) == {"rivals": {"a": "1"}, "steps": [[0, 0, 1, "1"]]}
     assert steps.level_reason(c, [a, b]) is steps.level_reason(b, [c]) is None
     assert steps.level_reason(b, []) is None
@@ -74,7 +74,7 @@ def test_a_level_reason_uses_only_kept_options_and_the_given_rivals():
 
 @pytest.mark.parametrize("loss", ["hinge", own_nll])
 def test_the_limit_on_work_is_named(loss, monkeypatch):
-    monkeypatch.setattr(lp, "MAX_WORK", 1000)
+    monkeypatch.setattr(work, "MAX_WORK", 1000)
     with pytest.raises(exactsp.Undecided, match="limit of 1,000 units of work"):
         exactsp.check(exactsp.space("multi-root", 3).counts({"0 1 1": 2, "2 0 2": 1}), loss)
 

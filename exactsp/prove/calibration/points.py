@@ -16,7 +16,7 @@ from exactsp.prove.calibration import trials, vertices
 from exactsp.prove.calibration.excess import Excess
 from exactsp.prove.calibration.regions import Sample, regions
 from exactsp.prove.descent.model import Model, giving_up
-from exactsp.prove.solvers.lp import Work
+from exactsp.prove.work import Work
 from exactsp.records import Calibration, CalibrationPoint
 
 LEVELS = 12  # it has many divisors, so that kinks tend to fall on points

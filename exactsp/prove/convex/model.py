@@ -17,7 +17,8 @@ from exactsp.kernel.losses import expansion
 from exactsp.prove import Undecided
 from exactsp.prove.convex.forms import Logarithms, Point
 from exactsp.prove.solvers.face import MAX_CELLS, Face, independent_rows, unbounded
-from exactsp.prove.solvers.lp import Program, Work
+from exactsp.prove.solvers.lp import Program
+from exactsp.prove.work import Work
 
 Pair = tuple[int, int | None]  # an option, less another of its term or less nothing
 

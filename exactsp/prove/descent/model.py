@@ -19,8 +19,8 @@ from exactsp.notation import write
 from exactsp.prove import Undecided
 from exactsp.prove.descent.symmetry import Orbits, representatives
 from exactsp.prove.solvers.combination import Column, Cone, Polyhedron
-from exactsp.prove.solvers.lp import Work
 from exactsp.prove.units import in_units
+from exactsp.prove.work import Work
 
 MAX_VARIABLES = 1500  # unknowns, tops and slopes
 MAX_WORK = 10_000_000

@@ -13,9 +13,10 @@ from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.losses.smooth import Separable
 from exactsp.kernel.outcome import verdict_of
 from exactsp.progress import report
-from exactsp.prove import Undecided, instance, tally
+from exactsp.prove import Undecided, instance
 from exactsp.prove.search import candidates
 from exactsp.prove.search.candidates import Corpus
+from exactsp.prove.work import Work
 
 Progress = Callable[[str, int], None]  # what is being tried, and the candidates so far
 MAX_SHRINKING = 150  # trials
@@ -33,7 +34,7 @@ class Findings:
     failure: Distribution | None = None
     tie: Distribution | None = None
     ran_out: bool = False  # of corpora that meet what is given, before the budget did
-    work: tally.Tally = field(default_factory=tally.Tally)  # on judging its candidates
+    work: Work = field(default_factory=Work)  # on judging its candidates
     allowance: float = inf  # of that work
 
     @property
@@ -106,7 +107,7 @@ class Judge:
             return "consistent"  # the marginals fix the distribution
         try:
             report("judging a candidate")
-            tally.count(OVERHEAD)
+            Work().charge(OVERHEAD)
             return instance.verdict(setting, self.distribution(corpus))
         except (Undecided, TooLarge):
             return "undecided"
@@ -196,7 +197,7 @@ def search(
         if quick:  # there is nothing to count, and counting would take as long as judging
             verdict = judge.verdict(corpus)
         else:
-            with found.work.counting():
+            with found.work.totalling():
                 verdict = judge.verdict(corpus)
         found.candidates += 1
         if verdict == "inconsistent":

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from exactsp.prove.solvers.highs import Highs
-from exactsp.prove.solvers.lp import Work
+from exactsp.prove.work import Work
 
 
 class Entries(NamedTuple):

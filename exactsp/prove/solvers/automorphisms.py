@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from exactsp.kernel.base import Json
 from exactsp.kernel.forms import Form
 from exactsp.kernel.losses.expansion import Term
-from exactsp.prove.solvers.lp import Work
+from exactsp.prove.work import Work
 
 Colours = list[int]
 Pairs = Sequence[tuple[int, int]]

@@ -9,36 +9,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from exactsp.prove import Undecided, tally
+from exactsp.prove import Undecided
 from exactsp.prove.solvers.algebra import to_fmpq, to_fraction
 from exactsp.prove.solvers.apart import apart
 from exactsp.prove.solvers.highs import Failed, Highs
+from exactsp.prove.work import Work
 
 Number = Fraction | int
 Column = Mapping[int, Number]
 MAX_ROWS = 1200
 MAX_PIVOTS = 3000
-MAX_WORK = 30_000_000
 FITS_INT64 = 2**62
-
-
-class Work:
-    """The effort of one search for evidence. It is counted, so every machine gives up alike.
-
-    A unit is about one operation on small numbers in Python, or some hundreds in compiled code.
-    """
-
-    def __init__(self, limit: int | None = None) -> None:
-        self.spent, self.limit = 0, limit or MAX_WORK
-
-    def charge(self, units: int, bits: int = 0) -> None:
-        units *= 1 + bits // 512 + (bits // 2048) ** 2
-        self.spent += units
-        tally.count(units)
-        if self.spent > self.limit:
-            raise Undecided(
-                f"the search for evidence is past its limit of {self.limit:,} units of work"
-            )
 
 
 class Unending(Undecided):

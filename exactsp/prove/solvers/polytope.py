@@ -5,7 +5,7 @@ from itertools import product
 
 from exactsp.kernel.base import Rational
 from exactsp.prove.solvers.algebra import primitive
-from exactsp.prove.solvers.lp import Work
+from exactsp.prove.work import Work
 
 Point = tuple[int, ...]  # counts
 Linear = Sequence[Rational]  # its value at each point mass
