@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from exactsp.kernel.base import Json
+from exactsp.kernel.claim import Setting
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.losses import Loss
 from exactsp.kernel.spaces import Part, Space, Structure
@@ -68,6 +70,51 @@ class CoqEvidence(NamedTuple):
     weights: Mapping[Part, tuple[int, int]] = {}  # (a, k) for a · 2^k
     dual: Mapping[Structure, int] = {}  # its total is a multiple of the distribution's
     accuracy: int = 1
+
+
+@dataclass
+class Findings:
+    """What one search on one space has seen. It stays valid if the search is interrupted."""
+
+    setting: Setting
+    candidates: int = 0
+    exhausted: int = 0  # every corpus up to this total was tried
+    undecided: list[int] = field(default_factory=list)  # the totals of those without a verdict
+    failure: Distribution | None = None
+    tie: Distribution | None = None
+    ran_out: bool = False  # of corpora that meet what is given
+    tired: bool = False  # its budget is spent
+
+
+@dataclass
+class Account:
+    """How `decide` went. `proof`, or else `failure`, or else `tie`, holds what was proved."""
+
+    own: Findings  # on the space itself
+    suspected: Findings  # among the distributions that the proof's open cases suggest
+    smallest: bool
+    unique_mode: bool
+    seeds: list[Findings] = field(default_factory=list)  # on shorter sentences
+    proof: Theorem | None = None  # for every distribution
+    failure: Theorem | None = None
+    source: Findings | None = None  # of the failure
+    tie: Theorem | None = None
+    no_worse: Json | None = None  # evidence for the verdict `tie` that lacks only a witness
+    obstacle: str = ""  # to a proof by descent
+    too_large: bool = False  # the space, to enumerate
+    interrupted: bool = False
+
+    @property
+    def candidates(self) -> int:
+        return sum(found.candidates for found in (*self.seeds, self.own))
+
+    @property
+    def minimal(self) -> bool:
+        own = self.own
+        if own is not self.source or not own.failure:
+            return False
+        total = own.failure.total
+        return own.exhausted == total - 1 and all(other >= total for other in own.undecided)
 
 
 class CalibrationPoint(NamedTuple):

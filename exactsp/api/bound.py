@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from exactsp.api.decide import Inconclusive, settle
-from exactsp.api.hunt import Hunt, require_budget
+from exactsp.api.decide import Inconclusive, decision, on_seeds, require_budget
 from exactsp.api.setting import AnyCosts, AnyGiven, AnyLoss, Costs, make_setting
 from exactsp.api.space import Space
 from exactsp.api.steady import steady
@@ -11,12 +10,12 @@ from exactsp.api.target import AnyTarget
 from exactsp.api.theorem import Theorem, posed_on
 from exactsp.kernel import spaces
 from exactsp.kernel.base import require
-from exactsp.kernel.claim import Setting
 from exactsp.kernel.losses import LOSSES
 from exactsp.kernel.losses.loss import AnyMarginal
 from exactsp.model.names import name_of
-from exactsp.prove import Undecided, beside
-from exactsp.prove.search.trials import Progress
+from exactsp.prove import Undecided, hunt
+from exactsp.prove.hunt import Progress, Request
+from exactsp.records import Account
 
 
 def bound(
@@ -56,41 +55,27 @@ def answer(
             not any_loss, f"{AnyMarginal.name} is for decide; a bound needs one loss, such as nll"
         )
     pose = partial(make_setting, space, loss, target, decoder, costs, given)
-
-    def ask() -> Theorem:
-        # A tie already rules out every bound, but the smallest example is one that fails strictly.
-        enough = not smallest
-        hunt = Hunt(pose(), loss, budget, smallest, unique_mode, progress, ties_suffice=enough)
-        return _bound_or_example(hunt, target, costs, budget)
-
-    return steady(ask, pose)
+    # A tie already rules out every bound, but the smallest example is one that fails strictly.
+    request = Request(budget, smallest, unique_mode, progress, ties_suffice=not smallest)
+    shorter = on_seeds(space, loss, target, decoder, costs)
+    return steady(lambda: _bound_or_example(hunt.decide(pose(), request, shorter), budget), pose)
 
 
-def _bound_or_example(
-    hunt: Hunt, target: AnyTarget | None, costs: AnyCosts | None, budget: int | None
-) -> Theorem:
+def _bound_or_example(account: Account, budget: int | None) -> Theorem:
     try:
-        example, known = settle(hunt, target, costs).example, "the loss is consistent, but"
+        example, known = decision(account).example, "the loss is consistent, but"
     except Inconclusive as error:
         if error.search.interrupted and not error.example:
             raise
         example, known = error.example, "no counterexample was found, and"
     if example:
         return example
-    if hunt.interrupted:
+    if account.interrupted:
         stopped = Undecided(f"{known} no regret bound was proved: it was interrupted")
         stopped.interrupted = True
         raise stopped
+    setting = account.own.setting
     try:
-        return posed_on(hunt.setting.space, _prove(hunt.setting, budget))
+        return posed_on(setting.space, Theorem(hunt.bound(setting, budget)))
     except Undecided as error:
         raise Undecided(f"{known} no regret bound was proved: {error}") from None
-
-
-def _prove(setting: Setting, budget: int | None) -> Theorem:
-    effort = budget and beside.effort(setting, budget)
-    if effort and not beside.affords(setting, effort):
-        raise Undecided("on so many structures it needs a larger budget")
-    from exactsp.prove.descent.bound import prove
-
-    return Theorem(prove(setting, effort))

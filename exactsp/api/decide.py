@@ -1,35 +1,39 @@
 """Is a loss consistent on a space at all? A rule for every distribution, or a counterexample."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 
-from exactsp import families, notation
-from exactsp.api.hunt import Hunt, Search, require_budget
 from exactsp.api.setting import AnyCosts, AnyGiven, AnyLoss, Costs, make_setting
 from exactsp.api.space import Space
 from exactsp.api.steady import steady
 from exactsp.api.target import AnyTarget, on_seed
 from exactsp.api.theorem import Theorem, posed_on
 from exactsp.kernel import spaces
-from exactsp.kernel import verify as checker
-from exactsp.kernel.base import InputError, Meter, TooLarge, require
+from exactsp.kernel.base import Meter, require
 from exactsp.kernel.claim import Setting
-from exactsp.kernel.distribution import Distribution, read_distribution
-from exactsp.kernel.given import Conditions, FullSupport, Given
+from exactsp.kernel.distribution import read_distribution
+from exactsp.kernel.given import Given
 from exactsp.kernel.losses import LOSSES
 from exactsp.kernel.losses.loss import AnyMarginal
 from exactsp.kernel.losses.smooth import Nll
-from exactsp.kernel.rules import RULES
-from exactsp.kernel.targets import F1
 from exactsp.model.names import name_of
-from exactsp.prove import Undecided, every, instance
-from exactsp.prove.long import evidence as long
-from exactsp.prove.search import padding
-from exactsp.prove.search.trials import Progress
-from exactsp.prove.twins import twins
+from exactsp.prove import Undecided, hunt, instance, twins
+from exactsp.prove.hunt import Progress, Request
+from exactsp.records import Account
+from exactsp.render.account import describe
 
-_FOR_TWINS = f"{AnyMarginal.name} is for the target zero-one with the decoder map"
+
+@dataclass(frozen=True)
+class Search:
+    """What a search covered. This rests on the search; the kernel does not check it."""
+
+    candidates: int
+    exhausted: int
+    """On the space itself, every corpus up to this total count was tried, if it is given."""
+    minimal: bool
+    """Every corpus of a smaller total count was decided, and none fails strictly."""
+    interrupted: bool
+    description: str
 
 
 class Decision(Theorem):
@@ -126,78 +130,45 @@ def answer(
     require_budget(budget)
     names = (*LOSSES, AnyMarginal.name)
     if not callable(loss) and name_of(loss, "loss", names) == AnyMarginal.name:
-        require(not callable(target), _FOR_TWINS)
+        require(not callable(target), twins.ONLY_FOR)
         require(given is None, f"{AnyMarginal.name} takes no given; name a loss, such as separable")
         loss = Nll.name  # without twins, this loss of that form is consistent
-        if found := _twins(make_setting(space, loss, target, decoder, costs)):
+        if found := twins.prove(make_setting(space, loss, target, decoder, costs)):
             return posed_on(space, Decision(found))
     pose = partial(make_setting, space, loss, target, decoder, costs, given)
-
-    def ask() -> Decision:
-        return settle(Hunt(pose(), loss, budget, smallest, unique_mode, progress), target, costs)
-
-    return steady(ask, pose)
+    request = Request(budget, smallest, unique_mode, progress)
+    shorter = on_seeds(space, loss, target, decoder, costs)
+    return steady(lambda: decision(hunt.decide(pose(), request, shorter)), pose)
 
 
-def settle(hunt: Hunt, target: AnyTarget | None, costs: AnyCosts | None) -> Decision:
-    """By a rule that needs no search, or else by the hunt."""
-    setting, space, loss = hunt.setting, hunt.setting.space, hunt.loss
-    if evidence := every.find(setting):
-        return posed_on(space, Decision(every.accept(setting, "all", evidence)))
-    if isinstance(setting.target, F1) and not long.applies(setting):
-        families.structures(space)  # an example on fewer words could not be proved here
-
-    def smaller() -> Iterator[Setting]:
-        for seed, condition in _seeds(setting.given) if costs is None else ():
-            with suppress(InputError):  # a user's functions need not make sense on fewer words
-                yield make_setting(
-                    seed, loss, on_seed(target, space), setting.decoder.name, None, condition
-                )
-
-    search = hunt.run(smaller)
-    if hunt.proof:
-        return posed_on(space, Decision(hunt.proof))
-    if hunt.failure:
-        return posed_on(space, Decision(hunt.failure, search))
-    raise Inconclusive(search, posed_on(space, Decision(hunt.tie)) if hunt.tie else None, setting)
+def require_budget(budget: object) -> None:
+    counted = budget is None or (type(budget) is int and budget > 0)
+    require(counted, "the budget must be a positive count of candidates")
 
 
-def _seeds(given: Given) -> Iterator[tuple[spaces.Space, Given]]:
-    """Shorter spaces, each with what a corpus there must meet to be given once it is padded."""
-    if isinstance(given, FullSupport):
-        return  # padding leaves structures out
-    for seed in padding.seeds(given.space):
-        if isinstance(given, Conditions):
-            from exactsp.prove.search.region import restricted
+def on_seeds(
+    space: spaces.Space,
+    loss: AnyLoss,
+    target: AnyTarget | None,
+    decoder: str,
+    costs: AnyCosts | None,
+) -> hunt.Pose | None:
+    """How to ask the same on a shorter sentence. A table of costs has no meaning there."""
 
-            with suppress(Undecided, TooLarge):
-                if condition := restricted(given, seed):
-                    yield seed, condition
-        else:
-            yield seed, type(given)(seed)
+    def pose(seed: spaces.Space, given: Given) -> Setting:
+        return make_setting(seed, loss, on_seed(target, space), decoder, None, given)
 
-
-def _twins(setting: Setting) -> checker.Theorem | None:
-    space, rule = setting.space, RULES["twins"]
-    require(rule.applies(setting), _FOR_TWINS)
-    if (pair := twins(space)) is None:
-        return None
-    any_loss = Setting(space, AnyMarginal(), setting.target, setting.decoder)
-    both = [notation.write_distribution(space, p) for p in pair]
-    return every.accept(any_loss, both, {"rule": rule.name})
+    return pose if costs is None else None
 
 
-def simplex(setting: Setting) -> tuple[int, dict[tuple[int, int, int], str]]:
-    """The kernel's verdict on a grid over the distributions on three structures."""
-    steps = 48 if setting.loss.ranks_by_product or setting.decoder.decode else 24
-    verdicts = {}
-    for a in range(steps + 1):
-        for b in range(steps + 1 - a):
-            point = (a, b, steps - a - b)
-            p = Distribution(dict(zip(setting.space.structures, point, strict=True)))
-            verdicts[point] = "not given"
-            if setting.given.holds(p, Meter()):
-                verdicts[point] = "undecided"
-                with suppress(Undecided):
-                    verdicts[point] = instance.verdict(setting, p)
-    return steps, verdicts
+def decision(account: Account) -> Decision:
+    """Raises `Inconclusive` if the account holds no answer."""
+    own, space = account.own, account.own.setting.space
+    if account.proof:
+        return posed_on(space, Decision(account.proof))
+    words = describe(account)
+    search = Search(account.candidates, own.exhausted, account.minimal, account.interrupted, words)
+    if account.failure:
+        return posed_on(space, Decision(account.failure, search))
+    tie = posed_on(space, Decision(account.tie)) if account.tie else None
+    raise Inconclusive(search, tie, own.setting)

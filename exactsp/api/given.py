@@ -15,7 +15,7 @@ from exactsp.model import calls
 from exactsp.model.expression import PROBABILITY, Expression, Sum, lift
 from exactsp.model.numbers import coefficient
 from exactsp.model.values import guard
-from exactsp.prove.search.region import with_example
+from exactsp.prove.search.conditions import with_example
 from exactsp.read.structures import structure
 
 NOT_LINEAR = "given must be linear in p: add probabilities, and multiply or divide them by numbers"

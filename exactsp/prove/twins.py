@@ -1,28 +1,30 @@
 """Twins: two distributions with the same marginals and no mode in common."""
 
-from collections.abc import Sequence
 from itertools import combinations
 
-from exactsp import families
-from exactsp.kernel.base import TooLarge
+from exactsp import families, notation
+from exactsp.kernel.base import TooLarge, require
+from exactsp.kernel.claim import Setting
 from exactsp.kernel.distribution import Distribution
+from exactsp.kernel.losses.loss import AnyMarginal
+from exactsp.kernel.rules import RULES
 from exactsp.kernel.spaces import Space, Structure
-from exactsp.notation import parts_of
+from exactsp.kernel.verify import Theorem
+from exactsp.prove.every import MAX_INDEPENDENT, accept, incidence
 from exactsp.prove.search import padding
 
-MAX_INDEPENDENT = 1000  # structures
+ONLY_FOR = f"{AnyMarginal.name} is for the target zero-one with the decoder map"
 
 
-def incidence(space: Space, structures: Sequence[Structure]) -> list[list[int]]:
-    parts = parts_of(space)
-    return [[int(y[slot] == value) for slot, value in parts] for y in structures]
-
-
-def twins(space: Space) -> tuple[Distribution, Distribution] | None:
-    """The two sides of an affine dependence; None if the space is affinely independent."""
+def prove(setting: Setting) -> Theorem | None:
+    """By the two sides of an affine dependence; None if the space is affinely independent."""
+    space, rule = setting.space, RULES["twins"]
+    require(rule.applies(setting), ONLY_FOR)
+    any_loss = Setting(space, AnyMarginal(), setting.target, setting.decoder)
     for seed in (*padding.seeds(space), space):
         if sides := _dependence(seed):
-            return padding.pad(sides[0], seed, space), padding.pad(sides[1], seed, space)
+            both = [notation.write_distribution(space, padding.pad(p, seed, space)) for p in sides]
+            return accept(any_loss, both, {"rule": rule.name})
     return None
 
 
@@ -37,7 +39,7 @@ def _dependence(space: Space) -> tuple[Distribution, Distribution] | None:
 
     from exactsp.prove.solvers.algebra import null_space
 
-    some = space.structures[: len(parts_of(space)) + 1]
+    some = space.structures[: len(notation.parts_of(space)) + 1]
     if len(some) > MAX_INDEPENDENT:
         raise TooLarge(f"twins are sought among at most {MAX_INDEPENDENT:,} structures")
     found = null_space(list(zip(*incidence(space, some), strict=True)), len(some))

@@ -11,10 +11,11 @@ import pytest
 
 import exactsp
 from exactsp import logsumexp
-from exactsp.api import hunt
 from exactsp.api.setting import make_setting
+from exactsp.prove import hunt
 from exactsp.prove.search import candidates as corpora
-from exactsp.prove.search import trials as search
+from exactsp.prove.search.corpora import Corpora
+from exactsp.prove.search.judge import Judge
 from support import brute
 
 TREES = ("multi-root", "single-root", "projective-multi-root", "projective-single-root")
@@ -126,7 +127,7 @@ def test_the_verdicts_of_the_search_are_right(name):
     space, Y, rng = exactsp.space(name, 3), brute.space(name, 3), random.Random(1)
     settings = product(["separable"], ("zero-one", "hamming"), ("map", "marginal", "greedy"))
     for setting in (*settings, ("nll", "zero-one", "map")):
-        judge = search.Judge(make_setting(space.kernel, *setting, None))
+        judge = Judge(make_setting(space.kernel, *setting, None))
         for _ in range(12):
             chosen = rng.sample(range(len(Y)), 4)
             counts = sorted((rng.randint(1, 3) for _ in chosen), reverse=True)
@@ -135,9 +136,9 @@ def test_the_verdicts_of_the_search_are_right(name):
 
 
 def test_an_undecided_smaller_corpus_spoils_minimality(monkeypatch):
-    real = search.Judge.verdict
+    real = Judge.verdict
     monkeypatch.setattr(
-        search.Judge, "verdict", lambda self, c: "undecided" if c[1] == (2, 1) else real(self, c)
+        Judge, "verdict", lambda self, c: "undecided" if c[1] == (2, 1) else real(self, c)
     )
     found = exactsp.decide(BIO, smallest=True)
     assert not found.search.minimal
@@ -267,7 +268,7 @@ def interrupt(*_):
 
 
 def test_an_interrupt_with_nothing_in_hand(monkeypatch, command):
-    monkeypatch.setattr(search.Judge, "verdict", interrupt)
+    monkeypatch.setattr(Judge, "verdict", interrupt)
     run = command("decide", "--space", "bio", "--size", 2, "--json")
     assert (run.status, run.json["search"]["interrupted"]) == (3, True)
 
@@ -287,7 +288,7 @@ def test_an_interrupt_keeps_the_padded_example(monkeypatch):
 def test_an_interrupt_keeps_the_example_that_was_being_shrunk(monkeypatch):
     monkeypatch.setattr(hunt, "AFTER_INTERRUPT", 600)
     monkeypatch.setattr(corpora, "by_total", lambda *_: iter(()))
-    monkeypatch.setattr(search, "_shrunk", interrupt)
+    monkeypatch.setattr(Corpora, "smaller", interrupt)
     found = exactsp.decide(BIO)
     assert found.verdict == "inconsistent"
     assert found.search.interrupted and not found.search.minimal
@@ -354,7 +355,7 @@ def test_two_symmetries_serve_for_many_classes():
 
 def test_the_default_budget_counts_work_and_a_given_one_does_not(monkeypatch):
     monkeypatch.setattr(hunt, "ALLOWANCE", 100_000)
-    monkeypatch.setattr(hunt.Beside, "step", lambda *_, **__: False)
+    monkeypatch.setattr(hunt.Hunt, "_prove", lambda _: None)
 
     def tried(budget):
         with pytest.raises(exactsp.Undecided, match="The budget is spent") as caught:

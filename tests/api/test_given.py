@@ -10,9 +10,8 @@ import numpy as np
 import pytest
 
 import exactsp
-from exactsp.api.decide import simplex
 from exactsp.api.setting import make_setting
-from exactsp.prove.search.trials import Judge
+from exactsp.prove.search.judge import Judge, simplex
 from support import brute
 
 TREES = exactsp.space("multi-root", 2)

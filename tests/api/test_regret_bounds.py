@@ -15,7 +15,7 @@ from exactsp import maximum, softplus
 from exactsp.api.calibration import picture
 from exactsp.prove.calibration import points
 from exactsp.prove.calibration.excess import Excess
-from exactsp.prove.descent.model import Model
+from exactsp.prove.descent.model import DescentModel
 from exactsp.render.latex import compile_pdf
 
 BINARY = exactsp.space("multiclass", labels=["+1", "-1"])
@@ -57,7 +57,7 @@ def test_the_logistic_loss_traces_the_entropy():
 def test_the_adversarial_loss_has_a_third_and_no_distribution_is_below_its_dots():
     theorem = exactsp.bound(THREE, adversarial)
     found = calibration(theorem.expect("consistent", constant="1/3", power=1, sharp=True))
-    excess, grid = Excess(Model(theorem.kernel.claim.setting)), []
+    excess, grid = Excess(DescentModel(theorem.kernel.claim.setting)), []
     for p in (p for p in product(range(13), repeat=3) if sum(p) == 12):
         z = THREE.kernel.structures[0]
         grid.append((Fraction(max(p) - p[0], 12), excess.estimate(p, z) * excess.model.units.risk))

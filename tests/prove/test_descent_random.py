@@ -9,6 +9,7 @@ from collections import Counter
 from contextlib import suppress
 from fractions import Fraction
 from functools import cache
+from itertools import count
 
 import numpy as np
 import pytest
@@ -19,9 +20,12 @@ from exactsp.api.setting import make_setting
 from exactsp.kernel.base import Meter
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.losses import LOSSES
-from exactsp.prove import instance
+from exactsp.prove import every, instance
 from exactsp.prove.descent import bound
-from exactsp.prove.descent.attempt import Attempt
+from exactsp.prove.descent.model import DescentModel, giving_up
+from exactsp.prove.descent.search import Open, evidence
+from exactsp.prove.search.candidates import near
+from exactsp.prove.search.judge import Judge
 from support import brute
 from support.drawing import STEPS, Drawn, value
 from support.optimise import vectors
@@ -43,22 +47,31 @@ def proved(seed):
     """The verdict for every distribution, if descent proves one."""
     drawn = Drawn(seed)
     try:
-        attempt = Attempt(setting := setting_of(drawn))
+        setting = setting_of(drawn)
     except exactsp.InputError as error:  # a drawn loss may leave a score untrained
         assert "does not depend" in str(error)
         return None
-    for _ in range(STEPS):
-        if not attempt.finished:
-            attempt.step()
-    if attempt.theorem:
-        return attempt.theorem.verdict
-    near = [p for p in attempt.suspects if setting.given.holds(p, Meter())]
-    for p in (
-        [*(distribution(setting, x) for x in drawn.grid(6)), *near] if attempt.no_worse else ()
-    ):
+    steps = count()
+
+    def turn(work):
+        if next(steps) > STEPS:
+            raise exactsp.Undecided("it takes too long for a test")
+
+    try:
+        with giving_up():
+            model = DescentModel(setting, turn=turn)
+            try:
+                return every.accept(setting, "all", evidence(model, tie=False)).verdict
+            except Open as error:
+                suspects = map(Judge(setting).distribution, near(error.p))
+            no_worse = evidence(model, tie=True)
+    except exactsp.Undecided:
+        return None
+    given = [p for p in suspects if setting.given.holds(p, Meter())]
+    for p in [*(distribution(setting, x) for x in drawn.grid(6)), *given]:
         with suppress(exactsp.Undecided):
             if (tie := instance.prove(setting, p)).verdict == "tie":
-                return attempt.with_witness(tie).verdict
+                return every.with_witness(no_worse, tie).verdict
     return None
 
 

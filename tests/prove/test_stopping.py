@@ -12,9 +12,8 @@ import pytest
 import exactsp
 from exactsp import __main__ as program
 from exactsp import cli, progress
-from exactsp.api import hunt
-from exactsp.prove import beside, instance
-from exactsp.prove.descent import attempt, model
+from exactsp.prove import budget, hunt, instance
+from exactsp.prove.descent import model
 from exactsp.prove.solvers import apart
 
 THREE = exactsp.space("multiclass", 3)
@@ -43,11 +42,11 @@ def ce(w, y):
 
 def test_a_last_proof_after_ctrl_c_is_cut_short(monkeypatch):
     def stop_once_it_ties(self):
-        if any(found.tie for found in self.log):
+        if self.account.own.tie:
             interrupt()
 
     monkeypatch.setattr(hunt, "AFTER_INTERRUPT", 0.01)
-    monkeypatch.setattr(hunt.Hunt, "_prove", stop_once_it_ties)
+    monkeypatch.setattr(hunt.Hunt, "_settled", stop_once_it_ties)
     monkeypatch.setattr(instance, "prove", for_ever)
     with pytest.raises(exactsp.Undecided, match=r"interrupted\. It saw a tie .* no certificate"):
         exactsp.decide(THREE, "hinge")
@@ -61,15 +60,15 @@ def test_a_block_that_ends_in_time_leaves_no_timer():
 
 
 def test_no_bound_is_begun_after_ctrl_c(monkeypatch):
-    step = attempt.Attempt.step
+    prove = hunt.Hunt._prove
 
     def stop_once_proved(self):
-        step(self)
-        if self.theorem:
+        prove(self)
+        if self.account.proof:
             interrupt()
 
     monkeypatch.setattr(hunt, "AFTER_INTERRUPT", 600)
-    monkeypatch.setattr(attempt.Attempt, "step", stop_once_proved)
+    monkeypatch.setattr(hunt.Hunt, "_prove", stop_once_proved)
     with pytest.raises(exactsp.Undecided, match=r"is consistent, but .* interrupted"):
         exactsp.bound(THREE, ce)
 
@@ -130,7 +129,9 @@ def test_calls_apart_give_the_same_certificate(loss, monkeypatch):
 
 
 def test_a_small_budget_starts_no_large_proof(monkeypatch, command):
-    monkeypatch.setattr(model.Model, "__init__", lambda *_: pytest.fail("a proof was started"))
+    monkeypatch.setattr(
+        model.DescentModel, "__init__", lambda *_: pytest.fail("a proof was started")
+    )
     run = command("bound", "--space", "multiclass", "--size", 100, "--loss", "nll", "--budget", 1)
     assert run.status == 3 and "budget" in run.out
     with pytest.raises(exactsp.Undecided, match="larger budget"):
@@ -140,13 +141,13 @@ def test_a_small_budget_starts_no_large_proof(monkeypatch, command):
 
 
 def test_the_budget_is_the_limit_of_the_work_on_a_bound(monkeypatch):
-    monkeypatch.setattr(beside, "LEAST_EFFORT", 0)
-    monkeypatch.setattr(beside, "affords", lambda *_: True)
+    monkeypatch.setattr(budget, "LEAST_EFFORT", 0)
+    monkeypatch.setattr(budget, "require_start", lambda *_: None)
     with pytest.raises(exactsp.Undecided, match="limit of 8,000 units"):
         exactsp.bound(exactsp.space("multiclass", 6), "nll", budget=1)
 
 
-@pytest.mark.parametrize("budget", [0, 2.5, "9", True])
-def test_the_budget_of_a_bound_is_a_positive_count(budget):
+@pytest.mark.parametrize("count", [0, 2.5, "9", True])
+def test_the_budget_of_a_bound_is_a_positive_count(count):
     with pytest.raises(exactsp.InputError, match="budget"):
-        exactsp.bound(THREE, "nll", budget=budget)
+        exactsp.bound(THREE, "nll", budget=count)

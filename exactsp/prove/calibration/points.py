@@ -15,7 +15,7 @@ from exactsp.prove import Undecided
 from exactsp.prove.calibration import trials, vertices
 from exactsp.prove.calibration.excess import Excess
 from exactsp.prove.calibration.regions import Sample, regions
-from exactsp.prove.descent.model import Model, giving_up
+from exactsp.prove.descent.model import DescentModel, giving_up
 from exactsp.prove.work import Work
 from exactsp.records import Calibration, CalibrationPoint
 
@@ -31,7 +31,7 @@ def calibration(setting: Setting, bound: Bound) -> Calibration:
     """Raises `Undecided`, with the reason."""
     report("drawing the calibration function")
     with giving_up():
-        model = Model(setting)
+        model = DescentModel(setting)
         model.work, units = Work(WORK), model.units
         bound = bound._replace(constant=bound.constant * units.cost**bound.power / units.risk)
         _require_small(model)
@@ -41,10 +41,10 @@ def calibration(setting: Setting, bound: Bound) -> Calibration:
             raise Undecided("no prediction has any regret")
         levels = [most * Fraction(k, LEVELS) for k in range(1, LEVELS + 1)]
         excess, found = Excess(model), []
-        if excess.is_linear:
+        if excess.exact:
             model.work.limit = model.work.spent + WORK_ON_VERTICES
             with suppress(Undecided):  # there are too many
-                found = list(vertices.samples(excess, pieces, levels, bound))
+                found = list(vertices.samples(excess.exact, pieces, levels, bound))
             model.work.limit = model.work.spent + WORK
         exhaustive = bool(found)
         found = found or trials.samples(excess, pieces, levels, _breadth(excess))
@@ -62,12 +62,12 @@ def _options(problem: Problem) -> int:
 def _breadth(excess: Excess) -> int:
     """How many distributions to compare at once: fewer, if each takes long."""
     problem = excess.problem
-    kinked = not excess.is_linear and any(term.atom.piecewise_linear for term in problem.terms)
+    kinked = not excess.exact and any(term.atom.piecewise_linear for term in problem.terms)
     cost = _options(problem) * (KINKED if kinked else 1)
     return min(max(EFFORT // cost, MIN_BREADTH), MAX_BREADTH)
 
 
-def _require_small(model: Model) -> None:
+def _require_small(model: DescentModel) -> None:
     problem = model.problem
     if _options(problem) > MAX_OPTIONS:
         raise Undecided(f"there are more than {MAX_OPTIONS} options and outputs")
@@ -80,7 +80,7 @@ def _point(excess: Excess, found: Sequence[Sample], level: Fraction) -> Calibrat
     best = min((sample for sample in found if sample.regret >= level), default=None)
     if best is None:
         return None
-    p = excess.distribution(best.p)
+    p = excess.model.distribution(best.p)
     bayes = excess.problem.setting.target.bayes(p, Meter())
     low, high = excess.checked(best.p, best.output)
     if Fraction(bayes.excess(best.output), bayes.scale) < level or high - low > WIDEST * high:

@@ -8,35 +8,24 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from exactsp.kernel.claim import Bound
-from exactsp.kernel.facts import EQUAL
-from exactsp.kernel.forms import ONE
-from exactsp.prove.calibration.excess import Excess
-from exactsp.prove.calibration.regions import Region, Sample
+from exactsp.prove.calibration.regions import RegretRegion, Sample
+from exactsp.prove.descent.least_risk import LeastRisk
 from exactsp.prove.solvers.algebra import primitive
-from exactsp.prove.solvers.polytope import Point, Polytope, dot
+from exactsp.prove.solvers.polytope import Polytope, Vertex, dot
 
 
-def _under_least_risk(excess: Excess, region: Region) -> Polytope:
+def _under_least_risk(least: LeastRisk, region: RegretRegion) -> Polytope:
     """A last coordinate holds the height above the plane through H at the point masses."""
-    model, size = excess.model, len(region.spelled)
-    masses = Polytope.simplex(size, model.work).vertices
-    plane = [excess.lowest(p, None)[0] for p in masses]
+    model, size = least.model, len(region.spelled)
+    plane = [least.at(p).value for p in Polytope.simplex(size, model.work).vertices]
 
-    def under_optimum(p: Point) -> list[Fraction]:
-        w = excess.lowest(p, None)[1]
-        losses = [
-            sum(x if key == ONE else x * w.get(str(key), 0) for key, x in form.items())
-            for form in excess.losses.values()
-        ]
-        return [*(loss - base for loss, base in zip(losses, plane, strict=True)), Fraction(-1)]
+    def under_optimum(p: Vertex) -> list[Fraction]:
+        return [*(x - base for x, base in zip(least.tangent(p), plane, strict=True)), Fraction(-1)]
 
     polytope = Polytope.simplex(size + 1, model.work).cut(under_optimum((1,) * size))
-    for form, relation in region.facts.values():
-        values = [*model.values(form), 0]
-        polytope = polytope.cut(values)
-        if relation == EQUAL:
-            polytope = polytope.cut([-x for x in values])
-    settled: set[Point] = set()
+    for values in model.inequalities(region.facts):
+        polytope = polytope.cut([*values, 0])
+    settled: set[Vertex] = set()
     while vertex := next((x for x in polytope.vertices if x[-1] and x not in settled), None):
         ceiling = under_optimum(_counts(vertex))
         if dot(ceiling, vertex) < 0:
@@ -45,19 +34,19 @@ def _under_least_risk(excess: Excess, region: Region) -> Polytope:
     return polytope
 
 
-def _counts(vertex: Point) -> Point:
+def _counts(vertex: Vertex) -> Vertex:
     return tuple(primitive(vertex[:-1]))
 
 
 def samples(
-    excess: Excess, regions: Sequence[Region], levels: Sequence[Fraction], bound: Bound
+    least: LeastRisk, regions: Sequence[RegretRegion], levels: Sequence[Fraction], bound: Bound
 ) -> Iterator[Sample]:
     """For each level, the least excess among all distributions with at least that regret."""
-    polytopes = [_under_least_risk(excess, region) for region in regions]
+    polytopes = [_under_least_risk(least, region) for region in regions]
     for level in levels:
         candidates = set()
         for region, polytope in zip(regions, polytopes, strict=True):
-            regret = excess.model.values(region.regret)
+            regret = least.model.values(region.regret)
             enough = polytope.cut([*(x - level for x in regret), 0])
             for p in map(_counts, enough.vertices):
                 candidates.add((Fraction(dot(regret, p), sum(p)), p, region.output))
@@ -65,7 +54,7 @@ def samples(
         for size, p, z in sorted(candidates):
             if best and best.excess <= bound.constant * size**bound.power:
                 break  # by the theorem, the rest have no less
-            sample = Sample(excess.estimate(p, z), size, p, z)
+            sample = Sample(least.excess(p, z) / sum(p), size, p, z)
             best = min(best, sample) if best else sample
         if best:
             yield best

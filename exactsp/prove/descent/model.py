@@ -1,6 +1,6 @@
 """A problem's facts as rows of floats, and the parts of a proof that all goals share."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
@@ -9,6 +9,7 @@ import numpy as np
 
 from exactsp.kernel.base import InputError, Json, Meter, Rational
 from exactsp.kernel.claim import Setting
+from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.facts import EQUAL, Fact, Facts
 from exactsp.kernel.forms import ONE, Form, Key, as_rational, enclose, unknowns
 from exactsp.kernel.losses.expansion import Program
@@ -65,15 +66,23 @@ def written(numbers: Mapping[str, Rational]) -> dict[str, str]:
     return {name: write(x) for name, x in sorted(numbers.items()) if x}
 
 
-class Model:
+class DescentModel:
     """The problem is in `units`. Column 0 is the constant; then come unknowns, tops and slopes."""
 
-    def __init__(self, setting: Setting, effort: int = MAX_WORK) -> None:
+    def __init__(
+        self,
+        setting: Setting,
+        effort: int | None = None,
+        turn: Callable[[int], None] = lambda work: None,
+    ) -> None:
+        """`turn` is called between cases with the work done since, and may raise to end a proof."""
         RULES[Descent.name].admit(setting)
         meter = Meter()
         posed, self.units = in_units(setting, meter)
         self.problem = problem = Problem(posed, meter)
-        problem.meter, self.work = Unmetered(), Work(min(effort, MAX_WORK))
+        problem.meter, self.work = Unmetered(), Work(min(effort or MAX_WORK, MAX_WORK))
+        self._turn, self._reported = turn, 0
+        self.is_linear = all(term.atom.piecewise_linear for term in problem.terms)
         self.names = sorted(problem.unknowns)
         tops = [name for site in problem.sites for name in site.top or () if name in problem.tops]
         self.slopes = dict.fromkeys(
@@ -85,6 +94,10 @@ class Model:
         self.column = {key: i for i, key in enumerate(self.keys)}
         self.affine = len(self.keys) - len(self.slopes)  # the number of columns before the slopes
         self._rows: dict[int, tuple[Form, Any]] = {}
+
+    def pause(self) -> None:
+        work, self._reported = self.work.spent - self._reported, self.work.spent
+        self._turn(work)
 
     def row(self, form: Form) -> Any:
         if id(form) not in self._rows:  # keeping the form keeps its id from being used again
@@ -107,21 +120,35 @@ class Model:
         plain = self.plain(form)
         return [self.problem.at(plain, y) for y in self.problem.spelled]
 
+    def inequalities(self, about_p: Facts) -> list[list[Rational]]:
+        """The values of forms that are not negative on the closure, and that cut the simplex."""
+        forms = []
+        for form, relation in about_p.values():
+            values = self.values(form)
+            forms += [values, [-x for x in values]] if relation == EQUAL else [values]
+        return [values for values in forms if min(values) < 0]
+
+    def distribution(self, counts: Iterable[int]) -> Distribution:
+        return Distribution(dict(zip(self.problem.spelled, counts, strict=True)))
+
     def without_slopes(self, facts: Facts) -> dict[str, Fact]:
         return {name: x for name, x in facts.items() if self.slopes.keys().isdisjoint(x.form)}
+
+    @cached_property
+    def weights(self) -> Any:
+        """Of each term, in the loss of each structure."""
+        terms = range(len(self.problem.terms))
+        return np.array(
+            [[x.get(k, 0) for k in terms] for x in self.problem.weights.values()], float
+        )
 
     @cached_property
     def domain(self) -> dict[str, Fact]:
         return self.without_slopes(self.problem.always)
 
-    def find_orbits(self) -> Iterator[int]:
-        """A step at a time, each with its work."""
-        self.orbits = yield from representatives(self.problem)
-
     @cached_property
     def orbits(self) -> Orbits:
-        list(self.find_orbits())
-        return self.orbits
+        return representatives(self.problem, self._turn)
 
     def point(self, values: Mapping[str, Rational]) -> dict[str, str]:
         return written({name: x for name, x in values.items() if name in self.problem.unknowns})
@@ -159,7 +186,7 @@ class Model:
         }
         lowest = Polyhedron(facts, self.work).lowest({}) if facts else None
         return {
-            "point": self.point(lowest[1] if lowest else {}),
+            "point": self.point(lowest.point if lowest else {}),
             "floors": [self.stationary(program) for program in self.problem.programs.values()],
             "symmetries": self.orbits[1],
         }

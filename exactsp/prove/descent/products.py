@@ -14,16 +14,17 @@ import numpy as np
 
 from exactsp.kernel.base import Rational
 from exactsp.kernel.facts import ABOVE, EQUAL, Fact, Facts
-from exactsp.kernel.forms import Key
+from exactsp.kernel.forms import ONE, Key
 from exactsp.kernel.rules.descent.problem import REGRET, UNIT, Polynomial
 from exactsp.prove import Undecided
 from exactsp.prove.descent.coupling import Coupling
-from exactsp.prove.descent.model import Model, has_logs
+from exactsp.prove.descent.model import DescentModel, has_logs
 from exactsp.prove.solvers.approximate import Entries, Equations
 from exactsp.prove.solvers.combination import Column, Cone, Vector, rounded_combination
 
 MAX_CELLS, TOO_LARGE = 600_000, "its linear programs are too large"
-GAIN, SCALE = (REGRET, UNIT), "scale"
+TOO_CLOSE = "a case is too close for floating point"
+GAIN, SCALE, SHORTFALL = (REGRET, UNIT), "scale", "shortfall"
 
 
 class Monomial(NamedTuple):
@@ -34,8 +35,15 @@ class Monomial(NamedTuple):
 def coefficients(polynomial: Polynomial, factor: Rational = 1) -> dict[Any, Rational]:
     forms = enumerate(polynomial.values())
     return {
-        Monomial(i, key): factor * x for i, form in forms for key, x in Model.plain(form).items()
+        Monomial(i, key): factor * x
+        for i, form in forms
+        for key, x in DescentModel.plain(form).items()
     }
+
+
+def shortfall(model: DescentModel) -> dict[Any, Column]:
+    """An extra: a constant that is added to the left side. A case is closed if none is needed."""
+    return {SHORTFALL: Column({Monomial(i, ONE): -1 for i in range(len(model.problem.spelled))})}
 
 
 def _distinct(facts: Facts) -> dict[str, Fact]:
@@ -61,14 +69,15 @@ class Products:
 
     def __init__(
         self,
-        model: Model,
+        model: DescentModel,
         about_p: Facts,
         about_w: Facts,
         extras: Mapping[Any, Column],
-        goal: Vector,
-        gain: bool,
+        goal: Vector | None = None,
+        gain: bool = False,
     ) -> None:
-        self.model, self.extras, self.goal, self.gain = model, extras, goal, gain
+        self.model, self.extras, self.gain = model, extras, gain
+        self.goal = goal = {SCALE: 1} if goal is None else goal
         self.about_p, self.about_w = _distinct(about_p), _distinct(about_w)
         self.values = {name: model.values(fact.form) for name, fact in self.about_p.items()}
         self.weight = {name: _size(values) for name, values in self.values.items()}
@@ -162,11 +171,9 @@ class Products:
         x = self.program.minimise(self._vector({}), self.sizes)
         self.last = self.last if x is None else x
 
-    def exactly(
-        self, extras: Mapping[Any, Column], goal: Vector, sparse: bool = True
-    ) -> dict[Any, Fraction] | None:
-        """An identity with these extras, and with the products of the last solution."""
-        columns = dict(extras)
+    def exactly(self, sparse: bool = True) -> dict[Any, Fraction] | None:
+        """An identity with the products of the last solution, and no shortfall."""
+        columns = {name: column for name, column in self.extras.items() if name != SHORTFALL}
         for pair in compress(self.pairs, np.abs(self.last[len(self.extras) :]) > 1e-10):
             about_w = self.model.plain(self.about_w[pair[1]].form)
             entries: dict[Any, Rational] = {
@@ -178,7 +185,7 @@ class Products:
             entries[SCALE] = int(self._scales(pair))
             columns[pair] = Column(entries, self._free(pair), self.weight[pair[0]] if sparse else 0)
         guess = dict(zip([*self.extras, *self.pairs], self.last, strict=True))
-        if sparse and (rounded := rounded_combination(columns, guess, goal)):
+        if sparse and (rounded := rounded_combination(columns, guess, self.goal)):
             return rounded
-        found = Cone(columns, self.model.work).cheapest(goal)
+        found = Cone(columns, self.model.work).cheapest(self.goal)
         return found and found.multipliers

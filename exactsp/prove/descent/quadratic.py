@@ -5,25 +5,25 @@ The square root of the curvature is a seminorm of the direction, so cutting plan
 
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from exactsp.kernel.base import Json, Rational
+from exactsp.kernel.claim import Bound
 from exactsp.kernel.facts import minus
-from exactsp.kernel.forms import Form, unknowns
+from exactsp.kernel.forms import Form
 from exactsp.kernel.losses.expansion import Term
-from exactsp.kernel.rules.descent.bounds import curvature
+from exactsp.kernel.rules.descent.bounds import QuadraticBound, curvature
 from exactsp.kernel.rules.descent.cases import leaves
 from exactsp.kernel.rules.descent.identity import check_descent
 from exactsp.kernel.rules.descent.problem import Case
 from exactsp.prove import Undecided
 from exactsp.prove.convex.forms import rate
-from exactsp.prove.descent.model import Model
-from exactsp.prove.descent.products import GAIN, SCALE, Products, coefficients
-from exactsp.prove.descent.region import Region
-from exactsp.prove.descent.search import SHORTFALL, Descent, Move, closing, leaf, shortfall
+from exactsp.prove.descent.cases import Multipliers, by_cases, closing
+from exactsp.prove.descent.model import DescentModel
+from exactsp.prove.descent.products import GAIN, Products, coefficients, shortfall
+from exactsp.prove.descent.search import Coordinate, DescentSearch, direction_in
 from exactsp.prove.solvers.combination import Column
 
 ROOT, ALONG = "root of the curvature", "length along a direction"
@@ -47,57 +47,57 @@ class Bend(NamedTuple):
         return cls(term.atom.curvature([1] * (1 + others)), spread)
 
 
-class Quadratic(Descent):
-    def __init__(self, model: Model) -> None:
+class QuadraticSearch(DescentSearch):
+    def __init__(self, model: DescentModel) -> None:
         super().__init__(model)
         self.bends = [Bend.of(term) for term in model.problem.terms]
         self.rates = [
             model.rows(t.options)[:, 1 : 1 + len(model.names)] for t in model.problem.terms
         ]
-        self.alphas = np.array(
-            [[x.get(k, 0) for k in range(len(self.bends))] for x in model.problem.weights.values()],
-            dtype=float,
-        )
+        self.held = list(self._find_held())
+        for key, column in self.moves.items():  # a row for each form that is held
+            rows = {i: t[key.unknown] for i, t in enumerate(self.held) if key.unknown in t}
+            self.moves[key] = column._replace(entries={**column.entries, **rows})
 
-    def require_room(self) -> None:
+    def _require_room(self) -> None:
         """Some direction of bounded curvature must change the ranking."""
         model, (first, *others) = self.model, self.model.problem.scores
-        held = model.rows(self._held())[:, 1:]
+        held = model.rows(self.held)[:, 1:]
         both = np.vstack([held, model.rows(model.problem.lead(z, first) for z in others)[:, 1:]])
         if held.any() and np.linalg.matrix_rank(held) == np.linalg.matrix_rank(both):
             raise Undecided(
                 "it is not piecewise linear, and an exp or a kink leaves its curvature unbounded"
             )
 
-    def _held(self) -> Iterator[Form]:
+    def _find_held(self) -> Iterator[Form]:
         """The forms that a direction must leave unchanged."""
-        for (_, _, (first, *others)), bend in zip(
-            self.model.problem.terms, self.bends, strict=True
-        ):
+        problem = self.model.problem
+        for (_, _, (first, *others)), bend in zip(problem.terms, self.bends, strict=True):
             if bend.shift is None:
                 yield first
             if bend.spread is None:
-                yield from (minus(t, first, self.model.problem.meter) for t in others)
+                yield from (minus(t, first, problem.meter) for t in others)
 
-    @cached_property
-    def bounded_moves(self) -> dict[Any, Column]:
-        moves = {key: dict(column.entries) for key, column in self.moves.items()}
-        for row, form in enumerate(self._held()):
-            for name in unknowns(form):
-                moves[Move(name)][row] = form[name]
-        return {key: Column(entries, True, size=10) for key, entries in moves.items()}
+    def bound(self) -> tuple[Bound, Json]:
+        """The best that the proof allows. If no case can occur, any constant does."""
+        self._require_room()
+        problem, constants = self.model.problem, []
+        evidence = {"rule": QuadraticBound.name, **by_cases(self.model, False, self.prove)}
+        for leaf in leaves(problem, evidence, tie=False):
+            direction, gain = check_descent(problem, leaf)
+            if bend := curvature(problem, direction):
+                constants.append(gain**2 / (2 * bend))
+        return Bound(min(constants, default=Fraction(1)), 2, False), evidence
 
-    def attempt(self, case: Case, region: Region) -> tuple[Json | None, Products]:
-        extras = {SHORTFALL: shortfall(self.model), ROOT: Column({}), **self.bounded_moves}
-        products = Products(self.model, case.about_p, case.about_w, extras, {SCALE: 1}, gain=True)
+    def identity(self, case: Case) -> tuple[Multipliers | None, Products]:
+        extras = shortfall(self.model) | {ROOT: Column({})} | self.moves
+        products = Products(self.model, case.about_p, case.about_w, extras, gain=True)
         if (multipliers := closing(products)) is None:
             return None, products
-        found = [multipliers, *self._flatter(products)]
-        return leaf(min(found, key=self._per_gain), region), products
+        return min([multipliers, *self._flatter(products)], key=self._per_gain), products
 
-    def _per_gain(self, multipliers: Mapping[Any, Fraction]) -> Fraction:
-        direction = {key.unknown: x for key, x in multipliers.items() if type(key) is Move}
-        return curvature(self.model.problem, direction) / multipliers[GAIN] ** 2
+    def _per_gain(self, multipliers: Multipliers) -> Fraction:
+        return curvature(self.model.problem, direction_in(multipliers)) / multipliers[GAIN] ** 2
 
     def _root(self, direction: Any) -> tuple[float, Any]:
         """The square root of the curvature, and its gradient."""
@@ -111,13 +111,13 @@ class Quadratic(Descent):
             )
             values.append(gradient @ direction)
             gradients.append(gradient)
-        alpha = self.alphas[(self.alphas @ np.array(values)).argmax()]
+        alpha = self.model.weights[(self.model.weights @ np.array(values)).argmax()]
         root = float(np.sqrt(max(0, alpha @ np.array(values))))
         return root, alpha @ np.array(gradients) / (root or 1)
 
-    def _flatter(self, products: Products) -> Iterator[dict[Any, Fraction]]:
+    def _flatter(self, products: Products) -> Iterator[Multipliers]:
         """Exact identities near the direction of least curvature."""
-        moves = list(self.bounded_moves)
+        moves = list(self.moves)
         best, least = None, np.inf
         for _ in range(MAX_CUTS if self.bends else 0):
             if (found := products.minimise(ROOT)) is None:
@@ -140,31 +140,17 @@ class Quadratic(Descent):
                 if self._per_gain(exact) <= least**2 * (1 + 10 * CLOSE):
                     return
 
-    def _along(
-        self, direction: Mapping[str, Fraction], wider: Products
-    ) -> dict[Any, Fraction] | None:
+    def _along(self, direction: Mapping[str, Fraction], wider: Products) -> Multipliers | None:
         """The identity of greatest gain for one direction."""
         problem = self.model.problem
-        if any(rate(form, direction) for form in self._held()):
+        if any(rate(form, direction) for form in self.held):
             return None
         along = Column(coefficients(problem.derivative(direction), -1), cost=1)
-        products = Products(
-            self.model, wider.about_p, wider.about_w, {ALONG: along}, {SCALE: 1}, gain=True
-        )
+        products = Products(self.model, wider.about_p, wider.about_w, {ALONG: along}, gain=True)
         if (found := products.minimise(ALONG)) is None:
             return None
         products.sparsest(ALONG, 0, found[ALONG] * (1 + CLOSE))
-        if (multipliers := products.exactly(products.extras, products.goal, sparse=False)) is None:
+        if (multipliers := products.exactly(sparse=False)) is None:
             return None
         length = multipliers.pop(ALONG, 0)
-        return multipliers | {Move(name): length * x for name, x in direction.items()}
-
-
-def constant(model: Model, evidence: Json) -> Fraction:
-    """The best that a proof allows. If no case can occur, any does."""
-    problem, constants = model.problem, []
-    for each in leaves(problem, evidence, tie=False):
-        direction, gain = check_descent(problem, each)
-        if bend := curvature(problem, direction):
-            constants.append(gain**2 / (2 * bend))
-    return min(constants, default=Fraction(1))
+        return multipliers | {Coordinate(name): length * x for name, x in direction.items()}

@@ -3,12 +3,12 @@
 from exactsp.kernel.base import Json, Rational
 from exactsp.kernel.rules.descent.problem import REGRET, UNIT
 from exactsp.notation import write
-from exactsp.prove.descent.model import Model
+from exactsp.prove.descent.model import DescentModel
 from exactsp.prove.solvers.algebra import primitive
 from exactsp.prove.units import restored_slopes, scaled, times
 
 
-def restored(model: Model, evidence: Json) -> Json:
+def restored(model: DescentModel, evidence: Json) -> Json:
     units, constraints = model.units, len(model.problem.expansion.constraints)
     whole = evidence | {
         "point": times(evidence["point"], units.score),
@@ -24,7 +24,7 @@ def restored(model: Model, evidence: Json) -> Json:
     return whole
 
 
-def _node(model: Model, node: Json) -> Json:
+def _node(model: DescentModel, node: Json) -> Json:
     if "split" not in node:
         return _leaf(model, node)
     form = dict(node["form"])
@@ -34,7 +34,7 @@ def _node(model: Model, node: Json) -> Json:
     return node | sides | {"form": form}
 
 
-def _leaf(model: Model, leaf: Json) -> Json:
+def _leaf(model: DescentModel, leaf: Json) -> Json:
     """A multiplier gains the unit of the left side, and loses those of its two facts."""
     units, lemmas, pairs = model.units, leaf["lemmas"], [pair for _, *pair in leaf["products"]]
     left = units.risk if "trial" in leaf else units.weight
@@ -53,13 +53,13 @@ def _leaf(model: Model, leaf: Json) -> Json:
     return leaf | point | {"products": products}
 
 
-def _unit_in_p(model: Model, lemmas: Json, name: str) -> Rational:
+def _unit_in_p(model: DescentModel, lemmas: Json, name: str) -> Rational:
     """The only lemma about p compares costs too."""
     of_costs = name == REGRET or name.startswith("bayes ") or name in lemmas
     return model.units.cost if of_costs else 1
 
 
-def _unit_in_w(model: Model, lemmas: Json, name: str) -> Rational:
+def _unit_in_w(model: DescentModel, lemmas: Json, name: str) -> Rational:
     """A fact speaks of slopes or of scores. Where one can speak of both, both have the unit 1."""
     problem, lemma = model.problem, lemmas.get(name)
     constraints = range(len(problem.expansion.terms), len(problem.terms))

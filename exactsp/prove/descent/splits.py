@@ -10,23 +10,13 @@ import numpy as np
 
 from exactsp.kernel.facts import ABOVE, EQUAL, minus
 from exactsp.kernel.forms import Form
-from exactsp.kernel.rules.descent.problem import Case
-from exactsp.prove.descent.model import Model
-from exactsp.prove.descent.region import BOX, TOLERANCE, Region
+from exactsp.kernel.rules.descent.problem import Case, slope_name
+from exactsp.prove.descent.implications import BOX, TOLERANCE, Implications
+from exactsp.prove.descent.model import DescentModel
 from exactsp.prove.solvers.approximate import Approximate, Entries
 
 
-def _weighted_slopes(model: Model, moments: Any) -> dict[tuple[int, int], float]:
-    """Each slope, times the weight of its term in the risk."""
-    slopes = {}
-    for k, site in enumerate(model.problem.sites):
-        alphas = np.array([float(x.get(k, 0)) for x in model.problem.weights.values()])
-        for j, (name,) in enumerate(site.slopes):
-            slopes[k, j] = alphas @ moments[:, model.column[name]]
-    return slopes
-
-
-def _fitting_point(model: Model, case: Case, mean: Any, cost: Any) -> Any:
+def _fitting_point(model: DescentModel, case: Case, mean: Any, cost: Any) -> Any:
     """A point of the case with the mean's slopes, and of least cost."""
     rows = model.rows(fact.form for fact in case.about_w.values())
     relations = np.array([fact.relation for fact in case.about_w.values()])
@@ -42,17 +32,18 @@ def _fitting_point(model: Model, case: Case, mean: Any, cost: Any) -> Any:
     return (mean if point is None else point)[: model.affine]
 
 
-def split(model: Model, case: Case, region: Region, moments: Any) -> Form | None:
+def split(model: DescentModel, case: Case, implied: Implications, moments: Any) -> Form | None:
     """A form on whose sign the most violated lemma depends."""
-    lemmas, slopes = region.lemmas, _weighted_slopes(model, moments)
+    lemmas = implied.lemmas
     breaks = np.zeros(len(lemmas.written))  # how much each conclusion is violated
     cost = np.zeros(model.affine)
-    known = set(region.known.values())
+    known = set(implied.known.values())
     for n, (written, lemma) in enumerate(zip(lemmas.written, lemmas.lemmas, strict=True)):
         if n in known:
             continue
         if "behind" in written:
-            breaks[n] = slopes[tuple(written["behind"])]
+            k, j = written["behind"]  # its slope, times the weight of its term in the risk
+            breaks[n] = model.weights[:, k] @ moments[:, model.column[slope_name(k, j)]]
             cost += max(0, breaks[n]) * lemmas.rows[lemmas.needs[n][0]]
         elif "tied" in written:
             excess = moments[:, 0] @ np.array(model.values(lemma.conclusion.form), dtype=float)
@@ -70,6 +61,6 @@ def split(model: Model, case: Case, region: Region, moments: Any) -> Form | None
         gap = values[lemmas.needs[n][0]] if "behind" in lemmas.written[n] else 1
         return round(float(breaks[n] * gap), 9)
 
-    undecided = [i for i in lemmas.needs[max(broken, key=urgency)] if i not in region.implied]
+    undecided = [i for i in lemmas.needs[max(broken, key=urgency)] if i not in implied.premises]
     form, relation = lemmas.premises[undecided[0]]
     return form if relation == ABOVE else minus({}, form, model.problem.meter)

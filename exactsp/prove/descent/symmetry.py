@@ -1,6 +1,6 @@
 """Symmetries of the whole problem, and one pair of outputs from each orbit."""
 
-from collections.abc import Generator
+from collections.abc import Callable
 from itertools import permutations
 
 from exactsp.kernel.base import Json, limits
@@ -46,10 +46,10 @@ def _written(space: Space, move: Move) -> list[str]:
     return [space.spell(move[x]) for x in space.structures]
 
 
-def representatives(problem: Problem) -> Generator[int, None, Orbits]:
+def representatives(problem: Problem, turn: Callable[[int], None]) -> Orbits:
     """Pairs whose orbits hold all pairs, under these symmetries.
 
-    It yields the work of each search in vain, so that other work can go on between them.
+    `turn` gets the work of each search in vain, so that other work can go on between them.
     """
     graph = ProblemGraph(problem)
     colours, nodes = graph.colours(), graph.outputs
@@ -91,7 +91,7 @@ def representatives(problem: Problem) -> Generator[int, None, Orbits]:
             chosen.append(pair)
             covered |= orbits_of([pair], moves)
             if graph.work.spent > before:
-                yield graph.work.spent - before
+                turn(graph.work.spent - before)
     return _distinct(chosen, moves), evidence
 
 

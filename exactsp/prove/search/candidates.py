@@ -1,15 +1,48 @@
 """Small corpora on a space, by rising total count and up to symmetry."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from fractions import Fraction
 from itertools import count
-from math import gcd
+from math import gcd, lcm
+from typing import TypeVar
 
 from exactsp.families import family
 from exactsp.kernel.spaces import Space, Structure
 
 Permutation = tuple[int, ...]  # of the positions of structures in Y
 Corpus = tuple[tuple[int, ...], tuple[int, ...]]  # positions in Y, and their falling counts
+Counts = Mapping[int, int]  # by position in Y
+K = TypeVar("K")
 MAX_GROUP_CELLS = 400_000
+MAX_ROUNDED = 100  # the largest total to which counts are rounded
+TOTALS = (3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 30, 50, 100, 1000)  # to which floats are rounded
+
+
+def corpus_of(counts: Counts) -> Corpus:
+    chosen = sorted((i for i in counts if counts[i]), key=lambda i: (-counts[i], i))
+    divisor = gcd(*counts.values())
+    return tuple(chosen), tuple(counts[i] // divisor for i in chosen)
+
+
+def roundings(counts: Mapping[K, int]) -> Iterator[dict[K, int]]:
+    """Counts in nearly the same proportions, by rising total."""
+    total = sum(counts.values())
+    for smaller in range(1, min(total, MAX_ROUNDED + 1)):
+        rounded = {key: n * smaller // total for key, n in counts.items()}
+        remainders = {key: n * smaller % total for key, n in counts.items()}
+        largest_first = sorted(counts, key=remainders.__getitem__, reverse=True)
+        for key in largest_first[: smaller - sum(rounded.values())]:
+            rounded[key] += 1
+        yield {key: n for key, n in rounded.items() if n}
+
+
+def near(p: Sequence[float]) -> list[Corpus]:
+    """The smallest first. One is the distribution itself, if its denominator is small."""
+    shares = [Fraction(max(0, x)).limit_denominator(10_000) for x in p]
+    exact = lcm(*(x.denominator for x in shares))
+    rounded = [[round(x * total) for x in shares] for total in (*TOTALS, exact)]
+    corpora = [corpus_of(dict(enumerate(counts))) for counts in sorted(rounded) if any(counts)]
+    return sorted(dict.fromkeys(corpora), key=lambda corpus: sum(corpus[1]))
 
 
 def symmetries(space: Space) -> list[Permutation]:

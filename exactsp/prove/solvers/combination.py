@@ -72,6 +72,11 @@ class Cone:
         )
 
 
+class Lowest(NamedTuple):
+    value: Fraction
+    point: dict[str, Fraction]
+
+
 class Polyhedron:
     """The points that meet some facts, with the strict ones relaxed. It must not be empty."""
 
@@ -82,9 +87,9 @@ class Polyhedron:
         }
         self.cone = Cone(columns, work)
 
-    def lowest(self, form: Form) -> tuple[Fraction, dict[str, Fraction]] | None:
+    def lowest(self, form: Form) -> Lowest | None:
         """The least value of a form, and a point that has it; None if it is not bounded below."""
         found = self.cone.cheapest(form)
         if found is None:
             return None
-        return -found.cost, {key: x for key, x in found.prices.items() if x and key != ONE}
+        return Lowest(-found.cost, {key: x for key, x in found.prices.items() if x and key != ONE})

@@ -1,21 +1,28 @@
 """The vertices of a polytope of distributions, kept up as it is cut."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from itertools import product
 
 from exactsp.kernel.base import Rational
 from exactsp.prove.solvers.algebra import primitive
 from exactsp.prove.work import Work
 
-Point = tuple[int, ...]  # counts
+Vertex = tuple[int, ...]  # counts
 Linear = Sequence[Rational]  # its value at each point mass
 
 
-def dot(form: Linear, point: Point) -> Rational:
+def dot(form: Linear, point: Vertex) -> Rational:
     return sum(a * x for a, x in zip(form, point, strict=True) if x)
 
 
-def crossing(form: Linear, inside: Point, outside: Point) -> Point:
+def centre(points: Iterable[Vertex]) -> Vertex:
+    """The mean of the distributions."""
+    shares = [[Fraction(x, sum(p)) for x in p] for p in points]
+    return tuple(primitive(map(sum, zip(*shares, strict=True))))
+
+
+def crossing(form: Linear, inside: Vertex, outside: Vertex) -> Vertex:
     """Where the form is 0 between them."""
     above, below = dot(form, inside), dot(form, outside)
     return tuple(primitive(above * b - below * a for a, b in zip(inside, outside, strict=True)))
@@ -24,7 +31,7 @@ def crossing(form: Linear, inside: Point, outside: Point) -> Point:
 class Polytope:
     """Each vertex has a bit for each inequality that is tight at it."""
 
-    def __init__(self, vertices: dict[Point, int], inequalities: int, work: Work) -> None:
+    def __init__(self, vertices: dict[Vertex, int], inequalities: int, work: Work) -> None:
         self.vertices, self.inequalities, self.work = vertices, inequalities, work
 
     @classmethod

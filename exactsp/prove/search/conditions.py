@@ -1,12 +1,11 @@
 """The distributions that meet some linear conditions, as a cone of integer counts."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain, combinations, islice
-from typing import TypeVar
 
 from exactsp import families, notation
 from exactsp.kernel.base import Meter
@@ -17,28 +16,15 @@ from exactsp.kernel.given import Conditions
 from exactsp.kernel.spaces import Space, Structure
 from exactsp.prove import Undecided
 from exactsp.prove.search import padding
+from exactsp.prove.search.candidates import roundings
 from exactsp.prove.solvers.lp import MAX_ROWS, Program, over_one_denominator
 
-K = TypeVar("K")
-Column = tuple[tuple[int, int], ...]  # (condition, coefficient), without zeros
-UNNAMED: Column = ()
-MAX_ROUNDED = 100  # the largest total to which counts are rounded
+Signature = tuple[tuple[int, int], ...]  # (condition, coefficient), without zeros
+UNNAMED: Signature = ()
 MAX_PAIRS = 100  # of structures that are tried as modes
 
 
-def roundings(counts: Mapping[K, int]) -> Iterator[dict[K, int]]:
-    """Counts in nearly the same proportions, by rising total."""
-    total = sum(counts.values())
-    for smaller in range(1, min(total, MAX_ROUNDED + 1)):
-        rounded = {key: n * smaller // total for key, n in counts.items()}
-        remainders = {key: n * smaller % total for key, n in counts.items()}
-        largest_first = sorted(counts, key=remainders.__getitem__, reverse=True)
-        for key in largest_first[: smaller - sum(rounded.values())]:
-            rounded[key] += 1
-        yield {key: n for key, n in rounded.items() if n}
-
-
-class Region:
+class CountCone:
     """Structures with the same coefficients are alike, so counts are kept by column.
 
     All those that no condition names share one column, so the space is not enumerated.
@@ -60,10 +46,10 @@ class Region:
         if families.larger_than(space, len(self.named)):
             self.columns.append(UNNAMED)
 
-    def column(self, y: Structure) -> Column:
+    def column(self, y: Structure) -> Signature:
         return self.named.get(y, UNNAMED)
 
-    def meets(self, counts: Collection[tuple[Column, int]]) -> bool:
+    def meets(self, counts: Collection[tuple[Signature, int]]) -> bool:
         total = sum([n for _, n in counts])
         values = [constant * total for constant in self.constants]
         for column, n in counts:
@@ -80,21 +66,23 @@ class Region:
         slacks = [{row: -1} for row, fact in enumerate(self.facts) if fact.relation != EQUAL]
         return Program(last + 2, [*counts, total, *slacks, {last + 1: -1}])
 
-    def _cheapest(self, prices: Sequence[int], margins: Sequence[int]) -> dict[Column, int] | None:
+    def _cheapest(
+        self, prices: Sequence[int], margins: Sequence[int]
+    ) -> dict[Signature, int] | None:
         """Among counts of total 1 or more, at which each condition has its margin to spare."""
         cost = [-x for x in prices] + [0] * (len(self._program.columns) - len(prices))
         if (best := self._program.maximise(cost, [*margins, 0, 1])) is None:
             return None
-        shares: dict[Column, Fraction] = {
+        shares: dict[Signature, Fraction] = {
             self.columns[j]: x for j, x in sorted(best.x.items()) if j < len(self.columns)
         }
         return dict(zip(shares, over_one_denominator(list(shares.values()))[0], strict=True))
 
-    def corner(self, prices: Sequence[int]) -> dict[Column, int] | None:
+    def corner(self, prices: Sequence[int]) -> dict[Signature, int] | None:
         """The cheapest point of the closure, at a positive price for each column."""
         return self._cheapest(prices, [0] * len(self.facts))
 
-    def _point(self) -> dict[Column, int] | None:
+    def _point(self) -> dict[Signature, int] | None:
         even = dict.fromkeys(self.columns, 1)
         if len(self.facts) + 2 > MAX_ROWS:  # too many for a linear program, but a guess may do
             for guess in chain([even], ({column: 1} for column in self.columns)):
@@ -125,7 +113,7 @@ def _lazily(space: Space) -> Iterator[Structure]:
 
 def with_example(space: Space, facts: Sequence[Fact]) -> Conditions | None:
     """The conditions as a claim carries them; None if no distribution meets them."""
-    if (example := Region(space, facts).example()) is None:
+    if (example := CountCone(space, facts).example()) is None:
         return None
     listed = [{"form": notation.write_form_in_p(x.form), "relation": x.relation} for x in facts]
     source = {"conditions": listed, "example": notation.write_distribution(space, example)}
@@ -134,17 +122,17 @@ def with_example(space: Space, facts: Sequence[Fact]) -> Conditions | None:
 
 def with_two_modes(given: Conditions) -> Distribution | None:
     """A given distribution on which two structures tie for first, if one is found."""
-    space, region = given.space, Region(given.space, given.facts)
-    alike: dict[Column, list[str]] = defaultdict(list)
+    space, cone = given.space, CountCone(given.space, given.facts)
+    alike: dict[Signature, list[str]] = defaultdict(list)
     for y in space.structures:
-        alike[region.column(y)].append(space.spell(y))
+        alike[cone.column(y)].append(space.spell(y))
     spelled = [y for members in alike.values() for y in members]
     modes = [y for members in alike.values() for y in members[:2]]
     with suppress(Undecided):
         for first, second in islice(combinations(modes, 2), MAX_PAIRS):
             leads = [Fact({first: 1, y: -1}) for y in spelled if y not in (first, second)]
             level = Fact({first: 1, second: -1}, EQUAL)
-            if p := Region(space, [*given.facts, level, *leads]).example():
+            if p := CountCone(space, [*given.facts, level, *leads]).example():
                 return p
     return None
 

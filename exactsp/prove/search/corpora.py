@@ -2,18 +2,20 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, count
+from itertools import chain, count, product
 from math import gcd
+from typing import TYPE_CHECKING
 
 from exactsp.kernel.given import Conditions, FullSupport, Given
 from exactsp.prove import Undecided
 from exactsp.prove.search import candidates
-from exactsp.prove.search.candidates import Corpus, Permutation
-from exactsp.prove.search.region import Column, Region, roundings
+from exactsp.prove.search.candidates import Corpus, Counts, Permutation, corpus_of, roundings
 
-Counts = Mapping[int, int]  # by position in Y
+if TYPE_CHECKING:
+    from exactsp.prove.search.conditions import Signature
+
 PATIENCE, PATIENCE_FOR_SMALLEST = 20_000, 400_000  # corpora passed over, beyond those earned
 EARNED = 4  # by each corpus that is offered
 MAX_REPEATS = 300  # random draws in a row that give nothing new
@@ -21,35 +23,72 @@ CORNERS = 100
 MAX_LOWERED = 12  # structures in a corpus whose counts are lowered in pairs
 
 
-def _corpus(counts: Counts) -> Corpus:
-    chosen = sorted((i for i in counts if counts[i]), key=lambda i: (-counts[i], i))
-    divisor = gcd(*counts.values())
-    return tuple(chosen), tuple(counts[i] // divisor for i in chosen)
-
-
-class Within:
-    """A subclass says which corpora are given, and how to draw one."""
+class Corpora:
+    """All of them. A subclass says which are given, and how to draw one."""
 
     def __init__(self, given: Given, unique_mode: bool) -> None:
         self.size, self.unique_mode = len(given.space.structures), unique_mode
         self.generator = random.Random(0)  # so that every run tries the same
 
     def meets(self, corpus: Corpus) -> bool:
-        raise NotImplementedError
-
-    def draw(self) -> Counts:
-        raise NotImplementedError
-
-    def by_total(self, group: Sequence[Permutation]) -> Iterator[Corpus]:
-        """At least those that are given. `group` need not keep what is given."""
-        raise NotImplementedError
+        return True
 
     def admits(self, corpus: Corpus) -> bool:
         counts = corpus[1]
         return not (self.unique_mode and counts[1:2] == counts[:1]) and self.meets(corpus)
 
+    def lead(self, budget: int, smallest: bool) -> int:
+        """How many to try in order, before any at random."""
+        return budget if smallest or self.size <= 4 else max(250, budget // 10)
+
+    def by_total(self, group: Sequence[Permutation]) -> Iterator[Corpus]:
+        """At least those that are given. `group` need not keep what is given."""
+        return candidates.by_total(self.size, group, self.unique_mode)
+
     def in_order(self, group: Sequence[Permutation], smallest: bool) -> Iterator[Corpus]:
-        """By rising total and with no gaps, until too few are admitted."""
+        """By rising total and with no gaps."""
+        return self.by_total(group)
+
+    def draw(self) -> Counts:
+        """Larger counts than exhaustion reaches."""
+        pick = self.generator
+        chosen = pick.sample(range(self.size), pick.randint(min(self.size, 3), min(self.size, 7)))
+        counts = sorted((pick.randint(1, 9) for _ in chosen), reverse=True)
+        counts[0] += self.unique_mode and counts[1:2] == counts[:1]
+        return dict(zip(chosen, counts, strict=True))
+
+    def at_random(self) -> Iterator[Corpus]:
+        seen: set[int] = set()
+        repeats = 0
+        while repeats < MAX_REPEATS:
+            corpus = corpus_of(self.draw())
+            repeats += 1
+            if hash(corpus) not in seen and self.admits(corpus):
+                seen.add(hash(corpus))
+                repeats = 0
+                yield corpus
+
+    def nearby(self, counts: Counts) -> Iterator[Counts]:
+        """Halved, or with all counts lowered, or one or two."""
+        yield {i: n // 2 for i, n in counts.items()}
+        yield {i: n - 1 for i, n in counts.items()}
+        for pair in dict.fromkeys(map(frozenset, product(counts, counts))):
+            yield {i: n - (i in pair) for i, n in counts.items()}
+
+    def smaller(self, corpus: Corpus) -> Iterator[Corpus]:
+        """Near a failing corpus, and of a smaller total."""
+        for other in map(corpus_of, self.nearby(dict(zip(*corpus, strict=True)))):
+            if other[0][1:] and sum(other[1]) < sum(corpus[1]) and self.admits(other):
+                yield other
+
+
+class _Restricted(Corpora):
+    def lead(self, budget: int, smallest: bool) -> int:
+        """Small corpora may be rare or all alike, so even `smallest` wants an answer in hand."""
+        return min(250, budget // 4)
+
+    def in_order(self, group: Sequence[Permutation], smallest: bool) -> Iterator[Corpus]:
+        """Until too few are admitted."""
         patience = PATIENCE_FOR_SMALLEST if smallest else PATIENCE
         for corpus in self.by_total(group):
             if self.admits(corpus):
@@ -58,25 +97,10 @@ class Within:
             elif (patience := patience - 1) < 0:
                 return
 
-    def at_random(self) -> Iterator[Corpus]:
-        seen: set[int] = set()
-        repeats = 0
-        while repeats < MAX_REPEATS:
-            corpus = _corpus(self.draw())
-            repeats += 1
-            if hash(corpus) not in seen and self.admits(corpus):
-                seen.add(hash(corpus))
-                repeats = 0
-                yield corpus
-
-    def smaller(self, corpus: Corpus, lowered: Iterable[Corpus]) -> Iterator[Corpus]:
-        """Near a failing corpus, and of a smaller total."""
-        counts, total = dict(zip(*corpus, strict=True)), sum(corpus[1])
+    def nearby(self, counts: Counts) -> Iterator[Counts]:
         halved = {i: (n + 1) // 2 for i, n in counts.items()}  # it keeps every structure
-        near = map(_corpus, chain(roundings(counts), [halved]))
-        for other in chain(near, lowered if len(counts) <= MAX_LOWERED else ()):
-            if sum(other[1]) < total and self.admits(other):
-                yield other
+        lowered = super().nearby(counts) if len(counts) <= MAX_LOWERED else ()
+        return chain(roundings(counts), [halved], lowered)
 
     def _few(self) -> dict[int, int]:
         """Some structures with small counts, and now and then larger ones."""
@@ -86,7 +110,7 @@ class Within:
         return {i: pick.randint(1, most) for i in chosen}
 
 
-class WithMajority(Within):
+class WithMajority(_Restricted):
     def meets(self, corpus: Corpus) -> bool:
         return 2 * corpus[1][0] > sum(corpus[1])
 
@@ -103,7 +127,7 @@ class WithMajority(Within):
         return counts
 
 
-class WithFullSupport(Within):
+class WithFullSupport(_Restricted):
     def meets(self, corpus: Corpus) -> bool:
         return len(corpus[0]) == self.size
 
@@ -111,11 +135,11 @@ class WithFullSupport(Within):
         return {i: 1 + extra.get(i, 0) for i in range(self.size)}
 
     def by_total(self, group: Sequence[Permutation]) -> Iterator[Corpus]:
-        yield _corpus(self._filled({}))
+        yield corpus_of(self._filled({}))
         for extra in candidates.with_counts(self.size, group, lambda counts: True):
             counts = self._filled(dict(zip(*extra, strict=True)))
             if gcd(*counts.values()) == 1:
-                yield _corpus(counts)
+                yield corpus_of(counts)
 
     def draw(self) -> Counts:
         # The more weight a few structures have, the less the others hide how they fail.
@@ -123,29 +147,31 @@ class WithFullSupport(Within):
         return self._filled({i: weight * n - 1 for i, n in self._few().items()})
 
 
-class WithConditions(Within):
+class WithConditions(_Restricted):
     def __init__(self, given: Conditions, unique_mode: bool) -> None:
+        from exactsp.prove.search.conditions import CountCone
+
         super().__init__(given, unique_mode)
         structures = given.space.structures
-        self.region = Region(given.space, given.facts)
-        self.columns = [self.region.column(y) for y in structures]
-        self.members: dict[Column, list[int]] = defaultdict(list)
+        self.cone = CountCone(given.space, given.facts)
+        self.columns = [self.cone.column(y) for y in structures]
+        self.members: dict[Signature, list[int]] = defaultdict(list)
         for i, column in enumerate(self.columns):
             self.members[column].append(i)
         known = given.example.counts
         self.example = {i: known[y] for i, y in enumerate(structures) if y in known}
-        self.corners: list[dict[Column, int]] = []
+        self.corners: list[dict[Signature, int]] = []
         self.draws = count()
 
     def meets(self, corpus: Corpus) -> bool:
-        return self.region.meets([(self.columns[i], n) for i, n in zip(*corpus, strict=True)])
+        return self.cone.meets([(self.columns[i], n) for i, n in zip(*corpus, strict=True)])
 
     def by_total(self, group: Sequence[Permutation]) -> Iterator[Corpus]:
-        rows: list[dict[int, int]] = [{} for _ in self.region.facts]
+        rows: list[dict[int, int]] = [{} for _ in self.cone.facts]
         for i, column in enumerate(self.columns):
             for row, x in column:
                 rows[row][i] = x
-        sides = zip(self.region.facts, self.region.constants, rows, strict=True)
+        sides = zip(self.cone.facts, self.cone.constants, rows, strict=True)
         conditions = {(fact.relation, x, frozenset(row.items())) for fact, x, row in sides}
 
         def keeps(g: Permutation) -> bool:
@@ -154,21 +180,21 @@ class WithConditions(Within):
                 for relation, constant, row in conditions
             )
 
-        return candidates.by_total(self.size, list(filter(keeps, group)), self.unique_mode)
+        return super().by_total(list(filter(keeps, group)))
 
     def _add_corner(self) -> None:
-        prices = [self.generator.randint(1, 1000) for _ in self.region.columns]
+        prices = [self.generator.randint(1, 1000) for _ in self.cone.columns]
         with suppress(Undecided):  # past the limits of linear programs, those in hand must do
-            if (corner := self.region.corner(prices)) and corner not in self.corners:
+            if (corner := self.cone.corner(prices)) and corner not in self.corners:
                 self.corners.append(corner)
 
     def draw(self) -> Counts:
-        """A mixture of corners, which stays in the region even if that is thin or flat."""
+        """A mixture of corners, which stays in the cone even if that is thin or flat."""
         pick = self.generator
         if next(self.draws) < CORNERS:
             self._add_corner()
         counts = Counter(self._mixture() if self.corners else self._few())
-        if not self.meets(_corpus(counts)):
+        if not self.meets(corpus_of(counts)):
             # On a strict boundary, any share of the example brings it inside.
             share = pick.choice((1, 10, 100)) * sum(self.example.values())
             times = max(1, share // counts.total())
@@ -187,8 +213,9 @@ class WithConditions(Within):
         return counts
 
 
-def within(given: Given, unique_mode: bool) -> Within:
+def corpora_of(given: Given, unique_mode: bool) -> Corpora:
     if isinstance(given, Conditions):
         return WithConditions(given, unique_mode)
-    kind = WithFullSupport if isinstance(given, FullSupport) else WithMajority
-    return kind(given, unique_mode)
+    if isinstance(given, FullSupport):
+        return WithFullSupport(given, unique_mode)
+    return (Corpora if given.source is None else WithMajority)(given, unique_mode)

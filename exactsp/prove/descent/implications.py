@@ -14,7 +14,7 @@ from exactsp.kernel.rules.descent.lemmas import read_lemma
 from exactsp.kernel.rules.descent.problem import UNIT, Case
 from exactsp.notation import write
 from exactsp.prove import Undecided
-from exactsp.prove.descent.model import Model, without_logs
+from exactsp.prove.descent.model import DescentModel, without_logs
 from exactsp.prove.solvers.approximate import Approximate, Entries
 from exactsp.prove.solvers.combination import Column, Cone
 
@@ -24,14 +24,16 @@ BOX, TOLERANCE = 1e5, 1e-6
 class Lemmas:
     """Candidates, with the distinct premises among them as the rows of a matrix."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: DescentModel) -> None:
+        self.model = model
         self.written: list[Json] = []
         self.lemmas: list[Lemma] = []
         self.needs: list[list[int]] = []  # the premises of each
         self.premises: list[Fact] = []
         self.rows, self.strict = np.zeros((0, model.affine)), np.zeros(0, dtype=bool)
 
-    def extended(self, model: Model, case: Case, written: Sequence[Json]) -> "Lemmas":
+    def extended(self, case: Case, written: Sequence[Json]) -> "Lemmas":
+        model = self.model
         model.work.charge(100 * len(written))
         lemmas = [read_lemma(model.problem, case, {**x, "because": []}) for x in written]
         numbers: dict[object, int] = {}
@@ -63,7 +65,7 @@ class Lemmas:
 class Implied:
     """A premise, with the facts of the first case that implied it."""
 
-    model: Model
+    model: DescentModel
     premise: Fact
     facts: Facts
 
@@ -86,17 +88,19 @@ class Implied:
         return {name: write(x / factor) for name, x in found.multipliers.items() if name != UNIT}
 
 
-class Region:
-    """The points of a case, scaled so that each strict fact is at least 1."""
+class Implications:
+    """The premises that hold at all points of a case, scaled so that a strict fact is 1 or more."""
 
-    def __init__(self, model: Model, case: Case, lemmas: Lemmas, wider: "Region | None") -> None:
+    def __init__(
+        self, model: DescentModel, case: Case, lemmas: Lemmas, wider: "Implications | None"
+    ) -> None:
         self.lemmas, self.facts = lemmas, model.without_slopes(case.about_w)
         rows = model.rows(fact.form for fact in self.facts.values())[:, : model.affine]
         relations = np.array([fact.relation for fact in self.facts.values()])
         low, high = 1.0 * (relations == ABOVE), np.where(relations == EQUAL, 0, np.inf)
         box = np.full(model.affine, BOX)
         self.program = Approximate(Entries.of(rows), (-box, box), (low, high), model.work)
-        self.implied: dict[int, Implied] = dict(wider.implied) if wider else {}
+        self.premises: dict[int, Implied] = dict(wider.premises) if wider else {}
         first = self.program.minimise(np.eye(1, model.affine)[0])
         self.is_empty = first is None
         self.points = [] if self.is_empty else [first]
@@ -107,26 +111,26 @@ class Region:
                     self.points.append(point)
             self._imply(model)
 
-    def _imply(self, model: Model) -> None:
+    def _imply(self, model: DescentModel) -> None:
         """Each premise is implied, or fails at a point, which may then refute many others."""
         lemmas = self.lemmas
         alive = lemmas.holding(np.array(self.points))
         for i in map(int, np.flatnonzero(alive)):
-            if alive[i] and i not in self.implied:
+            if alive[i] and i not in self.premises:
                 point = self.program.minimise(lemmas.rows[i])
                 if point is None:
                     continue
                 alive &= lemmas.holding(point[None])
                 if alive[i]:
-                    self.implied[i] = Implied(model, lemmas.premises[i], self.facts)
+                    self.premises[i] = Implied(model, lemmas.premises[i], self.facts)
                 else:
                     self.points.append(point)
 
     @cached_property
     def known(self) -> dict[str, int]:
         """The lemmas that hold, by name."""
-        needs = enumerate(self.lemmas.needs) if self.implied else ()
-        return {f"lemma {n}": n for n, some in needs if all(i in self.implied for i in some)}
+        needs = enumerate(self.lemmas.needs) if self.premises else ()
+        return {f"lemma {n}": n for n, some in needs if all(i in self.premises for i in some)}
 
     def with_lemmas(self, case: Case) -> Case:
         about_p: dict[str, Fact] = {}
@@ -138,5 +142,5 @@ class Region:
 
     def evidence(self, name: str) -> Json:
         n = self.known[name]
-        reasons = [self.implied[i].reason for i in self.lemmas.needs[n]]
+        reasons = [self.premises[i].reason for i in self.lemmas.needs[n]]
         return {**self.lemmas.written[n], "because": reasons}

@@ -1,0 +1,115 @@
+"""Verdicts on many distributions, without certificates."""
+
+from collections import Counter
+from collections.abc import Sequence
+from math import prod
+
+from exactsp import families
+from exactsp.kernel.base import Meter, TooLarge
+from exactsp.kernel.claim import Setting
+from exactsp.kernel.distribution import Distribution
+from exactsp.kernel.outcome import verdict_of
+from exactsp.progress import report
+from exactsp.prove import Undecided, instance
+from exactsp.prove.search.candidates import Corpus
+from exactsp.prove.work import Work
+
+OVERHEAD = 5_000  # units of work on a candidate, besides what its solvers count
+
+
+def in_integers(setting: Setting) -> bool:
+    """Whether `Judge` has a closed form for the setting, and so is fast."""
+    loss, target, decoder = setting.loss, setting.target, setting.decoder
+    closed = decoder.by_marginal_sum or (decoder.by_score and loss.ranks_by_product)
+    return closed and (target.exact_match or target.counts_slots)
+
+
+def learns_if_independent(setting: Setting) -> bool:
+    """Whether it is consistent wherever the structures of observed parts are independent."""
+    loss = setting.loss
+    plain = setting.target.exact_match and setting.decoder.by_score
+    return plain and loss.splits and loss.learns_independent
+
+
+def _best(scores: dict[int, int]) -> set[int]:
+    top = max(scores.values())
+    return {i for i, score in scores.items() if score == top}
+
+
+class Judge:
+    """It uses integers alone where a closed form allows, and otherwise adds its work to `work`."""
+
+    def __init__(self, setting: Setting, work: Work | None = None) -> None:
+        self.setting, self.structures = setting, families.structures(setting.space)
+        self.work = work or Work()
+        self.holders: dict[tuple[int, int], int] = Counter()  # bit i: structure i has the part
+        for i, y in enumerate(self.structures):
+            for part in enumerate(y):
+                self.holders[part] |= 1 << i
+
+    def distribution(self, corpus: Corpus) -> Distribution:
+        return Distribution({self.structures[i]: n for i, n in zip(*corpus, strict=True)})
+
+    def verdict(self, corpus: Corpus) -> str:
+        chosen, counts = corpus
+        marginals: list[dict[int, int]] = []
+        mask = -1  # bit i: structure i is made of observed parts
+        for slot, column in enumerate(zip(*(self.structures[i] for i in chosen), strict=True)):
+            seen: dict[int, int] = {}
+            for value, count in zip(column, counts, strict=True):
+                seen[value] = seen.get(value, 0) + count
+            marginals.append(seen)
+            mask &= sum([self.holders[slot, value] for value in seen])
+        if in_integers(self.setting):
+            return self._closed_form(marginals, mask, set(chosen[: counts.count(counts[0])]))
+        if learns_if_independent(self.setting) and self._independent(mask):
+            return "consistent"  # the marginals fix the distribution
+        report("judging a candidate")
+        self.work.spent += OVERHEAD
+        with self.work.totalling():
+            return _by_the_rules(self.setting, self.distribution(corpus))
+
+    def _closed_form(self, marginals: Sequence[dict[int, int]], mask: int, bayes: set[int]) -> str:
+        target, decoder, possible = self.setting.target, self.setting.decoder, {}
+        while mask:
+            i = mask.bit_length() - 1
+            possible[i] = prod(map(dict.__getitem__, marginals, self.structures[i]))
+            mask ^= 1 << i
+        predicted = _best(possible)
+        if target.counts_slots or decoder.by_marginal_sum:
+            zeros = [0] * len(marginals)
+            sums = [sum(map(dict.get, marginals, y, zeros)) for y in self.structures]
+            central = _best(dict(enumerate(sums)))
+            predicted = central if decoder.by_marginal_sum else predicted
+            bayes = central if target.counts_slots else bayes
+        return verdict_of(not predicted.isdisjoint(bayes), not predicted <= bayes)
+
+    def _independent(self, mask: int) -> bool:
+        """A sufficient test: structures can be removed one by one, each by a part of its own."""
+        while mask:
+            shared = (held & mask for held in self.holders.values())
+            alone = {bits for bits in shared if bits.bit_count() == 1}
+            if not alone:
+                return False
+            mask -= sum(alone)
+        return True
+
+
+def _by_the_rules(setting: Setting, p: Distribution) -> str:
+    try:
+        return instance.verdict(setting, p)
+    except (Undecided, TooLarge):
+        return "undecided"
+
+
+def simplex(setting: Setting) -> tuple[int, dict[tuple[int, int, int], str]]:
+    """The kernel's verdict on a grid over the distributions on three structures."""
+    steps = 48 if setting.loss.ranks_by_product or setting.decoder.decode else 24
+    verdicts = {}
+    for a in range(steps + 1):
+        for b in range(steps + 1 - a):
+            point = (a, b, steps - a - b)
+            p = Distribution(dict(zip(setting.space.structures, point, strict=True)))
+            given = setting.given.holds(p, Meter())
+            verdicts[point] = _by_the_rules(setting, p) if given else "not given"
+    return steps, verdicts

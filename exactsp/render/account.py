@@ -1,0 +1,63 @@
+"""What a search covered, in sentences. It rests on the search; the kernel does not check it."""
+
+from collections.abc import Iterator
+
+from exactsp.records import Account
+from exactsp.render.words import plural, space_words
+
+
+def describe(account: Account) -> str:
+    return " ".join([*_coverage(account), *_ending(account)])
+
+
+def _coverage(account: Account) -> Iterator[str]:
+    own, source = account.own, account.source
+    kind = "corpus with a single mode" if account.unique_mode else "corpus"
+    if own.setting.given.source is not None:
+        kind = f"given {kind}"
+    yield f"The search tried {plural(account.candidates, 'candidate')}."
+    if source is account.suspected:
+        yield "The example comes from a case that the proof could not close."
+    elif source and source is not own:
+        yield f"The example is padded from {space_words(source.setting.space)}."
+    for found in [own] if account.failure else [*account.seeds, own]:
+        if found.exhausted:
+            left = f", but left {len(found.undecided):,} undecided" if found.undecided else ""
+            yield (
+                f"On {space_words(found.setting.space)} it exhausted, up to symmetry, "
+                f"every {kind} of total count up to {found.exhausted}{left}."
+            )
+    if own.ran_out:
+        yield f"It could find no other {kind} to try."
+    if account.too_large:
+        yield "The space itself is too large to enumerate."
+
+
+def _ending(account: Account) -> Iterator[str]:
+    if account.interrupted:
+        yield "It was interrupted."
+        if not account.failure and not account.tie:
+            yield from _unproved(account)[:1]
+    elif account.own.tired and not account.minimal:
+        yield "The budget is spent."
+    if account.minimal:
+        yield "So the example is minimal; that rests on the search, not the kernel."
+    elif account.failure:
+        yield from ["The example is not known to be minimal."] if account.smallest else ()
+    elif account.no_worse:
+        yield "A proof by descent excludes worse than a tie, but needs a tie to go with it."
+    elif account.obstacle:
+        yield f"No proof by descent was found: {account.obstacle}."
+
+
+def _unproved(account: Account) -> list[str]:
+    """What an interrupted search saw, but had no time to prove on the whole space."""
+    log, sentences = [*account.seeds, account.own, account.suspected], []
+    seen = [(found, found.failure, "a failure") for found in log]
+    for found, p, what in seen + [(found, found.tie, "a tie") for found in log]:
+        if p is not None:
+            space = found.setting.space
+            corpus = ", ".join(f"{n} x [{space.spell(y)}]" for y, n in p.counts.items())
+            where = f"on {space_words(space)}"
+            sentences.append(f"It saw {what} {where}, with no certificate: {corpus}.")
+    return sentences
