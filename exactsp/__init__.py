@@ -29,8 +29,8 @@ if TYPE_CHECKING:
     from exactsp.api.theorem import FalseClaim as FalseClaim
     from exactsp.api.theorem import Theorem as Theorem
     from exactsp.api.theorem import verify as verify
-    from exactsp.corpus.audit import Audit as Audit
     from exactsp.corpus.results import Sentence as Sentence
+    from exactsp.corpus.running import Audit as Audit
     from exactsp.corpus.running import audit as audit
     from exactsp.corpus.running import audit_files as audit_files
     from exactsp.kernel.base import InputError as InputError
@@ -51,8 +51,7 @@ if TYPE_CHECKING:
 _MODULES = {
     "api.bound": ("bound",),
     "api.check": ("check", "derive"),
-    "corpus.running": ("audit", "audit_files"),
-    "corpus.audit": ("Audit",),
+    "corpus.running": ("Audit", "audit", "audit_files"),
     "corpus.results": ("Sentence",),
     "api.decide": ("Decision", "Inconclusive", "decide"),
     "records": ("Derivation",),

@@ -1,52 +1,16 @@
-"""The command line: its commands, and one message and exit code for each way to fail."""
+"""The command line: one message and exit code for each way to fail."""
 
 import gc
 import os
 import sys
-from typing import Any
 
 import click
 
-from exactsp.cli import audit, bound, certificates, check, decide, paper
+from exactsp.cli.commands import cli
 from exactsp.cli.common import BAD_INPUT, FALSE, INTERRUPTED, UNDECIDED, note
 from exactsp.kernel.base import InputError, Rejected
 from exactsp.prove import Undecided
 from exactsp.render.streams import exit_on_failed_write
-
-
-class _Commands(click.Group):
-    """Meets a closed pipe before click does, which would exit with 1, our status for "false"."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        with exit_on_failed_write():  # --help and --version print here
-            return super().parse_args(ctx, args)
-
-    def invoke(self, ctx: click.Context) -> Any:
-        with exit_on_failed_write():
-            return super().invoke(ctx)
-
-
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="exactsp")
-def cli() -> None:
-    """Exact proofs about the consistency of structured-prediction losses.
-
-    Exit status: 0 an answer was proved, 1 a certificate or claim is false, 2 bad input or
-    a failed write, 3 undecided.
-    """
-
-
-for command in (
-    paper.paper,
-    paper.list_names,
-    check.check,
-    decide.decide,
-    bound.bound,
-    audit.audit,
-    certificates.verify,
-    certificates.export,
-):
-    cli.add_command(command)
 
 
 def run(arguments: list[str] | None = None) -> int:

@@ -1,62 +1,36 @@
 """`audit`."""
 
+from collections.abc import Iterable
 from fractions import Fraction
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
-import click
-
-from exactsp.cli.audit_input import reading_options
-from exactsp.cli.common import (
-    PATH,
-    UNDECIDED,
-    json_option,
-    note,
-    print_json,
-    progress_line,
-    save,
-    setting_options,
-)
-from exactsp.kernel.base import fields
+from exactsp.cli.common import UNDECIDED, note, print_json, progress_line, save
+from exactsp.cli.workers import workers
+from exactsp.corpus import file_loss, report, running, wording
+from exactsp.corpus.question import ask, enumerates
+from exactsp.corpus.results import Results
+from exactsp.kernel.base import Json
 from exactsp.notation import write
-
-if TYPE_CHECKING:
-    from exactsp.api.setting import AnyLoss
-    from exactsp.corpus.audit import Audit
+from exactsp.read.corpus.files import files_in
 
 LISTED = 10  # ill-formed annotations on the terminal
+SUMS = ("regret", "strict_regret", "tie_regret", "single_annotation", "without_regret")
+SIZES = ("sentences", "words", "left_out", "single_annotation")
 
 
-def _read_loss(name: str) -> "AnyLoss":
-    if ".py" not in name.lower():
-        return name
-    from exactsp.corpus import file_loss
-
-    return file_loss.load(name)
+def _keys(record: Any, names: Iterable[str] = ()) -> Json:
+    """Some attributes, or all the fields of a named tuple."""
+    values = {name: getattr(record, name) for name in names or record._fields}
+    return {key: write(x) if isinstance(x, Fraction) else x for key, x in values.items()}
 
 
-def _json(found: "Audit") -> fields.Json:
-    from exactsp.corpus import wording
-
-    keys: fields.Json = {
-        **found.totals,
-        "regret": write(found.regret),
-        "strict_regret": write(found.strict_regret),
-        "tie_regret": write(found.tie_regret),
-        "single_annotation": found.single_annotation,
-        "without_regret": found.without_regret,
-    }
+def _json(found: Results) -> Json:
+    keys = found.totals | _keys(found, SUMS)
     if comparison := found.comparison:
         cells = [cell for row in comparison.rows for cell in row]
-        keys["comparison"] = [_record(cell) for cell in cells]
-        keys["compared"] = {
-            "sentences": comparison.sentences,
-            "words": comparison.words,
-            "left_out": comparison.left_out,
-            "single_annotation": comparison.single_annotation,
-            "nll": wording.about_nll(found.space),
-        }
+        keys["comparison"] = [_keys(cell) for cell in cells]
+        keys["compared"] = _keys(comparison, SIZES) | {"nll": wording.about_nll(found.space)}
         keys["statistics"] = {
             "note": wording.INTERVALS,
             "differences": [
@@ -64,65 +38,43 @@ def _json(found: "Audit") -> fields.Json:
                     "cell": cells.index(x.cell),
                     "least": cells.index(x.least),
                     "differing": x.differing,
-                    "total": _record(x.total),
-                    "strict": _record(x.strict),
+                    "total": _keys(x.total),
+                    "strict": _keys(x.strict),
                 }
                 for differences in comparison.differences.values()
                 for x in differences
             ],
             "winners": {x: [*map(cells.index, comparison.winners(x))] for x in comparison.metrics},
         }
-    left_out = [entry._asdict() for entry in found.ill_formed]
+    left_out = [_keys(entry) for entry in found.ill_formed]
     return keys | {"read_as": found.read_as, "left_out": left_out, "warnings": found.warnings}
 
 
-def _record(record: NamedTuple) -> fields.Json:
-    return {key: write(x) if isinstance(x, Fraction) else x for key, x in record._asdict().items()}
-
-
-@click.command()
-@click.argument("files", nargs=-1, required=True, type=PATH)
-@click.option("--space", required=True, metavar="NAME", help="bio, bioes or a space of trees.")
-@partial(setting_options, targets="zero-one (default), hamming, or for tags f1.")
-@click.option("--compare", is_flag=True, help="Add a table of losses, decoders and metrics.")
-@reading_options
-@click.option("--jobs", type=click.IntRange(1, 256), metavar="N", help="Processes; one a core.")
-@click.option("--out", type=PATH, metavar="DIR", help="Write the report and certificates here.")
-@json_option
-def audit(
+def run(
     files: tuple[Path, ...],
-    space: str,
     loss: str | None,
-    target: str | None,
-    decoder: str | None,
+    annotators: bool,
     jobs: int | None,
     out: Path | None,
     as_json: bool,
-    **options: Any,
+    **flags: Any,
 ) -> int:
-    """Prove, for each sentence in FILES, whether a loss would learn its best annotation."""
-    from exactsp.cli.workers import workers
-    from exactsp.corpus import folder
-    from exactsp.corpus.question import ask, enumerates
-    from exactsp.corpus.running import audit_files
-    from exactsp.read.corpus.files import files_in
-
-    question = ask(space, _read_loss(loss or "separable"), target or "zero-one", decoder or "map")
-    output = folder.output(out, files_in(files)) if out else None
+    """The other `flags` are keywords of `audit_files`."""
+    chosen = file_loss.load(loss or "separable")
+    question = ask(flags["space"], chosen, flags["target"] or "zero-one", flags["decoder"] or "map")
+    flags |= {"loss": chosen, "target": question.target, "decoder": question.decoder}
+    flags["column"] = flags["column"] or ("2-" if annotators else None)
+    output = report.output(out, files_in(files)) if out else None
     if output:
         output.check()
     if enumerates(question):
         note("note: this loss lists every structure; long sentences will be slow or undecided")
     with workers(jobs) as pool, progress_line() as show:
-        found = audit_files(
+        found = running.audit_files(
             files,
-            space,
-            question.loss,
-            target=question.target,
-            decoder=question.decoder,
             executor=pool,
             progress=lambda stage, done, total: show(f"{stage}: {done:,} of {total:,}"),
-            **options,
+            **flags,
         )
     for warning in found.warnings:
         note(f"warning: {warning}")
@@ -131,8 +83,6 @@ def audit(
     if len(found.ill_formed) > LISTED:
         note(f"and {len(found.ill_formed) - LISTED:,} more; --out and --json list them all")
     if output:
-        from exactsp.corpus import report
-
         save(output, report.files(found))
     if as_json:
         print_json(_json(found))

@@ -1,4 +1,4 @@
-"""Options, output and exit codes that the commands share."""
+"""What the commands share: exit codes, messages, progress, and the keys of `--json`."""
 
 import json
 import os
@@ -7,51 +7,22 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING
 
 import click
 
 from exactsp import progress
 from exactsp.families import family
-from exactsp.kernel.base import InputError, fields
+from exactsp.kernel.base import fields
 from exactsp.kernel.product import LISTED
-from exactsp.kernel.targets import TARGETS, CostTable
 from exactsp.notation import write
 from exactsp.render.words import visible
 
 if TYPE_CHECKING:
     from exactsp.api.folder import Output
-    from exactsp.api.setting import AnyCosts, AnyGiven, AnyLoss
-    from exactsp.api.target import AnyTarget
     from exactsp.api.theorem import Theorem
-    from exactsp.read.problem import Problem
-
-    Chosen = tuple[AnyLoss, AnyTarget, str, AnyCosts | None]
 
 FALSE, BAD_INPUT, UNDECIDED, INTERRUPTED = 1, 2, 3, 130
-F = TypeVar("F", bound=Callable[..., Any])
-PATH = click.Path(path_type=Path)
-
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-out_option = click.option("--out", type=PATH, metavar="DIR", help="Write the certificates here.")
-given_option = click.option(
-    "--given",
-    metavar="NAME",
-    help="Only some distributions: majority, full-support, or FILE.py:NAME.",
-)
-
-
-def setting_options(
-    command: F, targets: str = "zero-one (default), hamming, f1, cost, or FILE.py:NAME."
-) -> F:
-    for name, text in (
-        ("--decoder", "map (default), marginal or greedy."),
-        ("--target", targets),
-        ("--loss", "A name from `exactsp list` (default: separable), or FILE.py:NAME."),
-    ):
-        command = click.option(name, metavar="NAME", help=text)(command)
-    return command
 
 
 def note(message: str) -> None:
@@ -68,41 +39,6 @@ def save(output: "Output", files: Mapping[str, bytes], *, partial: bool = False)
         note(f"note: the name {output.stem} went to another question, so this one is {stem}")
     listed = ", ".join(names) if len(names) <= 3 else f"{len(names)} files"
     note(f"wrote {listed} to {output.folder}")
-
-
-def read_loss(name: str) -> "AnyLoss":
-    from exactsp.read.python import load_function
-
-    return load_function(name) if ".py" in name.lower() else name
-
-
-def read_given(name: str | None) -> "AnyGiven | None":
-    from exactsp.read.python import load_function
-
-    return load_function(name, "given") if name and ".py" in name.lower() else name
-
-
-def choose(
-    problem: "Problem", loss: str | None, target: str | None, decoder: str | None
-) -> "Chosen":
-    """The problem's loss, target, decoder and costs, as the flags override them."""
-    from exactsp.model.names import name_of
-    from exactsp.read.python import load_function
-
-    if not loss and problem.own_loss is not None:
-        raise InputError("the problem file is for a loss of your own; pass --loss FILE.py:NAME")
-    chosen = read_loss(loss or problem.loss)
-    if target and ".py" in target.lower():
-        return chosen, load_function(target, "target"), decoder or problem.decoder, None
-    goal = name_of(target or problem.target, "target", TARGETS)
-    if problem.costs is not None and goal != CostTable.name and target is None:
-        note(f'note: [cost] is unused, as the target is {goal}; set target = "cost" to use it')
-    return (
-        chosen,
-        goal,
-        decoder or problem.decoder,
-        problem.costs if goal == CostTable.name else None,
-    )
 
 
 @contextmanager

@@ -1,109 +1,97 @@
-"""The options and files that `decide` and `bound` share: both ask about every distribution."""
+"""What `decide` and `bound` share: both ask about every distribution."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any, TypeVar
 
-import click
+from exactsp.api.decide import Search
+from exactsp.api.export import export, problem
+from exactsp.api.folder import Output
+from exactsp.api.setting import make_setting
+from exactsp.api.theorem import Theorem
+from exactsp.cli.common import note, working
+from exactsp.cli.problems import choose
+from exactsp.kernel.base import InputError, Json, require
+from exactsp.kernel.losses import LOSSES
+from exactsp.kernel.losses.loss import AnyMarginal
+from exactsp.model.names import name_of
+from exactsp.model.rounding import as_written
+from exactsp.notation import write_setting
+from exactsp.read.problem import ProblemFile, read_problem
+from exactsp.read.python import name_or_function
+from exactsp.read.structures import make_space
 
-from exactsp.cli.common import (
-    PATH,
-    F,
-    given_option,
-    json_option,
-    note,
-    out_option,
-    setting_options,
-)
-from exactsp.kernel.base import InputError, require
-
-if TYPE_CHECKING:
-    from exactsp.api.folder import Output
-    from exactsp.api.setting import AnyGiven
-    from exactsp.api.theorem import Theorem
-    from exactsp.cli.common import Chosen
-    from exactsp.kernel.spaces import Space
-    from exactsp.read.problem import Problem
-
+T = TypeVar("T")
 NAME_LENGTH = 30  # of a function, in the name of a file
-_OPTIONS = (
-    click.option("--space", metavar="NAME", help="A name from `exactsp list`."),
-    click.option("--size", metavar="N", help="Words, positions or classes."),
-    click.option("--labels", metavar="A,B", help="Entity types, arc labels or classes."),
-    click.option(
-        "--problem", "file", type=PATH, metavar="FILE", help="Take these from a problem file."
-    ),
-    setting_options,
-    given_option,
-    click.option("--smallest", is_flag=True, help="Find the failing corpus of least total count."),
-    click.option("--unique-mode", is_flag=True, help="Try only corpora with a single mode."),
-    click.option("--budget", type=click.IntRange(1), metavar="N", help="Try at most N candidates."),
-    out_option,
-    json_option,
-)
+USUAL = ("zero-one", "map")  # left out of that name
 
 
-def question_options(command: F) -> F:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+class Request:
+    """The question that a command's flags pose."""
 
+    def __init__(self, command: str, flags: Mapping[str, Any]) -> None:
+        self.command, self.flags = command, flags
+        posed = self._problem()
+        self.space = posed.space
+        self.chosen = choose(posed, flags["loss"], flags["target"], flags["decoder"])
+        self.given = flags["given"] and name_or_function(flags["given"], "given")
 
-def read_question(file: Path | None, flags: dict[str, str | None]) -> "Problem":
-    """The problem that a file and the flags pose. It takes the space's flags out of `flags`."""
-    from exactsp.read.problem import Problem, read_problem
-    from exactsp.read.structures import make_space
+    def _problem(self) -> ProblemFile:
+        file, flags = self.flags["problem"], self.flags
+        keys = {key: flags[key] for key in ("space", "size", "labels") if flags[key] is not None}
+        if file is None:
+            cure = "name a space with --space and --size, or give --problem FILE"
+            require("space" in keys, cure)
+            return ProblemFile(make_space(flags["space"], flags["size"], flags["labels"]))
+        posed = read_problem(file, keys)
+        if posed.p is not None:
+            reason = f"{self.command} answers for every distribution"
+            note(f"note: the distribution in {file} is unused; {reason}")
+        return posed
 
-    keys = {key: flags.pop(key) for key in ("space", "size", "labels")}
-    given = {key: value for key, value in keys.items() if value is not None}
-    if file is None:
-        require("space" in given, "name a space with --space and --size, or give --problem FILE")
-        space = make_space(keys["space"], keys["size"], keys["labels"])
-        return Problem(space, None, "separable", "zero-one", "map", None)
-    problem = read_problem(file, given)
-    if problem.p is not None:
-        command = click.get_current_context().info_name
-        note(
-            f"note: the distribution in {file} is unused; {command} answers for every distribution"
-        )
-    return problem
+    def reserve(self, out: Path, endings: Sequence[str]) -> Output:
+        """The place of the answer, checked before the work starts, and named after the question."""
+        loss, target, decoder, costs = self.chosen
+        name = None if callable(loss) else name_of(loss, "loss", (*LOSSES, AnyMarginal.name))
+        one = "nll" if name == AnyMarginal.name else loss
+        with as_written():
+            setting = make_setting(self.space, one, target, decoder, costs, self.given)
+        words = [self.space.name, str(self.space.size), name or _own(setting.loss.name)]
+        words += [x.name for x in (setting.target, setting.decoder) if x.name not in USUAL]
+        if callable(self.given):
+            words += ["given", _own(self.flags["given"].rpartition(":")[2])]
+        elif self.given:
+            words += ["given", str(setting.given.source)]
+        question, file = [self.command, write_setting(setting)], self.flags["problem"]
+        output = Output(out, question, endings, stem="-".join(words), inputs=[file] if file else [])
+        output.check()
+        return output
 
+    def ask(self, answer: Callable[..., T], stage: str) -> T:
+        search = self.flags["smallest"], self.flags["unique_mode"], self.flags["budget"]
+        with working(stage) as show:
 
-def reserve(
-    out: Path,
-    endings: Sequence[str],
-    file: Path | None,
-    space: "Space",
-    chosen: "Chosen",
-    given: str | None,
-    condition: "AnyGiven | None",
-) -> "Output":
-    """The place of the answer, checked before the work starts. It is named after the question."""
-    from exactsp.api.folder import Output
-    from exactsp.api.setting import make_setting
-    from exactsp.kernel.losses import LOSSES
-    from exactsp.kernel.losses.loss import AnyMarginal
-    from exactsp.model.names import name_of
-    from exactsp.model.rounding import as_written
-    from exactsp.notation import write_setting
+            def progress(what: str, candidates: int) -> None:
+                show(f"{what}: {candidates:,} candidates tried")
 
-    loss, target, decoder, costs = chosen
-    name = None if callable(loss) else name_of(loss, "loss", (*LOSSES, AnyMarginal.name))
-    one = "nll" if name == AnyMarginal.name else loss
-    with as_written():
-        setting = make_setting(space, one, target, decoder, costs, condition)
-    words = [space.name, str(space.size), name or _own(setting.loss.name)]
-    words += [
-        x for x in (setting.target.name, setting.decoder.name) if x not in ("zero-one", "map")
-    ]
-    if given:
-        own = callable(condition)
-        words += ["given", _own(given.rpartition(":")[2]) if own else str(setting.given.source)]
-    question = [click.get_current_context().info_name, write_setting(setting)]
-    output = Output(out, question, endings, stem="-".join(words), inputs=[file] if file else [])
-    output.check()
-    return output
+            return answer(self.space, *self.chosen, *search, progress, self.given)
+
+    def files(self, suffix: str, theorem: Theorem) -> dict[str, bytes]:
+        """By ending: the certificate, its LaTeX, and its problems."""
+        written = {
+            f"{suffix}.cert.json": export(theorem.kernel, "json"),
+            f"{suffix}.tex": export(theorem.kernel, "latex"),
+        }
+        claim = theorem.kernel.claim
+        for i in range(len(claim.distributions)):
+            twin = f"-{i + 1}" if claim.kind == "twins" else ""
+            try:
+                written[f"{suffix}{twin}.toml"] = problem(claim, which=i, space=self.space)
+            except InputError as error:
+                note(f"note: no .toml is written: {error}")
+        return written
 
 
 def _own(name: str) -> str:
@@ -115,19 +103,5 @@ def theorem_endings(*suffixes: str) -> list[str]:
     return [suffix + ending for suffix in suffixes for ending in (".cert.json", ".tex", ".toml")]
 
 
-def theorem_files(space: "Space", theorems: "Mapping[str, Theorem]") -> dict[str, bytes]:
-    """For each theorem, under its suffix: the certificate, its LaTeX, and its problems."""
-    from exactsp.api.export import export, problem
-
-    written = {}
-    for suffix, theorem in theorems.items():
-        written[f"{suffix}.cert.json"] = export(theorem.kernel, "json")
-        written[f"{suffix}.tex"] = export(theorem.kernel, "latex")
-        claim = theorem.kernel.claim
-        for i in range(len(claim.distributions)):
-            twin = f"-{i + 1}" if claim.kind == "twins" else ""
-            try:
-                written[f"{suffix}{twin}.toml"] = problem(claim, which=i, space=space)
-            except InputError as error:
-                note(f"note: no .toml is written: {error}")
-    return written
+def search_keys(search: Search | None) -> Json:
+    return {"minimal": search.minimal, "search": asdict(search)} if search else {}

@@ -1,26 +1,20 @@
-"""`paper` and `list`."""
+"""`paper`."""
 
 import re
 from glob import glob
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-import click
-
-from exactsp.cli.common import json_option, out_option, print_json, save, working
-
-if TYPE_CHECKING:
-    from exactsp.api.folder import Output
+from exactsp.api import paper
+from exactsp.api.folder import Output
+from exactsp.api.script import stated, status
+from exactsp.cli.common import print_json, save, working
+from exactsp.render.coqc import require_coqc
 
 
-def _output(out: Path, beyond: bool) -> "Output":
+def _output(out: Path, beyond: bool) -> Output:
     """A run without --all leaves the other results alone."""
-    from exactsp.api.folder import Output
-    from exactsp.api.paper import proofs
-    from exactsp.api.script import stated
-
     folders = ["paper", "beyond", "published"] if beyond else ["paper"]
-    claims = "|".join(stated(test).name for folder in folders for test in proofs(folder))
+    claims = "|".join(stated(test).name for folder in folders for test in paper.proofs(folder))
     # A claim's theorems are numbered if it has several, which only its proof will show.
     named = rf"({claims})(-\d+)?\.(cert\.json|tex|toml)|({claims.replace('-', '_')})(_\d+)?\.v"
     names = [name for name in glob("*", root_dir=out) if re.fullmatch(named, name)]
@@ -29,31 +23,20 @@ def _output(out: Path, beyond: bool) -> "Output":
     return output
 
 
-@click.command()
-@click.option("--all", "beyond", is_flag=True, help="Also the results beyond the paper.")
-@click.option("--coq", is_flag=True, help="Have Coq check the theorems that it covers, too.")
-@out_option
-@json_option
-def paper(beyond: bool, coq: bool, out: Path | None, as_json: bool) -> int:
-    """Check every claim of Corro (2023)."""
-    from exactsp.api import paper as scripts
-    from exactsp.api.script import status
-
+def run(beyond: bool, coq: bool, out: Path | None, as_json: bool) -> int:
     if coq:
-        from exactsp.render.coqc import require_coqc
-
         require_coqc()
     output = _output(out, beyond) if out else None
     results = []
     with working("checking the claims") as show:
-        for result in scripts.results(beyond):
+        for result in paper.results(beyond):
             results.append(result)
             show(f"checking the claims: {len(results)} done")
         if coq:
             show("running coqc")
-            scripts.run_coq(results, show)
+            paper.run_coq(results, show)
         show("writing the certificates")
-        files = scripts.files(results) if out else {}
+        files = paper.files(results) if out else {}
     if output:
         save(output, files)
     if as_json:
@@ -69,16 +52,3 @@ def paper(beyond: bool, coq: bool, out: Path | None, as_json: bool) -> int:
 
         terminal.show(proofs.paper(results))
     return status(results)
-
-
-@click.command("list")
-@json_option
-def list_names(as_json: bool) -> int:
-    """Show the spaces, losses, targets and decoders."""
-    from exactsp.render import catalogue, terminal, text
-
-    if as_json:
-        print_json(catalogue.as_json())
-    else:
-        terminal.show(text.names())
-    return 0

@@ -23,8 +23,9 @@ from typing import Any, TypeVar
 from exactsp.kernel.base import InputError
 
 T = TypeVar("T")
-Reply = tuple[list[Any], Exception | None]  # the results of a chunk, up to its first error
+Reply = list[Any] | Exception  # the results of a chunk, or its first error
 STOPS = (signal.SIGINT, signal.SIGTERM)
+DIED = "a worker died, perhaps for lack of memory; try --jobs 1"
 DEFAULT_MOST = 8
 WINDOWS_MOST = 61  # Windows cannot wait for more pipes at once
 
@@ -51,15 +52,12 @@ def _follow_parent() -> None:
 
 
 def _run_chunk(message: bytes) -> Reply:
-    results = []
     try:
         function, chunk = pickle.loads(message)  # this may run a user's file, and fail
-        for arguments in chunk:
-            results.append(function(*arguments))
+        return [function(*arguments) for arguments in chunk]
     except Exception as error:
         error.add_note(f"In a worker:\n{traceback.format_exc()}")
-        return results, error
-    return results, None
+        return error
 
 
 def _serve(pipe: Connection, thresholds: tuple[int, int, int]) -> None:
@@ -106,42 +104,34 @@ class Workers(Executor):
         timeout: float | None = None,
         chunksize: int = 1,
     ) -> Iterator[T]:
+        """In the order of the chunks, whichever is finished first."""
         items = list(zip(*iterables, strict=False))
         chunks = [items[i : i + chunksize] for i in range(0, len(items), chunksize)]
-        for results, error in self._replies(fn, chunks):
-            yield from results
-            if error:
-                raise error
-
-    def _replies(self, function: Callable[..., object], chunks: list[Any]) -> Iterator[Reply]:
-        """In the order of the chunks, whichever is finished first."""
         unsent = list(enumerate(chunks))[::-1]
         busy: dict[Any, int] = {}  # by pipe
         finished: dict[int, Reply] = {}
 
-        def hand_out() -> None:
+        def exchange(patience: float | None) -> None:
+            """Collect what is finished, and hand out more."""
+            pipe: Any
+            for pipe in wait(list(busy), patience):
+                finished[busy.pop(pipe)] = pipe.recv()
+                self.idle.append(pipe)
             while unsent and (self.idle or len(self.processes) < self.most):
                 pipe = self.idle.pop() if self.idle else self._start()
                 busy[pipe], chunk = unsent.pop()
-                pipe.send((function, chunk))
-
-        def collect(timeout: float | None) -> None:
-            pipe: Any
-            for pipe in wait(list(busy), timeout):
-                finished[busy.pop(pipe)] = pipe.recv()
-                self.idle.append(pipe)
-            hand_out()
+                pipe.send((fn, chunk))
 
         for number in range(len(chunks)):
             try:
-                collect(0)
+                exchange(0)
                 while number not in finished:
-                    collect(None)
+                    exchange(None)
             except (EOFError, OSError):
-                raise InputError(
-                    "a worker died, perhaps for lack of memory; try --jobs 1"
-                ) from None
-            yield finished.pop(number)
+                raise InputError(DIED) from None
+            if isinstance(reply := finished.pop(number), Exception):
+                raise reply
+            yield from reply
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         """Workers hold nothing that must be saved, so they are simply killed."""

@@ -1,15 +1,22 @@
 """The table of losses, decoders and targets, from each sentence's answers."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from math import ceil, floor, isqrt
 
-from exactsp.corpus.judging import Answer
-from exactsp.corpus.question import Row, loss_name
-from exactsp.corpus.results import Cell, Comparison, Difference, Interval, Sentence, regret_of
+from exactsp.corpus.question import Question
+from exactsp.corpus.results import (
+    Answer,
+    Cell,
+    Difference,
+    Interval,
+    Sentence,
+    Standings,
+    regret_of,
+    verdict_counts,
+)
 
-Answers = Sequence[Sequence[Answer]]  # a sentence's, for each row and each target
+Answers = Sequence[Answer]
 STRICT = "inconsistent"  # no tie-break avoids the failure
 HOEFFDING = Fraction(7378, 1000)  # just over 2 log(2 / 0.05), for 95% on two sides
 
@@ -30,59 +37,45 @@ def paired_interval(differences: Sequence[Fraction], size: int) -> Interval:
     return Interval(mean, Fraction(low, 1000), Fraction(high, 1000))
 
 
-def _complete(answers: Answers) -> bool:
-    """A verdict alone is not enough: a regret that is not proved would be summed as 0."""
-    return all(x.regret is not None or x.ill_formed for row in answers for x in row)
-
-
-def _cell(row: Row, target: str, answers: Sequence[Answer], common: Sequence[int]) -> Cell:
-    verdicts = Counter(answer.verdict for answer in answers)
-    strict, ties = (regret_of([answers[i] for i in common], x) for x in (STRICT, "tie"))
+def _cell(question: Question, answers: Answers, compared: Answers) -> Cell:
+    strict, ties = regret_of(compared, STRICT), regret_of(compared, "tie")
     return Cell(
-        loss_name(row.loss),
-        row.decoder,
-        target,
+        question.loss_name,
+        question.decoder,
+        question.target,
         regret=strict + ties,
-        consistent=verdicts["consistent"],
-        tie=verdicts["tie"],
-        inconsistent=verdicts["inconsistent"],
-        undecided=verdicts["undecided"],
+        **verdict_counts(answers),
         ill_formed_outputs=sum(answer.ill_formed for answer in answers),
         strict_regret=strict,
         tie_regret=ties,
     )
 
 
-def _differences(table: Comparison, column: int, compared: Sequence[Answers]) -> list[Difference]:
-    """Each ranked row against the first of those with the least regret."""
-    cells = {r: row[column] for r, row in enumerate(table.rows) if table.ranks(row)}
-    best, *others = sorted(cells, key=lambda r: cells[r].regret)
-    found = []
-    for r in others:
-        pairs = [(own[r][column], own[best][column]) for own in compared]
-        unlike = [(x, y) for x, y in pairs if x != y]
+def _differences(column: Sequence[tuple[Cell, Answers]], size: int) -> Iterator[Difference]:
+    """Each cell against the first of those with the least regret."""
+    (least, best), *others = sorted(column, key=lambda pair: pair[0].regret)
+    for cell, answers in others:
+        unlike = [(x, y) for x, y in zip(answers, best, strict=True) if x != y]
         gaps = [(x.regret or Fraction(0)) - (y.regret or 0) for x, y in unlike]
         strict = [regret_of([x], STRICT) - regret_of([y], STRICT) for x, y in unlike]
-        intervals = (paired_interval(x, table.size(cells[r])) for x in (gaps, strict))
-        found.append(Difference(cells[r], cells[best], sum(map(bool, gaps)), *intervals))
-    return found
+        intervals = (paired_interval(x, size) for x in (gaps, strict))
+        yield Difference(cell, least, sum(map(bool, gaps)), *intervals)
 
 
 def tabulate(
-    rows: Sequence[Row],
-    metrics: dict[str, str],
-    sentences: Sequence[Sentence],
-    answers: Sequence[Answers],
-) -> Comparison:
-    common = [i for i, own in enumerate(answers) if _complete(own)]
-    cells = [
-        [_cell(row, target, [x[r][t] for x in answers], common) for t, target in enumerate(metrics)]
-        for r, row in enumerate(rows)
-    ]
-    words = sum(len(sentences[i].words) for i in common)
-    single = sum(sentences[i].single_annotation for i in common)
-    table = Comparison(metrics, cells, len(common), words, len(sentences) - len(common), single)
-    if common:
-        for column, target in enumerate(metrics):
-            table.differences[target] = _differences(table, column, [answers[i] for i in common])
+    rivals: Sequence[Question], metrics: dict[str, str], judged: Sequence[tuple[Sentence, Answers]]
+) -> Standings:
+    """Each sentence comes with its answers to the `rivals`."""
+    common = [(sentence, own) for sentence, own in judged if all(x.is_known for x in own)]
+    compared = [[own[i] for _, own in common] for i in range(len(rivals))]
+    cells = [_cell(x, [own[i] for _, own in judged], compared[i]) for i, x in enumerate(rivals)]
+    width = len(metrics)
+    rows = [cells[i : i + width] for i in range(0, len(cells), width)]
+    words = sum(len(sentence.words) for sentence, _ in common)
+    single = sum(sentence.single_annotation for sentence, _ in common)
+    table = Standings(metrics, rows, len(common), words, len(judged) - len(common), single)
+    for i, target in enumerate(metrics) if common else ():
+        pairs = zip(rows, compared[i::width], strict=True)
+        column = [(row[i], answers) for row, answers in pairs if table.ranks(row)]
+        table.differences[target] = list(_differences(column, table.size(cells[i])))
     return table

@@ -4,37 +4,15 @@ import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import NamedTuple
 
-from exactsp.corpus.results import IllFormed
-from exactsp.corpus.sources import check, read_as, summarise
-from exactsp.corpus.weighing import Weigher
+from exactsp.corpus.results import IllFormed, Sentence
+from exactsp.corpus.sources import Pooled, check
+from exactsp.corpus.weighing import weigh
 from exactsp.families import family
 from exactsp.kernel.base import InputError, quote, require
 from exactsp.read.corpus.annotations import SEPARATOR, Annotation, Options, Source
 
 Place = tuple[str, int]  # a source's name, and a line
-
-
-class Job(NamedTuple):
-    """A sentence to judge. The space has yet to say which of its structures are well formed."""
-
-    words: tuple[str, ...]
-    counts: dict[str, int]
-    weights: dict[str, Fraction] | None  # positive totals, with the keys of `counts`
-
-
-@dataclass(frozen=True)
-class Corpus:
-    jobs: list[Job]
-    places: list[dict[str, list[Place]]]  # for each job, where each of its structures was read
-    names: list[str]  # of the sources, in order
-    labels: list[str]  # the entity types or arc labels of the whole corpus
-    annotations: int
-    repaired: int
-    ill_formed: list[IllFormed]  # those that the readers found
-    warnings: list[str]
-    read_as: list[str]
 
 
 @dataclass(slots=True)
@@ -43,35 +21,33 @@ class _Pool:
 
     sentence: str
     first: Place
-    places: dict[str, list[Place]] = field(default_factory=dict)
+    places: dict[str, list[Place]] = field(default_factory=dict)  # where each structure was read
     weights: dict[str, Fraction] = field(default_factory=dict)
 
-    def job(self) -> Job:
+    def unjudged(self) -> Sentence:
         counts = {structure: len(places) for structure, places in self.places.items()}
-        return Job(tuple(self.sentence.split(SEPARATOR)), counts, self.weights or None)
+        return Sentence(tuple(self.sentence.split(SEPARATOR)), counts, weights=self.weights or None)
 
 
-def pool(sources: Iterable[Source], options: Options) -> Corpus:
-    """While files are still being read; and once more if their numbers prove to be weights."""
-    weigher = Weigher()
-    corpus = _pool(map(weigher.watch, sources), options)
-    weighted = weigher.weighted()
-    return _pool(weighted, options) if weighted else corpus
+class Corpus:
+    def __init__(self, sources: Iterable[Source], options: Options) -> None:
+        self.pools: dict[str, _Pool] = {}
+        self.ill_formed: list[IllFormed] = []  # those that the readers found
+        self.sources = [self._add(source, options) for source in sources]
+        self.annotations = sum(pooled.annotations for pooled in self.sources)
+        require(self.annotations, "there are no annotations to audit")
+        self.warnings = check(self.sources, options)
+        require(self.pools, "every well-formed annotation has the weight 0")
+        self.labels = _labels(self.pools.values(), options)  # entity types, or labels of arcs
 
-
-def _pool(sources: Iterable[Source], options: Options) -> Corpus:
-    pools: dict[str, _Pool] = {}
-    summaries, ill_formed = [], []
-    annotations = 0
-    for source in sources:
-        annotations += len(source.annotations)
-        keys = set()
+    def _add(self, source: Source, options: Options) -> Pooled:
+        pools, keys = self.pools, set()
         for annotation in source.annotations:
             sentence, structure, line, fault, key, weight, _ = annotation
             key = sys.intern(key or sentence)  # one copy, however many files hold it
             keys.add(key)
             if fault:
-                ill_formed.append(IllFormed(source.name, line, fault))
+                self.ill_formed.append(IllFormed(source.name, line, fault))
                 continue
             if weight is not None and not weight:
                 message = f"annotations of weight 0 are left out, the first at line {line}"
@@ -85,21 +61,24 @@ def _pool(sources: Iterable[Source], options: Options) -> Corpus:
             own.places.setdefault(structure, []).append((source.name, line))
             if weight:
                 own.weights[structure] = own.weights.get(structure, 0) + weight
-        summaries.append(summarise(source, keys, options))
-    require(annotations, "there are no annotations to audit")
-    warnings = check(summaries, options)
-    require(pools, "every well-formed annotation has the weight 0")
-    return Corpus(
-        jobs=[own.job() for own in pools.values()],
-        places=[own.places for own in pools.values()],
-        names=[summary.source.name for summary in summaries],
-        labels=_labels(pools.values(), options),
-        annotations=annotations,
-        repaired=sum(summary.source.repaired for summary in summaries),
-        ill_formed=ill_formed,
-        warnings=warnings,
-        read_as=read_as([summary.source for summary in summaries]),
-    )
+        return Pooled(source, keys, options.space)
+
+
+def pool(sources: Iterable[Source], options: Options) -> Corpus:
+    """While files are still being read; and once more if their numbers prove to be weights."""
+    kept: list[Source] = []  # from the first that has numbers
+    passed = None  # an earlier one, which has none
+
+    def watch(source: Source) -> Source:
+        nonlocal passed
+        if kept or any(annotation.numbers for annotation in source.annotations):
+            kept.append(source)
+        elif source.annotations:
+            passed = source.name
+        return source
+
+    corpus = Corpus(map(watch, sources), options)
+    return Corpus(kept, options) if weigh(kept, passed) else corpus
 
 
 def _compare_words(own: _Pool, annotation: Annotation, source: Source, options: Options) -> None:
@@ -124,8 +103,7 @@ def _labels(pools: Iterable[_Pool], options: Options) -> list[str]:
         return seen
     if outside := set(seen) - set(options.labels):
         for structure, (name, line) in firsts.items():
-            for label in outside.intersection(labels_in(structure.split(" "))):
-                raise InputError(
-                    f"{name}: line {line}: the label {quote(label)} is not in --labels"
-                )
+            for label in labels_in(structure.split(" ")):
+                cause = f"the label {quote(label)} is not in --labels"
+                require(label not in outside, f"{name}: line {line}: {cause}")
     return list(options.labels)

@@ -10,22 +10,16 @@ from exactsp.kernel.base import InputError, TooLarge, require
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.decoders import DECODERS
 from exactsp.kernel.losses import LOSSES
-from exactsp.kernel.spaces import SPACES, read_space
+from exactsp.kernel.spaces import SPACES
 from exactsp.kernel.spaces.chains import Bigrams
 from exactsp.kernel.targets import F1, TARGETS, CostTable, Hamming, ZeroOne
 from exactsp.model.names import name_of
 from exactsp.model.rounding import as_written
 from exactsp.prove.long import evidence as long
+from exactsp.read.corpus.annotations import space_of
 
 OFFER = "use zero-one, hamming or, for tags, f1"
-
-
-class Row(NamedTuple):
-    loss: AnyLoss
-    decoder: str
-
-
-STANDARD = (*(Row("separable", decoder) for decoder in DECODERS), Row("nll", "map"))
+STANDARD = (*(("separable", decoder) for decoder in DECODERS), ("nll", "map"))
 
 
 class Question(NamedTuple):
@@ -33,21 +27,22 @@ class Question(NamedTuple):
     loss: AnyLoss
     target: str
     decoder: str
-    compare: bool
 
     @property
-    def row(self) -> Row:
-        return Row(self.loss, self.decoder)
+    def loss_name(self) -> str:
+        if isinstance(self.loss, str):
+            return self.loss
+        return str(getattr(self.loss, "name", getattr(self.loss, "__name__", "own")))
 
-    @property
-    def rows(self) -> list[Row]:
-        """Those of the comparison."""
-        if not self.compare:
-            return []
-        return list(STANDARD) if self.row in STANDARD else [*STANDARD, self.row]
+    def rivals(self) -> list["Question"]:
+        """The cells of a comparison, row by row. This question is among them."""
+        own = self.loss, self.decoder
+        rows = STANDARD if own in STANDARD else (*STANDARD, own)
+        targets = metrics(self.space)
+        return [Question(self.space, loss, x, decoder) for loss, decoder in rows for x in targets]
 
 
-def ask(space: str, loss: AnyLoss, target: str, decoder: str, compare: bool = False) -> Question:
+def ask(space: str, loss: AnyLoss, target: str, decoder: str) -> Question:
     own = callable(target) or ".py" in str(target).lower()
     require(not own, f"an audit takes no target of your own; {OFFER}")
     require(str(target).lower() != CostTable.name, f"an audit has no table of costs; {OFFER}")
@@ -57,7 +52,6 @@ def ask(space: str, loss: AnyLoss, target: str, decoder: str, compare: bool = Fa
         loss if callable(loss) else name_of(loss, "loss", LOSSES),
         name_of(target, "target", offered),
         name_of(decoder, "decoder", DECODERS),
-        bool(compare),
     )
     sentences = family(question.space).annotates
     require(sentences, f"an audit reads tags or dependency trees, not {question.space}")
@@ -71,7 +65,7 @@ def ask(space: str, loss: AnyLoss, target: str, decoder: str, compare: bool = Fa
 
 
 def _sample(question: Question, labels: Sequence[str]) -> Setting:
-    space = read_space({"space": question.space, "size": 2, "labels": list(labels)})
+    space = space_of(question.space, 2, *labels)
     loss, target, decoder = question.loss, question.target, question.decoder
     with as_written():
         return make_setting(space, loss, target, decoder, golds=space.structures[-1:])
@@ -97,9 +91,3 @@ def metrics(space: str, labelled: bool = False) -> dict[str, str]:
         return {ZeroOne.name: "exact match", Hamming.name: "LAS" if labelled else "UAS"}
     slots = "tag-pair accuracy" if SPACES[space] is Bigrams else "token accuracy"
     return {ZeroOne.name: "exact match", Hamming.name: slots, F1.name: "span F1"}
-
-
-def loss_name(loss: AnyLoss) -> str:
-    if isinstance(loss, str):
-        return loss
-    return str(getattr(loss, "name", getattr(loss, "__name__", "own")))

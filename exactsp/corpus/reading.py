@@ -1,4 +1,4 @@
-"""The sources of an audit, from files or from memory."""
+"""The options of an audit's readers, and its files."""
 
 import re
 from collections import Counter
@@ -12,9 +12,9 @@ from typing import Any
 from exactsp.families import family
 from exactsp.kernel.base import InputError, quote, require
 from exactsp.model.names import name_of, plain
-from exactsp.read.corpus import memory, schemes
-from exactsp.read.corpus.annotations import ALIGNMENTS, Options, Source
+from exactsp.read.corpus.annotations import Options, Source
 from exactsp.read.corpus.files import files_in, read_source
+from exactsp.read.corpus.schemes import SCHEMES
 from exactsp.read.corpus.tags import is_given, tag_of
 
 Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
@@ -22,48 +22,37 @@ Progress = Callable[[str, int, int], None]  # the stage, how much of it is done,
 
 
 def make_options(
-    space: str,
-    *,
-    labelled: bool = False,
-    scheme: str | None = None,
-    column: int | str | None = None,
-    token_column: int | str | None = None,
-    align: str = "words",
-    weights: int | str | None = None,
-    labels: Sequence[str] | None = None,
-    repair: bool = False,
-    sentence_column: int | str | None = None,
-    ignore: str | Iterable[int | str] = (),
+    space: str, scheme: str | None, labels: Sequence[str] | None, repair: bool
 ) -> Options:
+    """Those that files and annotations in memory both take."""
     names, ids = _names(labels), None
     if family(space).annotates == "tags":
-        require(not labelled, "--labelled is for trees; tags always keep their types")
         if any(map(is_given, names)):
             ids = tuple(map(_tag, names))
             names = family(space).labels_in(ids)
     else:
         require(not (scheme or repair), "--scheme and --repair are for tags, not trees")
-    is_key = weights is None or type(weights) in (str, int)
-    require(is_key, "weights must be a key, such as 'prob', or a column's number")
-    ignored = ignore if isinstance(ignore, Iterable) and not isinstance(ignore, str) else [ignore]
     return Options(
         space,
-        labelled,
-        scheme=None if scheme is None else name_of(scheme, "scheme", schemes.SCHEMES),
-        columns=None if column is None else str(column),
-        token_column=None if token_column is None else _position(token_column),
-        align=name_of(align, "alignment", ALIGNMENTS),
-        weights=None if weights is None else _key(weights),
+        scheme=None if scheme is None else name_of(scheme, "scheme", SCHEMES),
         ids=ids,
         labels=tuple(sorted({x.replace(" ", "_") for x in names})) if names or ids else None,
         repair=repair,
-        sentence_column=None if sentence_column is None else _key(sentence_column),
-        ignored=tuple(_key(key) for item in ignored for key in str(item).split(",")),
     )
 
 
-def _key(written: object) -> str:
-    return str(written).strip().lower()
+def key_of(written: object) -> str | None:
+    """A column, a JSON key or a kind of comment."""
+    return None if written is None else str(written).strip().lower()
+
+
+def keys_of(written: object) -> tuple[str, ...]:
+    return tuple(key.strip().lower() for item in _items(written) for key in str(item).split(","))
+
+
+def _items(given: object) -> list[Any]:
+    """One may stand for a list of one."""
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
 def _names(labels: Iterable[object] | None) -> list[str]:
@@ -82,23 +71,21 @@ def _tag(name: str) -> str:
     return tag
 
 
-def _position(column: object) -> int:
+def position_of(column: object) -> int:
     text = str(column).strip()
     valid = re.fullmatch("[1-9][0-9]{0,3}", text)
     require(valid, f"--token-column is {quote(text)}; write a column's number, counting from 1")
     return int(text) - 1
 
 
-def from_memory(annotations: Iterable[Sequence[Any]], options: Options) -> list[Source]:
-    return [memory.read(annotations, options)]
-
-
 def from_files(
-    paths: Paths, options: Options, executor: Executor | None, progress: Progress
+    paths: Paths, options: Options, executor: Executor | None, progress: Progress | None
 ) -> Iterator[Source]:
-    if family(options.space).annotates == "trees" and options.labels:
+    if family(options.space).annotates == "tags":
+        require(not options.labelled, "--labelled is for trees; tags always keep their types")
+    elif options.labels:
         require(options.labelled, "for trees, --labels lists the labels of arcs; give --labelled")
-    listed = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
+    listed = _items(paths)
     are_paths = all(isinstance(path, str | PathLike) for path in listed)
     require(are_paths, "audit_files takes paths; for annotations in memory, use audit")
     named = [Path(path) for path in listed]
@@ -112,7 +99,8 @@ def from_files(
             if file in named:
                 raise
             raise InputError(f"{error}{_stray_file_cure(file, files)}") from None
-        progress("files read", done, len(files))
+        if progress:
+            progress("files read", done, len(files))
         yield source
 
 

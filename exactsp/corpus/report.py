@@ -7,17 +7,18 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from itertools import accumulate
+from pathlib import Path
 from typing import NamedTuple
 
+from exactsp.api.folder import Output
 from exactsp.corpus import contrast, tallies, wording
-from exactsp.corpus.folder import ILL_FORMED, REPORT, SENTENCES
-from exactsp.corpus.results import VERDICTS, Findings, Sentence
+from exactsp.corpus.results import VERDICTS, Results, Sentence
 from exactsp.families import family
 from exactsp.notation import write
 from exactsp.render import words
 from exactsp.render.files import certificate_text
-from exactsp.render.html import environment
 
+REPORT, SENTENCES, ILL_FORMED = "report.html", "sentences.csv", "ill-formed.csv"
 CHARACTER, GAP, LEVEL = 7.8, 12, 13  # pixels: a monospace letter, between words, between arcs
 LISTED = 200  # ill-formed annotations on the page; the CSV has all
 
@@ -45,9 +46,8 @@ def _arcs(values: Sequence[str], centres: Sequence[float], differs: Sequence[boo
     heads = [int(value.partition(":")[0]) for value in values]
     levels = [0] * len(heads)  # the highest arc over the gap after each word
     arcs = []
-    for i in sorted(
-        range(len(heads)), key=lambda i: abs(heads[i] - 1 - i) if heads[i] else len(heads)
-    ):
+    spans = [abs(head - 1 - i) if head else len(heads) for i, head in enumerate(heads)]
+    for i in sorted(range(len(heads)), key=spans.__getitem__):
         head = heads[i] - 1
         left, right = sorted((head, i)) if head >= 0 else (max(i - 1, 0), i + 1)
         level = 1 + max(levels[left:right], default=0)
@@ -65,13 +65,10 @@ def drawing(sentence: Sentence, pair: contrast.Pair) -> Drawing:
         cells = sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in words.visible(word))
         label = max(len(value.partition(":")[2]) for value in values)
         widths.append(max(cells, label, 2) * CHARACTER + GAP)
-    centres = [
-        round(end - width / 2, 1) for end, width in zip(accumulate(widths), widths, strict=True)
-    ]
+    ends = zip(accumulate(widths), widths, strict=True)
+    centres = [round(end - width / 2, 1) for end, width in ends]
     bayes, predicted = (_arcs(y or [], centres, pair.differs) for y in (pair.bayes, pair.predicted))
-    above, below = (
-        max((arc.height for arc in arcs), default=0) + 14 for arcs in (bayes, predicted)
-    )
+    above, below = (14 + max((x.height for x in own), default=0) for own in (bayes, predicted))
     return Drawing(round(sum(widths)), above, below, centres, bayes, predicted)
 
 
@@ -104,7 +101,14 @@ def _row(sentence: Sentence, certificate: str | None) -> dict[str, object]:
     }
 
 
-def files(audit: Findings) -> dict[str, bytes]:
+def output(folder: Path, inputs: Sequence[Path] = ()) -> Output:
+    """The folder holds one audit, the last."""
+    return Output(folder, "audit", (REPORT, SENTENCES), inputs=inputs, mark=SENTENCES)
+
+
+def files(audit: Results) -> dict[str, bytes]:
+    from exactsp.render.html import environment
+
     failures = audit.failures
     written, names = {}, []
     for sentence in failures:

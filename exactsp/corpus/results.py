@@ -1,27 +1,15 @@
 """What an audit found."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from exactsp.api.theorem import Theorem
 from exactsp.kernel.base import Rational, fields
 from exactsp.kernel.targets import Hamming
 
 VERDICTS = ("consistent", "tie", "inconsistent", "undecided")
-
-
-class _Judged(Protocol):
-    @property
-    def verdict(self) -> str: ...
-    @property
-    def regret(self) -> Fraction | None: ...
-
-
-def regret_of(judged: Iterable[_Judged], verdict: str) -> Fraction:
-    """The sum of the proved regrets of the sentences with one verdict."""
-    return sum((x.regret for x in judged if x.verdict == verdict and x.regret), Fraction(0))
 
 
 class IllFormed(NamedTuple):
@@ -38,7 +26,7 @@ class Sentence:
 
     words: tuple[str, ...]
     counts: dict[str, int]
-    verdict: str
+    verdict: str = "undecided"
     bayes: list[str] | None = None
     predicted: list[str] | None = None
     regret: Fraction | None = None
@@ -51,12 +39,9 @@ class Sentence:
     @property
     def probabilities(self) -> dict[str, Fraction]:
         """The distribution that was judged: the weights', or else the counts'."""
-        total = sum(self._masses.values())
-        return {y: Fraction(mass, total) for y, mass in self._masses.items()}
-
-    @property
-    def _masses(self) -> Mapping[str, Rational]:
-        return self.weights or self.counts
+        masses = self.weights or self.counts
+        total = sum(masses.values())
+        return {y: Fraction(mass, total) for y, mass in masses.items()}
 
     @property
     def disputed(self) -> bool:
@@ -72,13 +57,36 @@ class Sentence:
 
     @property
     def single_mode(self) -> bool:
-        masses = list(self._masses.values())
+        masses: list[Rational] = list((self.weights or self.counts).values())
         return masses.count(max(masses)) == 1
 
     @property
     def theorem(self) -> Theorem | None:
         """The theorem, kept for the sentences that are `tie` or `inconsistent`."""
         return None if self._certificate is None else Theorem(fields.load(self._certificate))
+
+
+class Answer(NamedTuple):
+    """What the comparison needs of one sentence in one setting."""
+
+    verdict: str
+    regret: Fraction | None = None
+    ill_formed: bool = False  # some tie-break gives an output that is not a structure
+
+    @property
+    def is_known(self) -> bool:
+        """A verdict alone is not enough: a regret that is not proved would be summed as 0."""
+        return self.regret is not None or self.ill_formed
+
+
+def regret_of(judged: Iterable[Sentence | Answer], verdict: str) -> Fraction:
+    """The sum of the proved regrets of the sentences with one verdict."""
+    return sum((x.regret for x in judged if x.verdict == verdict and x.regret), Fraction(0))
+
+
+def verdict_counts(judged: Iterable[Sentence | Answer]) -> dict[str, int]:
+    verdicts = [x.verdict for x in judged]
+    return {verdict: verdicts.count(verdict) for verdict in VERDICTS}
 
 
 class Cell(NamedTuple):
@@ -116,7 +124,7 @@ class Difference(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Standings:
     """Losses and decoders side by side, on the sentences for which every cell has an answer."""
 
     metrics: dict[str, str]
@@ -154,7 +162,7 @@ class Comparison:
 
 
 @dataclass(frozen=True, repr=False)
-class Findings:
+class Results:
     """The question, the verdict on each sentence, and what was left out."""
 
     space: str
@@ -167,10 +175,10 @@ class Findings:
     ill_formed: list[IllFormed]
     sentences: list[Sentence]
     warnings: list[str]
-    metric: str = "exact match"
+    metric: str
     """The field's name for the target."""
-    comparison: Comparison | None = None
-    read_as: list[str] = field(default_factory=list)
+    comparison: Standings | None
+    read_as: list[str]
     """How the columns, keys and comments of the files were read: a line for each way."""
 
     @property
@@ -200,14 +208,13 @@ class Findings:
 
     @property
     def totals(self) -> dict[str, int]:
-        verdicts = [sentence.verdict for sentence in self.sentences]
         return {
             "annotations": self.annotations,
             "ill_formed": len(self.ill_formed),
             "repaired": self.repaired,
             "sentences": len(self.sentences),
             "disputed": sum(sentence.disputed for sentence in self.sentences),
-            **{verdict: verdicts.count(verdict) for verdict in VERDICTS},
+            **verdict_counts(self.sentences),
             "inconsistent_single_mode": sum(sentence.single_mode for sentence in self.failures),
         }
 

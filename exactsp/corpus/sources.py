@@ -2,68 +2,56 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass
-from itertools import chain
+from collections.abc import Sequence, Set
+from dataclasses import replace
+from itertools import chain, takewhile
 
 from exactsp.kernel.base import InputError, quote
-from exactsp.read.corpus.annotations import HEADS, TAGS, UNUSED, WORDS, Options, Source
-from exactsp.read.corpus.faults import fault_of
+from exactsp.read.corpus.annotations import Options, Source, fault_of
+from exactsp.read.corpus.roles import HEADS, TAGS, UNUSED, WORDS
 
 FEW = 10  # so few annotations may all be slips, and so few mentions show no scheme
 NAMED = 3  # further files in one warning
 SHOWN = 10  # columns of one role
+IOB1 = "most mentions start with I, as in IOB1; if so, give --scheme iob1"
+STRAYS = "most mentions start with I, unlike the corpus's; see --repair"
 
 
-@dataclass
-class Summary:
+class Pooled:
     """What is kept of a source once its annotations are pooled."""
 
-    source: Source
-    keys: Set[str]
-    annotations: int
-    unusable: str | None  # why, if none of its annotations is well formed
-    excusable: bool  # those annotations are few, and wrong rather than absent
+    def __init__(self, source: Source, keys: Set[str], space: str) -> None:
+        self.source, self.keys = replace(source, annotations=[]), keys
+        self.annotations = len(source.annotations)
+        each = (x.fault or fault_of(space, x.structure) or "" for x in source.annotations)
+        faults = list(takewhile(bool, each))
+        self.unusable = None  # why, if none of its annotations is well formed
+        if faults and len(faults) == self.annotations:
+            first = f"at line {source.annotations[0].line}, {faults[0]}"
+            self.unusable = f"none of its annotations is well formed; {first}"
+        # Those annotations are few, and wrong rather than absent.
+        self.excusable = len(faults) < FEW and not any(" has no " in fault for fault in faults)
 
 
-def summarise(source: Source, keys: Set[str], options: Options) -> Summary:
-    annotations, source.annotations = source.annotations, []
-    faults = []
-    for annotation in annotations:
-        fault = annotation.fault or fault_of(options.space, annotation.structure)
-        if fault is None:
-            return Summary(source, keys, len(annotations), None, True)
-        faults.append(fault)
-    if not faults:
-        return Summary(source, keys, len(annotations), None, True)
-    absent = any(" has no " in fault for fault in faults)
-    reason = f"none of its annotations is well formed; at line {annotations[0].line}, {faults[0]}"
-    return Summary(source, keys, len(annotations), reason, len(faults) < FEW and not absent)
-
-
-def check(summaries: Sequence[Summary], options: Options) -> list[str]:
+def check(pooled: Sequence[Pooled], options: Options) -> list[str]:
     """Refuse sources that cannot be audited together, and give the warnings for the rest."""
-    sources = [summary.source for summary in summaries]
+    sources = [own.source for own in pooled]
     is_iob1 = sum(x.strays for x in sources) > sum(x.opened for x in sources)
-    iob1 = "most mentions start with I, as in IOB1"
-    some_usable = any(summary.keys and not summary.unusable for summary in summaries)
-    for summary in summaries:
-        source = summary.source
-        if summary.unusable and not (some_usable and summary.excusable):
-            cure = f"; {iob1}; if so, give --scheme iob1" if source.strays > source.opened else ""
-            raise InputError(f"{source.name}: {summary.unusable}{cure}")
+    some_usable = any(own.keys and not own.unusable for own in pooled)
+    for own, source in zip(pooled, sources, strict=True):
+        if own.unusable and not (some_usable and own.excusable):
+            cure = f"; {IOB1}" if source.strays > source.opened else ""
+            raise InputError(f"{source.name}: {own.unusable}{cure}")
         if is_iob1 and source.strays > source.opened:
-            source.warnings["iob1"] = f"{iob1}; if so, give --scheme iob1"
+            source.warnings["iob1"] = IOB1
         elif source.strays > max(source.opened, FEW) and not options.repair:
-            source.warnings["strays"] = (
-                "most mentions start with I, unlike the corpus's; see --repair"
-            )
-        if summary.unusable:
-            source.warnings["unusable"] = summary.unusable
+            source.warnings["strays"] = STRAYS
+        if own.unusable:
+            source.warnings["unusable"] = own.unusable
     if options.align == "position":
         _require_equal_lengths([source for source in sources if source.sentences])
-    _warn_of_overlap(summaries, options)
-    return _grouped({source.name: source.warnings for source in sources})
+    _warn_of_overlap(pooled, options)
+    return _grouped(sources)
 
 
 def _require_equal_lengths(sources: Sequence[Source]) -> None:
@@ -75,15 +63,15 @@ def _require_equal_lengths(sources: Sequence[Source]) -> None:
             )
 
 
-def _warn_of_overlap(summaries: Sequence[Summary], options: Options) -> None:
+def _warn_of_overlap(pooled: Sequence[Pooled], options: Options) -> None:
     """A file that tokenises differently has its annotations pooled with nobody's."""
-    holders = Counter(chain.from_iterable(summary.keys for summary in summaries))
+    holders = Counter(chain.from_iterable(own.keys for own in pooled))
     common = {key for key, count in holders.items() if count > 1}
     suspects = "ids" if options.align == "id" else "tokens or sentence breaks"
-    for summary in summaries if len(summaries) > 1 else ():
-        shared, total = len(common & summary.keys), len(summary.keys)
-        if 2 * shared < total and summary.annotations < 2 * total:  # else it has its own rivals
-            summary.source.warnings["overlap"] = (
+    for own in pooled if len(pooled) > 1 else ():
+        shared, total = len(common & own.keys), len(own.keys)
+        if 2 * shared < total and own.annotations < 2 * total:  # else it has its own rivals
+            own.source.warnings["overlap"] = (
                 f"only {shared:,} of its {total:,} sentences occur in another file; "
                 f"are its {suspects} different?"
             )
@@ -114,17 +102,14 @@ def _listed(keys: list[str]) -> str:
     return ", ".join(shown) + f" and {len(keys) - SHOWN:,} more" * (len(keys) > SHOWN)
 
 
-def _grouped(warnings: Mapping[str, Mapping[str, str]]) -> list[str]:
+def _grouped(sources: Sequence[Source]) -> list[str]:
     """One warning of each kind, in the words of the first file that has it."""
-    names: dict[str, list[str]] = {}
-    for name, own in warnings.items():
-        for kind in own:
-            names.setdefault(kind, []).append(name)
     grouped = []
-    for kind, (first, *others) in names.items():
-        message = f"{first}: {warnings[first][kind]}"
+    for kind in dict.fromkeys(kind for source in sources for kind in source.warnings):
+        first, *others = (source for source in sources if kind in source.warnings)
+        message = f"{first.name}: {first.warnings[kind]}"
         if others:
             more = f" and {len(others) - NAMED:,} more files" if len(others) > NAMED else ""
-            message += f" (likewise {', '.join(others[:NAMED])}{more})"
+            message += f" (likewise {', '.join(x.name for x in others[:NAMED])}{more})"
         grouped.append(message)
     return grouped

@@ -5,22 +5,21 @@ from rich.padding import Padding
 from rich.text import Text
 
 from exactsp.corpus import contrast, tallies, wording
-from exactsp.corpus.results import VERDICTS, Comparison, Findings
+from exactsp.corpus.results import VERDICTS, Results, Standings
 from exactsp.render import words
 from exactsp.render.terminal import labelled, literal, table
 
 
-def summary(found: Findings) -> RenderableType:
-    totals = found.totals
+def summary(found: Results) -> RenderableType:
     read = words.plural(found.annotations, "annotation")
     repaired = f", {words.plural(found.repaired, 'tag')} repaired" if found.repaired else ""
-    rows = [(name, *map("{:,}".format, counts)) for name, counts in tallies.verdict_table(found)]
+    rows = [(name, *map("{:,}".format, own)) for name, own in tallies.by_dispute(found).items()]
     grid = table(("", "sentences", *VERDICTS), rows)
     for column in grid.columns[1:]:
         column.justify = "right"
     parts: list[RenderableType] = [
         literal(f"{found.loss} on {found.space} ({found.target}, {found.decoder})", "bold"),
-        Text(f"{read}, {totals['ill_formed']:,} ill formed{repaired}"),
+        Text(f"{read}, {len(found.ill_formed):,} ill formed{repaired}"),
         *map(literal, found.read_as),
         "",
         grid,
@@ -46,7 +45,7 @@ def summary(found: Findings) -> RenderableType:
     return Group(*parts)
 
 
-def _compared(comparison: Comparison, space: str) -> RenderableType:
+def _compared(comparison: Standings, space: str) -> RenderableType:
     parts: list[RenderableType] = []
     for i, (title, headings, lines) in enumerate(wording.tables(comparison)):
         rows = [[literal(entry, "bold" if wins else "") for entry, wins in line] for line in lines]

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from copy import copy
 from itertools import pairwise
 
 from exactsp.kernel.base import InputError, quote
@@ -13,26 +12,20 @@ COUNT_DIGITS = 8  # a longer integer is a hash or a time
 Beside = list[tuple[str, str]]  # for one sentence, each annotation's structure and number
 
 
-class Weigher:
-    """It watches the sources go by, and keeps them from the first that has numbers."""
-
-    def __init__(self) -> None:
-        self.kept: list[Source] = []
-        self.passed: str | None = None  # an earlier one, which has none
-
-    def watch(self, source: Source) -> Source:
-        if self.kept or any(annotation.numbers for annotation in source.annotations):
-            self.kept.append(copy(source))
-        elif source.annotations:
-            self.passed = source.name
-        return source
-
-    def weighted(self) -> list[Source]:
-        """The sources with their weights, if they have any."""
-        if (key := _weights_key(self.kept)) is None:
-            return []
-        _apply(key, self.kept, self.passed)
-        return self.kept
+def weigh(sources: Sequence[Source], passed: str | None) -> bool:
+    """Give the sources their weights, if they have any. `passed` names one without numbers."""
+    if (key := _weights_key(sources)) is None:
+        return False
+    cure = f"to count each annotation once, give --ignore {key}"
+    if passed:
+        raise InputError(f"{passed}: it has no {quote(key)}, as {sources[0].name} has; {cure}")
+    for source in sources:
+        source.roles[key] = "weights"
+        try:
+            source.annotations = [weighted(annotation, key) for annotation in source.annotations]
+        except InputError as error:
+            raise InputError(f"{source.name}: {error}; {cure}") from None
+    return True
 
 
 def _weights_key(sources: Sequence[Source]) -> str | None:
@@ -86,15 +79,3 @@ def _sums_to_one(beside: Beside) -> bool:
         return 99 <= sum(100 * weight_of(value) for _, value in beside) <= 101
     except InputError:
         return False
-
-
-def _apply(key: str, sources: Sequence[Source], passed: str | None) -> None:
-    cure = f"to count each annotation once, give --ignore {key}"
-    if passed:
-        raise InputError(f"{passed}: it has no {quote(key)}, as {sources[0].name} has; {cure}")
-    for source in sources:
-        source.roles[key] = "weights"
-        try:
-            source.annotations = [weighted(annotation, key) for annotation in source.annotations]
-        except InputError as error:
-            raise InputError(f"{source.name}: {error}; {cure}") from None

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import NamedTuple
 
-from exactsp.corpus.results import Cell, Comparison, Difference, Findings, Interval, Sentence
+from exactsp.corpus.results import Cell, Difference, Interval, Results, Sentence, Standings
 from exactsp.families import family
 from exactsp.kernel.spaces import SPACES
 from exactsp.kernel.spaces.chains import Bigrams
@@ -16,16 +15,15 @@ HEADING = "Points lost against the best possible prediction, under the worst tie
 PARTS = "The same points, as strict failures + ties that a lucky tie-break would avoid"
 INTERVALS = "Which loses least, by paired 95% intervals over sentences (a statistic, not a theorem)"
 OWN_F1 = "Span F1 is each sentence's F1, averaged, and not the corpus's."
+Figures = list[list[tuple[str, bool]]]  # each entry of a table, and whether it wins its column
 SHORT = 10**4  # a fraction with a larger denominator is shown rounded
 
 
 def number(x: Fraction) -> str:
     """Exactly if that is short, and otherwise rounded."""
-    return str(x) if x.denominator < SHORT else f"about {_rounded(x)}"
-
-
-def _rounded(x: Fraction) -> str:
-    return f"{round(x):,}" if x >= 1000 else decimal(x, 4)
+    if x.denominator < SHORT:
+        return str(x)
+    return f"about {round(x):,}" if x >= 1000 else f"about {decimal(x, 4)}"
 
 
 def points(x: Fraction | None) -> str:
@@ -56,7 +54,7 @@ def single(count: int, sentences: int) -> str:
     return f"{how_many} of {plural(sentences, 'sentence')} {verb} a single annotation."
 
 
-def total_regret(found: Findings) -> list[str]:
+def total_regret(found: Results) -> list[str]:
     known = [sentence for sentence in found.sentences if sentence.regret is not None]
     if not known:
         return ["No regret is proved."]
@@ -80,14 +78,8 @@ def total_regret(found: Findings) -> list[str]:
     return [*said, OWN_F1] if found.target == F1.name else said
 
 
-class Table(NamedTuple):
-    title: str
-    headings: list[str]
-    lines: list[list[tuple[str, bool]]]  # each entry, and whether it wins its column
-
-
-def tables(comparison: Comparison) -> list[Table]:
-    """The points lost; and if any are, their two parts."""
+def tables(comparison: Standings) -> list[tuple[str, list[str], Figures]]:
+    """The points lost; and if any are, their two parts. Each has a title and headings."""
     totals, parts = [], []
     for row in comparison.rows:
         form = "{}" if comparison.ranks(row) else "({})"
@@ -100,12 +92,12 @@ def tables(comparison: Comparison) -> list[Table]:
         totals.append([*total, (f"{_ill_formed(row):,}", False)])
         parts.append(part)
     headings = ["loss", "decoder", *comparison.metrics.values()]
-    first = Table(HEADING, [*headings, "ill-formed outputs"], totals)
+    first = HEADING, [*headings, "ill-formed outputs"], totals
     lost = any(cell.regret for row in comparison.rows for cell in row)
-    return [first, Table(PARTS, headings, parts)] if lost else [first]
+    return [first, (PARTS, headings, parts)] if lost else [first]
 
 
-def _parts(comparison: Comparison, cell: Cell) -> str:
+def _parts(comparison: Standings, cell: Cell) -> str:
     if not cell.regret:
         return "0"
     size = comparison.size(cell)
@@ -120,7 +112,7 @@ def _setting(cell: Cell) -> str:
     return f"{cell.loss} with {cell.decoder}"
 
 
-def conclusions(comparison: Comparison) -> dict[str, list[str]]:
+def conclusions(comparison: Standings) -> dict[str, list[str]]:
     """For each metric, whether a setting wins; and the differences on which that rests."""
     if not comparison.sentences:
         return {"No sentence has a proved regret in every row, so there is nothing to compare.": []}
@@ -146,13 +138,9 @@ def conclusions(comparison: Comparison) -> dict[str, list[str]]:
 def _difference(x: Difference) -> str:
     if not x.differing:
         return f"{_setting(x.cell)} loses the same on every sentence."
-    said = (
-        f"{_setting(x.cell)} loses {_interval(x.total)} more; they differ on "
-        f"{plural(x.differing, 'sentence')}."
-    )
-    return (
-        said if x.strict == x.total else f"{said} In strict failures alone: {_interval(x.strict)}."
-    )
+    where = f"they differ on {plural(x.differing, 'sentence')}"
+    strict = "" if x.strict == x.total else f" In strict failures alone: {_interval(x.strict)}."
+    return f"{_setting(x.cell)} loses {_interval(x.total)} more; {where}.{strict}"
 
 
 def _interval(x: Interval) -> str:
@@ -180,13 +168,13 @@ def about_nll(space: str) -> str:
     )
 
 
-def scope(comparison: Comparison, space: str) -> list[str]:
+def scope(comparison: Standings, space: str) -> list[str]:
     """What stands right beside the figures, lest they be misread."""
     counted = single(comparison.single_annotation, comparison.sentences)
     return [counted, about_nll(space)] if comparison.sentences else [about_nll(space)]
 
 
-def notes(comparison: Comparison) -> list[str]:
+def notes(comparison: Standings) -> list[str]:
     """What the figures are divided by, and what they leave out."""
     sentences = plural(comparison.sentences, "sentence")
     said = [

@@ -7,7 +7,7 @@ from exactsp.kernel.spaces import Space, Structure
 from exactsp.kernel.spaces.chains import Bigrams, Tags
 
 
-class Tagging(Family):
+class _Tagged(Family):
     annotates, pads = "tags", True
 
     def count(self, space: Space) -> int:
@@ -28,7 +28,7 @@ class Tagging(Family):
         return f"O {spelled}"  # in front, where a bigram's context is constant
 
 
-class Mentions(Tagging):
+class Mentions(_Tagged):
     space = Tags
 
     def relabellings(self, space: Tags) -> Iterator[Relabelling]:
@@ -42,7 +42,7 @@ class Mentions(Tagging):
         return Grid(space.names, y)
 
 
-class TagPairs(Tagging):
+class TagPairs(_Tagged):
     space = Bigrams
 
     def value_key(self, space: Bigrams, value: int) -> tuple[str, ...]:

@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+import unicodedata
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
@@ -27,7 +28,7 @@ from exactsp.read.structures import (
     make_space,
     named_in,
 )
-from exactsp.read.text import read_text
+from exactsp.read.text import decode, naming, read_bytes
 
 MAX_BYTES = 8 * 2**20
 KEYS = (
@@ -36,27 +37,26 @@ KEYS = (
 )
 
 
-class Problem(NamedTuple):
+class ProblemFile(NamedTuple):
     space: Space
-    p: Callable[[], Distribution] | None  # it reads the weights anew, in each trial of a question
-    loss: str
-    target: str
-    decoder: str
-    costs: "partial[CostTable] | None"  # likewise
+    p: Callable[[], Distribution] | None = None  # it reads the weights anew in each trial
+    loss: str = "separable"
+    target: str = "zero-one"
+    decoder: str = "map"
+    costs: "partial[CostTable] | None" = None  # read anew, like `p`
     own_loss: fields.Json | None = None  # in place of `loss`; empty if the file does not hold it
 
 
-def read_problem(path: Path, flags: Mapping[str, object] | None = None) -> Problem:
+def read_problem(path: Path, flags: Mapping[str, object] | None = None) -> ProblemFile:
     """`flags` gives keys that take the place of the file's."""
-    try:
-        return parse_problem(read_text(path, MAX_BYTES), path.suffix.lower() == ".json", flags)
-    except InputError as error:
-        raise type(error)(f"{path}: {error}") from None
+    with naming(path):
+        text = unicodedata.normalize("NFC", decode(read_bytes(path, MAX_BYTES)))
+        return parse_problem(text, path.suffix.lower() == ".json", flags)
 
 
 def parse_problem(
     text: str, named_json: bool = False, flags: Mapping[str, object] | None = None
-) -> Problem:
+) -> ProblemFile:
     require(text.strip(), "the file is empty")
     value = fields.table(_parse(text, named_json), "a problem")
     problem = _problem(value, flags or {})
@@ -111,7 +111,7 @@ def _parse(text: str, named_json: bool) -> object:
         raise InputError("a number has too many digits") from None
 
 
-def _problem(top: fields.Json, flags: Mapping[str, object]) -> Problem:
+def _problem(top: fields.Json, flags: Mapping[str, object]) -> ProblemFile:
     given: fields.Json = {}
     require("claim" not in top, "this is a certificate, not a problem; use exactsp verify")
     for written, entry in top.items():
@@ -155,7 +155,7 @@ def _problem(top: fields.Json, flags: Mapping[str, object]) -> Problem:
     if table is not None:
         p = partial(make_distribution, space, table, counts="counts" in given)
         p()
-    return Problem(
+    return ProblemFile(
         space,
         p,
         name_of(given.get("loss", "separable"), "loss", (*LOSSES, AnyMarginal.name)),

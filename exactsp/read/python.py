@@ -10,7 +10,10 @@ from exactsp.kernel.base import InputError
 from exactsp.model.names import unknown
 
 
-def load_function(reference: str, what: str = "loss") -> Any:
+def name_or_function(reference: str, what: str) -> Any:
+    """The function, unless the text is the name of something built in."""
+    if ".py" not in reference.lower():
+        return reference
     file, _, name = reference.rpartition(":")
     if not Path(file).is_file():
         raise InputError(f"{file or reference}: expected FILE.py:NAME, with a file that exists")

@@ -83,23 +83,18 @@ def make_slotted(
     kind = name_of(name, "space", SPACES)
     require(kind == "explicit", f"{kind} takes no slots; they are for the space explicit")
     require(where is None or structures is None, "give where or structures, not both")
-    domains = read_domains(slots) if isinstance(slots, Mapping) else None
-    known = None if domains is None else originals(domains)
+    domains = read_domains(slots) if isinstance(slots, Mapping) else {}
+    known = originals(domains)
     names = [word_for(x) for x in domains or _names(slots, "slots")]
     if structures is None:
-        if domains is None:
-            raise InputError(
-                "slots needs the values of each slot, unless structures lists the space"
-            )
+        require(domains, "slots needs the values of each slot, unless structures lists the space")
         structures = assignments(domains, where)
     keys = write_space(make_space(kind, size, labels, structures))
     if keys["size"] != len(names):
         raise InputError(f"slots has {len(names)} names, but a structure has {keys['size']} values")
     space = read_space(keys | {"slots": names})
-    if domains is None or known is None:
-        return space
     require_within(domains, keys["structures"])
-    return with_originals(space, known)
+    return with_originals(space, known) if domains else space
 
 
 def output_names(outputs: object) -> list[str]:
@@ -149,10 +144,8 @@ def make_distribution(space: Space, table: object, *, counts: bool) -> Distribut
     weights = {}
     for y, value in entries(space, table, what).items():
         weight = read_number(value, f"the {each} of {quote(y)}", count=counts)
-        if (
-            weight.error and not weight.is_guess and abs(weight.value) <= weight.error
-        ):  # what is left of 1 - 0.9 - 0.1
-            weight = Reading(Fraction(0), epsilon=weight.epsilon)
+        if weight.error and not weight.is_guess and abs(weight.value) <= weight.error:
+            weight = Reading(Fraction(0), epsilon=weight.epsilon)  # as for 1 - 0.9 - 0.1
         require(weight.value >= 0, f"the {each} of {quote(y)} is negative; use 0 or more")
         weights[y] = weight
     meter = Meter()

@@ -3,13 +3,23 @@
 import io
 import json
 import re
-import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from exactsp.kernel.base import InputError, TooLarge
 
 # `detect_encoding` needs a mark or an ASCII character first, so it is not shown a first word.
 _FIRST_WORD = re.compile(rb"(?s)\A((?!\xff\xfe|\xfe\xff)..)*?(?=[\t\n\r]\0|\0[\t\n\r])")
+
+
+@contextmanager
+def naming(place: object) -> Iterator[None]:
+    """Say where bad input stands, in front of its message."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
 
 
 def _unpack(data: bytes, most: int) -> bytes:
@@ -34,13 +44,8 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return data
 
 
-def read_text(path: Path, limit: int) -> str:
-    """The text in NFC, with Unix line ends and no byte-order mark."""
-    return unicodedata.normalize("NFC", decode(read_bytes(path, limit)))
-
-
 def decode(data: bytes) -> str:
-    """`read_text` but for NFC, which a reader of large files may apply to the parts it uses."""
+    """With Unix line ends and no byte-order mark. NFC is left to the reader, as it takes time."""
     encoding = json.detect_encoding(_FIRST_WORD.sub(b"", data[:400], count=1))
     try:
         text = data.decode(encoding)

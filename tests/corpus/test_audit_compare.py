@@ -9,6 +9,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 from math import log, prod, sqrt
+from multiprocessing.reduction import ForkingPickler
 from pathlib import Path
 
 import pytest
@@ -25,6 +26,7 @@ CLASH = {"B I O": 2, "B O O": 1, "O O O": 2}  # the separable loss fails, and th
 STRAY = {"B-X I-X": 3, "O B-X": 2, "O O": 2}  # greedy gives O I-X
 SMOOTHED = """
 from fractions import Fraction
+from multiprocessing.reduction import ForkingPickler
 import exactsp
 
 def smoothed(w, y):
@@ -183,7 +185,7 @@ def test_the_interval_covers_however_few_sentences_differ(sizes, chance):
 def test_a_winner_needs_enough_sentences(copies, winners):
     table = exactsp.audit(corpus(*[CLASH] * copies, {"O": 2}), "bio", compare=True).comparison
     assert [cell[:2] for cell in table.winners("zero-one")] == winners
-    assert sum(line[2][1] for line in wording.tables(table)[0].lines) == len(winners)
+    assert sum(line[2][1] for line in wording.tables(table)[0][2]) == len(winners)
     assert ("loses least" in next(iter(wording.conclusions(table)))) == bool(winners)
 
 
@@ -239,9 +241,9 @@ def test_greedy_cannot_win_by_skipping_its_ill_formed_outputs():
 def test_a_sentence_of_unknown_regret_is_left_out_of_every_row(monkeypatch, verdict):
     prove = judging._Prover.prove
 
-    def vague(self, row, target, certify):
-        proved = prove(self, row, target, certify)
-        if (row.loss, target, self.space.size) != ("nll", "hamming", 3):
+    def vague(self, question, certify):
+        proved = prove(self, question, certify)
+        if (question.loss, question.target, self.space.size) != ("nll", "hamming", 3):
             return proved
         if verdict == "undecided":
             raise exactsp.Undecided("too hard")
@@ -256,7 +258,7 @@ def test_a_sentence_of_unknown_regret_is_left_out_of_every_row(monkeypatch, verd
     assert "leaves out 1 sentence" in " ".join(wording.notes(table))
     nothing = exactsp.audit(corpus(CLASH), "bio", compare=True).comparison
     assert "nothing to compare" in " ".join(wording.conclusions(nothing))
-    assert wording.tables(nothing)[0].lines[0][2] == ("-", False)
+    assert wording.tables(nothing)[0][2][0][2] == ("-", False)
 
 
 def test_each_optimum_is_found_once(monkeypatch):
@@ -343,7 +345,8 @@ def test_a_token_wise_loss_runs_at_any_length_in_several_processes(command, tmp_
 
 
 def test_a_fresh_process_loads_the_loss_from_its_file(monkeypatch, smoothed):
-    sent = pickle.dumps(file_loss.load(smoothed))
+    file_loss.make_sendable()
+    sent = ForkingPickler.dumps(file_loss.load(smoothed))
     monkeypatch.setattr(file_loss, "_LOADED", {})
     assert pickle.loads(sent).name == "smoothed"
 

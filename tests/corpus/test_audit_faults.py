@@ -54,7 +54,7 @@ def test_workers_keep_the_order_of_results_and_errors():
     with workers.workers(3) as pool:
         assert list(pool.map(slow_first, range(5), chunksize=2)) == [2, 3, 4, 6, 12]
         results = pool.map(slow_first, range(8), chunksize=4)
-        assert [next(results) for _ in range(5)] == [2, 3, 4, 6, 12]
+        assert [next(results) for _ in range(4)] == [2, 3, 4, 6]
         with pytest.raises(ZeroDivisionError):
             next(results)
     assert signal.getsignal(signal.SIGTERM) == signal.SIG_DFL

@@ -10,7 +10,6 @@ import pytest
 import exactsp
 from exactsp.api.setting import make_setting
 from exactsp.corpus.judging import judge
-from exactsp.corpus.pooling import Job
 from exactsp.corpus.question import ask, metrics
 from exactsp.kernel.base import Meter
 from exactsp.kernel.losses import LOSSES
@@ -43,7 +42,7 @@ def truth(Y, counts, loss, target, decoder):
 
 def judged(name, labels, counts, *setting):
     words = ("w",) * len(next(iter(counts)).split())
-    return judge(ask(name, *setting), labels, Job(words, counts, None)).sentence
+    return judge(ask(name, *setting), [], labels, exactsp.Sentence(words, counts)).sentence
 
 
 def compare(name, size, seen, rows, trials):

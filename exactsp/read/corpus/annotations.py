@@ -4,13 +4,16 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, NamedTuple
 
+from exactsp.families import family
 from exactsp.kernel.base import InputError
+from exactsp.kernel.base.limits import MAX_SIZE
+from exactsp.kernel.spaces import Space, read_space
 
 SEPARATOR = "\t"  # between the words of a sentence; a word may hold spaces
 ALIGNMENTS = ("words", "position", "id")
-WORDS, TAGS, HEADS, UNUSED = "words", "tags", "heads", "not needed"
 
 
 class Annotation(NamedTuple):
@@ -72,3 +75,21 @@ def sentence_of(words: Sequence[str]) -> str:
     """For words that no file's text has vouched for."""
     joined = SEPARATOR.join(word.replace(SEPARATOR, " ").strip(" ") for word in words)
     return unicodedata.normalize("NFC", joined.encode(errors="backslashreplace").decode())
+
+
+@lru_cache(maxsize=1024)
+def space_of(name: str, size: int, *labels: str) -> Space:
+    return read_space({"space": name, "size": size, "labels": list(labels)})
+
+
+@lru_cache(maxsize=4096)
+def fault_of(space: str, spelled: str) -> str | None:
+    """Why an annotation is ill formed, by the space's own definition."""
+    values = spelled.split(" ")
+    if len(values) > MAX_SIZE:
+        return None  # the sentence will be undecided, which is not the annotator's fault
+    try:
+        own = space_of(space, len(values), *family(space).labels_in(values))
+        return own.fault(own.read(spelled))
+    except InputError as error:
+        return str(error)

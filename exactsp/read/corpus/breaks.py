@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate, groupby
-from typing import NamedTuple
 
 from exactsp.kernel.base import InputError, require
 from exactsp.read.corpus import roles
@@ -14,13 +13,20 @@ SENTENCES, ANNOTATORS = "sentence breaks", "annotators"
 Parts = list[list[Row]]
 
 
-class Runs(NamedTuple):
+class Runs:
     """How the values of a column follow each other within the blocks."""
 
-    names: list[str]
-    are_long: bool  # most have several rows
-    are_whole: bool  # no value comes back in its block
-    are_numbered: bool
+    def __init__(self, table: Table, position: int) -> None:
+        self.names: list[str] = []
+        long = distinct = 0
+        for block in table.blocks:
+            runs = [(name, len([*run])) for name, run in groupby(_values(block, position))]
+            self.names += [name for name, _ in runs]
+            long += sum(size > 1 for _, size in runs)
+            distinct += len(dict(runs))
+        self.are_long = 2 * long > len(self.names)  # most have several rows
+        self.are_whole = distinct == len(self.names)  # no value comes back in its block
+        self.are_numbered = all(re.search("[0-9]", name) for name in self.names)
 
 
 def insert(
@@ -35,12 +41,14 @@ def insert(
     found = _split_as_named(table, others, options)
     has_ids = bool(found)
     found |= _split_annotators(table, words, [*others, *alike])
-    for x in sorted(others, key=lambda x: len(_runs_of(table, x).names)):  # the coarsest first
+    for x in sorted(others, key=lambda x: len(Runs(table, x).names)):  # the coarsest first
         if _names_sentences(table, x, has_blank_lines, has_ids):
             _split(table, _runs, x)
             found |= {x: SENTENCES} | _split_annotators(table, words, [*others, *alike])
     if not are_masks:
-        _require_a_row_a_word(table, words)
+        sizes = (len(run) for block in table.blocks for run in _runs(block, words))
+        cure = "add a column that names each row's annotator"
+        require(1 in sizes, f"each word has several rows; {cure}")
     for x in others:
         is_index = (x == words - 1 or len(table.blocks) == 1) and roles.counts_words(table, x)
         if is_index and _split(table, _restarts, x):
@@ -69,12 +77,10 @@ def _split_as_named(table: Table, others: Sequence[int], options: Options) -> di
         named = table.position(options.sentence_column, "--sentence-column")
     if named is None or named not in others:
         return {}
-    runs = _runs_of(table, named)
-    is_scattered = len(runs.names) > 2 * len(set(runs.names)) and not (
-        runs.are_long or runs.are_whole
-    )
+    runs = Runs(table, named)
+    are_together = runs.are_long or runs.are_whole or len(runs.names) <= 2 * len(set(runs.names))
     cure = f"sort them by column {table.key(named)}, and then by word"
-    require(not is_scattered, f"the rows of a sentence do not stand together; {cure}")
+    require(are_together, f"the rows of a sentence do not stand together; {cure}")
     _split(table, _runs, named)
     return {named: SENTENCES}
 
@@ -93,7 +99,7 @@ def _split_annotators(table: Table, words: int, columns: Sequence[int]) -> dict[
 
 
 def _names_sentences(table: Table, position: int, has_blank_lines: bool, has_ids: bool) -> bool:
-    runs = _runs_of(table, position)
+    runs = Runs(table, position)
     if len(runs.names) == len(table.blocks) or not (runs.are_long and runs.are_whole):
         return False
     is_new = len([*groupby(runs.names)]) == len(set(runs.names))  # as a document's name is
@@ -106,27 +112,10 @@ def _require_one_sentence(table: Table, others: Sequence[int]) -> None:
     """Nothing has cut the file, so weaker signs count."""
     rows = len(table.blocks[0].rows)
     for x in others:
-        runs = _runs_of(table, x)
+        runs = Runs(table, x)
         are_few = runs.are_long or 2 * len(runs.names) <= rows
         if 1 < len(runs.names) < rows and (are_few or (runs.are_numbered and runs.are_whole)):
             raise in_doubt(table, x)
-
-
-def _require_a_row_a_word(table: Table, words: int) -> None:
-    sizes = (len(run) for block in table.blocks for run in _runs(block, words))
-    if all(size > 1 for size in sizes):
-        raise InputError("each word has several rows; add a column that names each row's annotator")
-
-
-def _runs_of(table: Table, position: int) -> Runs:
-    names, long, distinct = [], 0, 0
-    for block in table.blocks:
-        runs = [(name, len([*run])) for name, run in groupby(_values(block, position))]
-        names += [name for name, _ in runs]
-        long += sum(size > 1 for _, size in runs)
-        distinct += len(dict(runs))
-    are_numbered = all(re.search("[0-9]", name) for name in names)
-    return Runs(names, 2 * long > len(names), distinct == len(names), are_numbered)
 
 
 def _split(table: Table, parts: Callable[[Block, int], Parts], position: int) -> bool:

@@ -3,8 +3,9 @@
 from functools import cache, partial
 
 from exactsp.kernel.base import quote, require
-from exactsp.read.corpus import roles, survey
-from exactsp.read.corpus.annotations import TAGS, Options, Source, at
+from exactsp.read.corpus import roles
+from exactsp.read.corpus.annotations import Options, Source, at
+from exactsp.read.corpus.survey import Survey
 from exactsp.read.corpus.table import Block, Table
 from exactsp.read.corpus.tags import MISSING, is_given, tag_of, tagged, why_not
 
@@ -16,13 +17,13 @@ def read(table: Table, options: Options, source: Source) -> None:
     width = table.width
     if options.columns is None:
         _align_last_cells(table, width)
-    free = survey.free_columns(table, words, options)
+    free = roles.free_columns(table, words, options)
     # If no column holds tags, the likeliest shows why.
     likeliest = [x for x in free if x == table.named(roles.TAG_NAMES)] or free[-1:]
     require(likeliest, "no column is left for the tags")
     holding = roles.tag_columns(table, words, free, options) or likeliest
     keys = cache(partial(_key_of_tags, table, options))
-    for blank, block, position in survey.annotations(table, words, holding, TAGS, options, source):
+    for blank, block, position in Survey(table, words, roles.TAGS, options).read(holding, source):
         cells = _cells(block, position, width)
         key, absent = keys(position)
         if key:

@@ -7,19 +7,12 @@ from dataclasses import replace
 
 from exactsp.kernel.base import quote
 from exactsp.kernel.base.limits import MAX_SIZE
-from exactsp.read.corpus import metadata, survey
-from exactsp.read.corpus.annotations import (
-    HEADS,
-    SEPARATOR,
-    UNUSED,
-    WORDS,
-    Annotation,
-    Options,
-    Source,
-    at,
-)
+from exactsp.read.corpus import metadata
+from exactsp.read.corpus.annotations import SEPARATOR, Annotation, Options, Source, at
 from exactsp.read.corpus.layouts import Layout, is_comment, layout_of, table_of
+from exactsp.read.corpus.roles import HEADS, UNUSED, WORDS
 from exactsp.read.corpus.spreadsheets import Lines
+from exactsp.read.corpus.survey import Survey
 from exactsp.read.corpus.table import Block, Row, Table, cut, declared_names, is_word
 from exactsp.read.corpus.tags import NO_HEAD, whole
 
@@ -60,8 +53,7 @@ def _read_table(table: Table, options: Options, source: Source) -> None:
     if not table.blocks:
         return
     labels = dict(zip(layout.heads, layout.labels, strict=True))
-    found = survey.annotations(table, layout.form, layout.heads, HEADS, options, source)
-    for blank, block, x in found:
+    for blank, block, x in Survey(table, layout.form, HEADS, options).read(layout.heads, source):
         passed_by = len(layout.heads) > 1 and set(block.column(x)) <= NO_HEAD
         label = labels.get(x, x + 1) if options.labelled else None
         source.annotations += [] if passed_by else [_tree(blank, block.rows, layout, x, label)]
@@ -99,9 +91,7 @@ def _read_conllu(text: str, options: Options, source: Source) -> None:
             if names := declared_names(comments):
                 layout = layout_of(Table([], names), options)
             if rows := _words(block, layout):
-                blank = Annotation(
-                    SEPARATOR.join(Block(rows).column(layout.form)), "", rows[0].line
-                )
+                blank = Block(rows).blank(layout.form)
                 label = layout.labels[0] if options.labelled else None
                 add(_tree(blank, rows, layout, layout.heads[0], label))
     source.sentences = len(source.annotations)

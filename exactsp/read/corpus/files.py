@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from exactsp.families import family
-from exactsp.kernel.base import InputError, require
+from exactsp.kernel.base import require
 from exactsp.read.corpus import columns, conllu, jsonl, masks, schemes, tagged_table
 from exactsp.read.corpus.annotations import Options, Source
 from exactsp.read.corpus.spreadsheets import spreadsheet
 from exactsp.read.corpus.table import cut, has_tabs
-from exactsp.read.text import decode, read_bytes
+from exactsp.read.text import decode, naming, read_bytes
 
 MAX_BYTES = 512 * 2**20
 # In a folder: hidden files, its own documentation, and what an earlier audit wrote there.
@@ -28,18 +28,18 @@ _PACKED = {
 _JSON = re.compile(r'[\s\[]*\{\s*"|\s*\[\s*\[\s*"')
 
 
+def _is_data(path: Path) -> bool:
+    return not any(map(_NOT_DATA.fullmatch, path.parts))
+
+
 def files_in(paths: Iterable[Path]) -> list[Path]:
     """Each file once, however it was named: reading it twice would double its votes."""
     found: dict[Path, Path] = {}
     for path in paths:
         files = [path]
         if path.is_dir():
-            files = [
-                file
-                for file in sorted(path.rglob("*"))
-                if file.is_file()
-                and not any(map(_NOT_DATA.fullmatch, file.relative_to(path).parts))
-            ]
+            inside = (file for file in sorted(path.rglob("*")) if file.is_file())
+            files = [file for file in inside if _is_data(file.relative_to(path))]
             require(files, f"{path}: the folder holds no files to read")
         for file in files:
             found.setdefault(file.resolve(), file)
@@ -48,7 +48,7 @@ def files_in(paths: Iterable[Path]) -> list[Path]:
 
 def read_source(path: Path, options: Options) -> Source:
     source = Source(str(path))
-    try:
+    with naming(path):
         data = read_bytes(path, MAX_BYTES)
         for start, what in _PACKED.items():
             require(not data.startswith(start), f"it is {what}; save the table as CSV")
@@ -70,8 +70,6 @@ def read_source(path: Path, options: Options) -> Source:
             schemes.convert(source, options)
         if options.align == "words":
             masks.check(source, refuse=True)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     if not source.annotations:
         source.warnings["empty"] = "it holds no annotations"
     return source

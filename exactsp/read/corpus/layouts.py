@@ -4,17 +4,9 @@ import re
 from typing import NamedTuple
 
 from exactsp.kernel.base import require
-from exactsp.read.corpus import roles, survey
+from exactsp.read.corpus import roles
 from exactsp.read.corpus.annotations import Options
-from exactsp.read.corpus.table import (
-    Block,
-    Row,
-    Table,
-    below_header,
-    is_word,
-    tabulate,
-    usual_width,
-)
+from exactsp.read.corpus.table import Block, Row, Table, is_word, tabulate, usual_width
 from exactsp.read.corpus.tags import NO_HEAD, whole
 
 
@@ -46,7 +38,7 @@ def table_of(blocks: list[Block]) -> Table:
     table = tabulate(blocks, is_comment)
     first = [cell.lower() for cell in next((row.cells for row in table.rows), [])]
     is_header = {"head", *roles.WORD_NAMES} & {*first} and not any(map(str.isdecimal, first))
-    return below_header(table, is_comment) if is_header and not table.names else table
+    return table.below_header(is_comment) if is_header and not table.names else table
 
 
 def layout_of(whole_table: Table, options: Options) -> Layout:
@@ -67,9 +59,9 @@ def layout_of(whole_table: Table, options: Options) -> Layout:
             number = 1  # after that of the sentence
         form, width = 0 if number is None else number + 1, usual_width(table.blocks)
     form = (form or 0) if options.token_column is None else options.token_column
-    free = [x for x in survey.free_columns(table, form, options) if x > form and x != number]
+    free = [x for x in roles.free_columns(table, form, options) if x > form and x != number]
     numbers = [x for x in free if _holds_heads(table.values(x))]
-    heads = [x for x in numbers if not survey.is_constant(table, x)] or numbers[:1]
+    heads = [x for x in numbers if not table.is_constant(x)] or numbers[:1]
     heads = sorted({*heads, *(x for x, name in enumerate(names) if name == "head")})
     if not names and (not heads or (heads == [6] and number != 1 and width <= 10 and width != 7)):
         cause = "it has heads but no words; put a column of words, or of _, between them"
@@ -90,9 +82,9 @@ def _labels(names: list[str], heads: list[int], width: int) -> tuple[int | None,
     """They follow their heads one by one, or all together, as in HEAD PHEAD DEPREL PDEPREL."""
     if names:
         named = [x for x, name in enumerate(names) if re.search("rel|label", name)]
-        return (
-            tuple(named) if len(named) == len(heads) else (min(named, default=None),) * len(heads)
-        )
+        if len(named) == len(heads):
+            return tuple(named)
+        return (min(named, default=None),) * len(heads)
     step = len(heads) if heads[-1] - heads[0] == len(heads) - 1 else 1
     step = 2 if width > 12 and heads[0] >= 8 and len(heads) == 1 else step  # CoNLL-2009
     return tuple(x + step if x + step < width else None for x in heads)

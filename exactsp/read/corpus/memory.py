@@ -9,6 +9,7 @@ from exactsp.read.corpus.annotations import Annotation, Options, Source, sentenc
 from exactsp.read.corpus.metadata import weight_of
 from exactsp.read.corpus.tags import MISSING, tag_of, tagged, text_of, why_not
 from exactsp.read.structures import spelling
+from exactsp.read.text import naming
 
 SHAPE = "(words, structure) or (words, structure, weight)"
 
@@ -22,10 +23,8 @@ def read(annotations: object, options: Options) -> Source:
         require(len(parts) in (2, 3), f"annotation {position} must be {SHAPE}")
         sizes.add(len(parts))
         require(len(sizes) == 1, f"annotation {position}: give every annotation a weight, or none")
-        try:
+        with naming(f"annotation {position}"):
             source.annotations += _annotation(parts, position, options)
-        except InputError as error:
-            raise InputError(f"annotation {position}: {error}") from None
     source.sentences = len(items)
     if family(options.space).annotates == "tags":
         schemes.convert(source, options)

@@ -10,15 +10,11 @@ from exactsp.read.corpus.annotations import Options
 from exactsp.read.corpus.table import Table
 from exactsp.read.corpus.tags import NOT_GIVEN, is_given, tag_of
 
+WORDS, TAGS, HEADS, UNUSED = "words", "tags", "heads", "not needed"
 WORD_NAMES = ("form", "token", "tokens", "word", "words", "text")
 TAG_NAMES = ("ner", "ner_tag", "ner_tags", "ne", "tag", "tags", "label", "labels")
 SENTENCE_NAMES = ("sent_id", "sentence_id", "sentence id", "sentence #", "sentence", "sent")
-CHUNKS = {
-    "B-NP",
-    "I-NP",
-    "B-NC",
-    "I-NC",
-}  # CoNLL-2003's chunks are no second opinion on its entities
+CHUNKS = {"B-NP", "I-NP", "B-NC", "I-NC"}  # as in CoNLL-2003, no second opinion on entities
 ALIGN = "match sentences by --align position or --align id"
 _NUMBER = re.compile(r"[0-9]{1,12}(?:[-.:_][0-9]{1,12})*")  # 7, or 2-7 in sentence 2
 
@@ -92,6 +88,12 @@ def words_column(table: Table, options: Options) -> int:
         if index == min(numbering, default=-1):
             return next(x for x in others if x > numbering[0] or not repeats(table, x))
     return words
+
+
+def free_columns(table: Table, words: int, options: Options) -> list[int]:
+    """Those that no flag and no name has given another role."""
+    taken = {*options.ignored, options.weights, options.sentence_column, *SENTENCE_NAMES}
+    return [x for x in table.without(taken) if x != words]
 
 
 def tag_columns(table: Table, words: int, free: Sequence[int], options: Options) -> list[int]:

@@ -2,22 +2,18 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
-from exactsp.read.corpus.annotations import Annotation, Options, Source
-from exactsp.read.corpus.faults import fault_of
+from exactsp.read.corpus.annotations import Annotation, Options, Source, fault_of
 from exactsp.read.corpus.tags import MISSING
 
 SCHEMES = ("iob2", "iob1", "bioes", "bmes", "bilou")
 
 
-def _continues(before: str, tag: str) -> bool:
-    return before[0] in "BI" and before[1:] == tag[1:]
-
-
 def _strays(tags: Sequence[str]) -> list[int]:
     """Where an I opens a mention."""
-    pairs = enumerate(zip(["O", *tags], tags, strict=False))
-    return [i for i, (before, tag) in pairs if tag[0] == "I" and not _continues(before, tag)]
+    pairs = enumerate(pairwise(["O", *tags]))
+    return [i for i, (before, tag) in pairs if tag[0] == "I" and before not in (tag, "B" + tag[1:])]
 
 
 def _close(tags: Sequence[str]) -> list[str]:

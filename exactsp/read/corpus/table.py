@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from exactsp.kernel.base import InputError, quote
-from exactsp.read.corpus.annotations import at
+from exactsp.read.corpus.annotations import SEPARATOR, Annotation, at
 
 _INNER_TAB = re.compile(r"^(?!# )[^\t\n]*\S *\t[\t ]*\S|^\t+\S+\t+\S", re.MULTILINE)
 _DECLARED = re.compile(r"#\s*global\.columns\s*=(.*)")
@@ -43,6 +43,10 @@ class Block:
             return [row.cells[position] for row in self.rows]
         except IndexError:
             return [row.cell(position) for row in self.rows]
+
+    def blank(self, words: int) -> Annotation:
+        """Its sentence, with no structure yet."""
+        return Annotation(SEPARATOR.join(self.column(words)), "", self.rows[0].line)
 
 
 @dataclass
@@ -80,9 +84,27 @@ class Table:
             raise InputError(f"{flag} is {quote(key)}, but there is no such column")
         return self.names.index(key) if key in self.names else int(key) - 1
 
+    def without(self, keys: Container[str | None]) -> list[int]:
+        """The columns that none of the keys names."""
+        return [x for x in range(self.width) if self.key(x) not in keys and str(x + 1) not in keys]
+
+    def is_constant(self, position: int) -> bool:
+        """Whether the column says one thing of each sentence, if only beside one of its words."""
+        return all(len(set(block.column(position)) - {""}) <= 1 for block in self.blocks)
+
     def named(self, names: tuple[str, ...]) -> int | None:
         """The column that has the first of these names to occur."""
         return next((self.names.index(name) for name in names if name in self.names), None)
+
+    def below_header(self, is_comment: Callable[[Row, Block], bool]) -> "Table":
+        """The first row names the columns. Files that were joined repeat it."""
+        header = self.blocks[0].rows[0].cells
+        for block in self.blocks:
+            block.rows = [row for row in block.rows if row.cells != header]
+        below = tabulate(self.blocks, is_comment)
+        numbers = [row.cells[0] for row in below.rows if len(row.cells) == len(header) + 1]
+        has_row_names = len(set(filter(str.isdecimal, numbers))) == len(below.column(0))  # from R
+        return Table(below.blocks, [""] * has_row_names + [cell.lower() for cell in header])
 
 
 def has_tabs(text: str) -> bool:
@@ -141,19 +163,6 @@ def declared_names(comments: list[str]) -> list[str]:
     """The columns of CoNLL-U Plus."""
     matches = [match for match in map(_DECLARED.fullmatch, comments) if match]
     return matches[-1][1].lower().split() if matches else []
-
-
-def below_header(table: Table, is_comment: Callable[[Row, Block], bool]) -> Table:
-    """The first row names the columns. Files that were joined repeat it."""
-    header = table.blocks[0].rows[0].cells
-    blocks = [
-        Block([row for row in block.rows if row.cells != header], block.comments)
-        for block in table.blocks
-    ]
-    below = tabulate(blocks, is_comment)
-    numbers = [row.cells[0] for row in below.rows if len(row.cells) == len(header) + 1]
-    has_row_names = len(set(filter(str.isdecimal, numbers))) == len(below.column(0))  # as from R
-    return Table(below.blocks, [""] * has_row_names + [cell.lower() for cell in header])
 
 
 def is_word(number: str) -> bool:

@@ -7,15 +7,7 @@ from itertools import islice
 from exactsp.kernel.base import quote
 from exactsp.read.corpus import metadata, roles
 from exactsp.read.corpus.annotations import Options, at
-from exactsp.read.corpus.table import (
-    Block,
-    Row,
-    Table,
-    below_header,
-    is_word,
-    tabulate,
-    usual_width,
-)
+from exactsp.read.corpus.table import Block, Row, Table, is_word, tabulate, usual_width
 from exactsp.read.corpus.tags import MISSING, is_given, tag_of, why_not
 
 KNOWN_NAMES = {*roles.WORD_NAMES, *roles.TAG_NAMES, *roles.SENTENCE_NAMES}
@@ -33,7 +25,7 @@ def read(blocks: list[Block], options: Options) -> Table:
     _restore_empty_words(table, width, options)
     _drop_margins(table, options)
     if not table.names and _has_header(table, options):
-        table = below_header(table, is_comment)
+        table = table.below_header(is_comment)
     _drop_ranges(table)
     _check_first_rows(table, options)
     _require_whole_rows(table, options)
@@ -157,11 +149,8 @@ def _has_header(table: Table, options: Options) -> bool:
         return False
     rows = [row for row in others if row.cells != first.cells and not row.text.startswith("#")]
     below = Table([Block(rows)], [])
-    names = [
-        position
-        for position, cell in enumerate(first.cells)
-        if not tag_of(cell, options.ids) and roles.holds_tags(below.values(position), options)
-    ]
+    untagged = [x for x, cell in enumerate(first.cells) if not tag_of(cell, options.ids)]
+    names = [x for x in untagged if roles.holds_tags(below.values(x), options)]
     known = {cell.lower() for cell in first.cells} & KNOWN_NAMES
     if known and (names or any(_LIST.fullmatch(cell) for row in rows[:1] for cell in row.cells)):
         return True

@@ -1,0 +1,13 @@
+"""`list`."""
+
+from exactsp.cli.common import print_json
+from exactsp.render import catalogue
+
+
+def run(as_json: bool) -> None:
+    if as_json:
+        print_json(catalogue.as_json())
+    else:
+        from exactsp.render import terminal, text
+
+        terminal.show(text.names())
