@@ -7,7 +7,7 @@ from exactsp.api import bound
 from exactsp.api.decide import Decision, counts_of
 from exactsp.api.theorem import Theorem
 from exactsp.cli.common import UNDECIDED, answer, bound_keys, note, print_json, save, working
-from exactsp.cli.every import Request, search_keys, theorem_endings
+from exactsp.cli.every import Invocation, search_keys, theorem_endings
 from exactsp.kernel.base import Json
 from exactsp.prove import Undecided
 
@@ -15,13 +15,13 @@ from exactsp.prove import Undecided
 ENDINGS = ["-bound.cert.json", "-bound.tex", "-calibration.tex", *theorem_endings("-no-bound")]
 
 
-def _files(request: Request, theorem: Theorem) -> dict[str, bytes]:
+def _files(asked: Invocation, theorem: Theorem) -> dict[str, bytes]:
     from exactsp.api.calibration import picture
     from exactsp.render import latex
 
     if not theorem.constant:
-        return request.files("-no-bound", theorem)
-    files = request.files("-bound", theorem)
+        return asked.files("-no-bound", theorem)
+    files = asked.files("-bound", theorem)
     drawn = picture(theorem.kernel)
     if drawn.obstacle:
         note(f"note: the calibration function is not drawn: {drawn.obstacle}")
@@ -31,11 +31,11 @@ def _files(request: Request, theorem: Theorem) -> dict[str, bytes]:
 
 
 def run(out: Path | None, as_json: bool, **flags: Any) -> int:
-    request = Request("bound", flags)
-    output = out and request.reserve(out, ENDINGS)
+    asked = Invocation("bound", flags)
+    output = out and asked.reserve(out, ENDINGS)
     theorem = None
     try:
-        theorem = request.ask(bound.answer, "bounding")
+        theorem = asked.ask(bound.answer, "bounding")
     except Undecided as error:
         keys: Json = {"verdict": "undecided", "reason": str(error)}
         keys |= dict.fromkeys(("constant", "power", "sharp"))
@@ -47,7 +47,7 @@ def run(out: Path | None, as_json: bool, **flags: Any) -> int:
             keys |= search_keys(theorem.search)
         if output:
             with working("writing the certificate and the picture"):
-                files = _files(request, theorem)
+                files = _files(asked, theorem)
             save(output, files)
     if as_json:
         print_json(keys)

@@ -5,7 +5,7 @@ from typing import Any
 
 from exactsp.api import decide
 from exactsp.cli.common import UNDECIDED, answer, note, print_json, save, working
-from exactsp.cli.every import Request, search_keys, theorem_endings
+from exactsp.cli.every import Invocation, search_keys, theorem_endings
 from exactsp.families import larger_than
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.losses.loss import AnyMarginal
@@ -25,11 +25,11 @@ def _simplex(setting: Setting) -> dict[str, bytes]:
 
 
 def run(out: Path | None, as_json: bool, **flags: Any) -> int:
-    request = Request("decide", flags)
-    output = out and request.reserve(out, ENDINGS)
+    asked = Invocation("decide", flags)
+    output = out and asked.reserve(out, ENDINGS)
     theorem = None
     try:
-        theorem = request.ask(decide.answer, "deciding")
+        theorem = asked.ask(decide.answer, "deciding")
         search, example, setting = theorem.search, theorem.example, theorem.kernel.claim.setting
         keys = answer(theorem)
     except decide.Inconclusive as error:
@@ -39,7 +39,7 @@ def run(out: Path | None, as_json: bool, **flags: Any) -> int:
     theorems = {suffix: x for suffix, x in (("", theorem), ("-tie", tie)) if x}
     if example:
         keys["counts"] = decide.counts_of(example)
-    loss = request.chosen[0]
+    loss = asked.chosen[0]
     if theorem and theorem.twins:
         keys["twins"] = theorem.twins
     elif isinstance(loss, str) and "marginal" in loss.lower():
@@ -50,7 +50,7 @@ def run(out: Path | None, as_json: bool, **flags: Any) -> int:
         files: dict[str, bytes] = {}
         with working("writing the certificates"):
             for suffix, proved in theorems.items():
-                files |= request.files(suffix, proved)
+                files |= asked.files(suffix, proved)
             if not interrupted:
                 files |= _simplex(setting)
         # A run that gave up must not remove the proof of one that did not.

@@ -28,7 +28,7 @@ NAME_LENGTH = 30  # of a function, in the name of a file
 USUAL = ("zero-one", "map")  # left out of that name
 
 
-class Request:
+class Invocation:
     """The question that a command's flags pose."""
 
     def __init__(self, command: str, flags: Mapping[str, Any]) -> None:
