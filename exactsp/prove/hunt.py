@@ -105,7 +105,7 @@ class Hunt:
         self.thrifty = request.budget is None and not request.smallest
         self.allowance = ALLOWANCE if self.thrifty else inf
         self._work = Work()  # on judging candidates
-        self._prices = self._search_all(seeds)  # it judges a candidate after each
+        self._prices = self._search_all(seeds)  # of each candidate, just before it is judged
         self._debt: float = 0  # the work by which the proof is ahead of the search
         self._current = account.own
         self._refuted = False  # a search has seen a failure
@@ -135,22 +135,26 @@ class Hunt:
                 raise over.__cause__ from None
 
     def _turn(self, work: int = 0) -> None:
-        """Search, until the proof may go on."""
+        """Search, until the proof may go on. After a failure it never does."""
         self._debt += work
-        while self._refuted or not self._settled():
-            if self._debt <= 0 and not self._refuted:
-                if self._excluding_ties and (self.account.own.tie or self.account.suspected.tie):
-                    raise _Tied
-                return report("looking for a proof")
-            try:
-                price = next(self._prices, None)
-            except (InputError, Undecided) as error:  # the proof must not take it for its own
-                raise _Over from error
+        while self._refuted or (self._debt > 0 and not self._settled()):
+            self._search_on()
+        if self._settled():
+            raise _Over
+        if self._excluding_ties and (self.account.own.tie or self.account.suspected.tie):
+            raise _Tied
+        report("looking for a proof")
+
+    def _search_on(self) -> None:
+        try:
+            self._debt -= next(self._prices)
+        except (InputError, Undecided) as error:  # the proof must not take it for its own
+            raise _Over from error
+        except StopIteration:
             # A proof that is too large to have started within its effort never does.
-            if price is None and (self._refuted or self._debt > self.effort):
-                break
-            self._debt -= price or inf
-        raise _Over
+            if self._refuted or self._debt > self.effort:
+                raise _Over from None
+            self._debt = -inf
 
     def _settled(self) -> bool:
         account, own, suspected = self.account, self.account.own, self.account.suspected
@@ -180,11 +184,11 @@ class Hunt:
                 account.no_worse = self._descend(model, tie=True)
 
     def _descend(self, model: "DescentModel", tie: bool) -> Json | None:
-        from exactsp.prove.descent.search import Open, evidence
+        from exactsp.prove.descent.search import OpenCase, evidence
 
         try:
             return evidence(model, tie)
-        except Open as error:
+        except OpenCase as error:
             Trials(self.account.suspected, self.request.unique_mode).near(error.p)
             if tie:
                 raise

@@ -23,7 +23,7 @@ from exactsp.kernel.losses import LOSSES
 from exactsp.prove import every, instance
 from exactsp.prove.descent import bound
 from exactsp.prove.descent.model import DescentModel, giving_up
-from exactsp.prove.descent.search import Open, evidence
+from exactsp.prove.descent.search import OpenCase, evidence
 from exactsp.prove.search.candidates import near
 from exactsp.prove.search.judge import Judge
 from support import brute
@@ -62,7 +62,7 @@ def proved(seed):
             model = DescentModel(setting, turn=turn)
             try:
                 return every.accept(setting, "all", evidence(model, tie=False)).verdict
-            except Open as error:
+            except OpenCase as error:
                 suspects = map(Judge(setting).distribution, near(error.p))
             no_worse = evidence(model, tie=True)
     except exactsp.Undecided:

@@ -151,3 +151,12 @@ def test_the_budget_is_the_limit_of_the_work_on_a_bound(monkeypatch):
 def test_the_budget_of_a_bound_is_a_positive_count(count):
     with pytest.raises(exactsp.InputError, match="budget"):
         exactsp.bound(THREE, "nll", budget=count)
+
+
+@pytest.mark.parametrize("kind", [exactsp.InputError, exactsp.Undecided])
+def test_an_error_in_the_turn_of_the_search_is_not_taken_for_the_proofs(kind):
+    def fail(*_):
+        raise kind("from the search")
+
+    with pytest.raises(kind, match=r"^from the search$"):
+        exactsp.decide(exactsp.space("multiclass", 12), ce, progress=fail)

@@ -14,7 +14,7 @@ from exactsp.progress import report
 from exactsp.prove import Undecided
 from exactsp.prove.calibration import trials, vertices
 from exactsp.prove.calibration.excess import Excess
-from exactsp.prove.calibration.regions import Sample, regions
+from exactsp.prove.calibration.regions import Dot, regions
 from exactsp.prove.descent.model import DescentModel, giving_up
 from exactsp.prove.work import Work
 from exactsp.records import Calibration, CalibrationPoint
@@ -75,7 +75,7 @@ def _require_small(model: DescentModel) -> None:
         raise Undecided(f"there are more than {MAX_REGIONS} cases, up to symmetry")
 
 
-def _point(excess: Excess, found: Sequence[Sample], level: Fraction) -> CalibrationPoint | None:
+def _point(excess: Excess, found: Sequence[Dot], level: Fraction) -> CalibrationPoint | None:
     """The best sample with so much regret, if the kernel agrees with the search."""
     best = min((sample for sample in found if sample.regret >= level), default=None)
     if best is None:

@@ -20,7 +20,7 @@ from exactsp.prove.solvers.polytope import Vertex
 Objective = tuple[Fraction, ...]  # its value at each point mass
 
 
-class Sample(NamedTuple):
+class Dot(NamedTuple):
     excess: Fraction
     regret: Fraction
     p: Vertex

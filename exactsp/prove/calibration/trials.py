@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from exactsp.prove import Undecided
 from exactsp.prove.calibration.excess import Excess
-from exactsp.prove.calibration.regions import Objective, RegretRegion, Sample
+from exactsp.prove.calibration.regions import Dot, Objective, RegretRegion
 from exactsp.prove.solvers.polytope import Vertex, centre
 
 OBJECTIVES = 12  # for the corners of one region
@@ -38,7 +38,7 @@ class Track(NamedTuple):
 
 
 class Tried(NamedTuple):
-    sample: Sample
+    sample: Dot
     track: Track
 
 
@@ -71,7 +71,7 @@ def _ranked(excess: Excess, tracks: Sequence[Track], level: Fraction, breadth: i
     for track, p in islice(_distinct(tracks, level), breadth):
         z = track.region.output
         with suppress(Undecided):  # the other candidates may do
-            tried.append(Tried(Sample(excess.estimate(p, z), level, p, z), track))
+            tried.append(Tried(Dot(excess.estimate(p, z), level, p, z), track))
     return sorted(tried, key=lambda trial: trial.sample)
 
 
@@ -94,7 +94,7 @@ def _explore(excess: Excess, tracks: Sequence[Track], level: Fraction, breadth: 
 
 def samples(
     excess: Excess, regions: Sequence[RegretRegion], levels: Sequence[Fraction], breadth: int
-) -> list[Sample]:
+) -> list[Dot]:
     """At most one for each level. It compares `breadth` corners at each of three levels."""
     # Take the regions in turns, so that each has its share of the breadth.
     tracks = [track for turn in zip(*map(_tracks, regions), strict=True) for track in turn]

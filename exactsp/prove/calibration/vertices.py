@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from exactsp.kernel.claim import Bound
-from exactsp.prove.calibration.regions import RegretRegion, Sample
+from exactsp.prove.calibration.regions import Dot, RegretRegion
 from exactsp.prove.descent.least_risk import LeastRisk
 from exactsp.prove.solvers.algebra import primitive
 from exactsp.prove.solvers.polytope import Polytope, Vertex, dot
@@ -40,7 +40,7 @@ def _counts(vertex: Vertex) -> Vertex:
 
 def samples(
     least: LeastRisk, regions: Sequence[RegretRegion], levels: Sequence[Fraction], bound: Bound
-) -> Iterator[Sample]:
+) -> Iterator[Dot]:
     """For each level, the least excess among all distributions with at least that regret."""
     polytopes = [_under_least_risk(least, region) for region in regions]
     for level in levels:
@@ -54,7 +54,7 @@ def samples(
         for size, p, z in sorted(candidates):
             if best and best.excess <= bound.constant * size**bound.power:
                 break  # by the theorem, the rest have no less
-            sample = Sample(least.excess(p, z) / sum(p), size, p, z)
+            sample = Dot(least.excess(p, z) / sum(p), size, p, z)
             best = min(best, sample) if best else sample
         if best:
             yield best

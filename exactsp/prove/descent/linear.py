@@ -24,7 +24,7 @@ from exactsp.prove.descent.model import DescentModel, has_logs
 from exactsp.prove.descent.products import GAIN, SCALE, TOO_CLOSE, Monomial, Products, coefficients
 from exactsp.prove.solvers.algebra import primitive, solve
 from exactsp.prove.solvers.combination import Column
-from exactsp.prove.solvers.polytope import Linear, Polytope, Vertex, centre, crossing, dot
+from exactsp.prove.solvers.polytope import FormInP, Polytope, Vertex, centre, crossing, dot
 
 CONSTANT, CLOSE = "constant", 1e-8
 VANISHING = "the search found ratios of excess risk to regret that approach 0"
@@ -42,7 +42,7 @@ class LeastRatio(NamedTuple):
     predicted: Structure
 
 
-class Piece(NamedTuple):
+class LinearPiece(NamedTuple):
     case: Case
     closure: Polytope
     simplex: Sequence[Vertex]  # it holds the piece, and its facets are facts of the case
@@ -101,12 +101,12 @@ class LinearSearch:
         closure = whole = Polytope.simplex(len(self.losses), self.model.work)
         for form in self.model.inequalities(case.about_p):
             closure = closure.cut(form)
-        return self._grow(Piece(case, closure, list(whole.vertices)), 0)
+        return self._grow(LinearPiece(case, closure, list(whole.vertices)), 0)
 
     def _reaches(self, gain: float) -> bool:
         return self.example is not None and gain >= self.example.ratio * (1 - CLOSE)
 
-    def _examine(self, piece: Piece, gain: float) -> None:
+    def _examine(self, piece: LinearPiece, gain: float) -> None:
         """Look for a smaller ratio at the vertices, until the gain is known to be enough."""
         regret, z = self.model.values(piece.case.about_p[REGRET].form), piece.case.pair[0]
         for p in sorted(piece.closure.vertices, key=sum):
@@ -117,7 +117,7 @@ class LinearSearch:
                 if self.example is None or ratio < self.example.ratio:
                     self.example = LeastRatio(ratio, p, z)
 
-    def _grow(self, piece: Piece, depth: int) -> Json:
+    def _grow(self, piece: LinearPiece, depth: int) -> Json:
         model, case = self.model, piece.case
         about_w = model.without_slopes(case.about_w)
         products = Products(model, case.about_p, about_w, self.extras, self.goal, gain=True)
@@ -136,7 +136,7 @@ class LinearSearch:
 
         def side(narrower: Case, sign: int) -> Json:
             closure = piece.closure.cut([sign * x for x in values])
-            part = Piece(narrower, closure, simplices[sign < 0])
+            part = LinearPiece(narrower, closure, simplices[sign < 0])
             return empty(model, narrower) or self._grow(part, depth + 1)
 
         return branch(model, case, "p", form, depth, side)
@@ -162,7 +162,7 @@ class LinearSearch:
             "products": written_products(multipliers),
         }
 
-    def _cut(self, piece: Piece) -> tuple[Linear, list[Sequence[Vertex]]]:
+    def _cut(self, piece: LinearPiece) -> tuple[FormInP, list[Sequence[Vertex]]]:
         """A form in p, and a simplex for each of its sides."""
         least, vertices = self.least, piece.closure.vertices
         central = least.tangent(centre(vertices))
@@ -172,7 +172,7 @@ class LinearSearch:
             return plane, [piece.simplex] * 2
         return self._bisect(piece)
 
-    def _bisect(self, piece: Piece) -> tuple[Linear, list[Sequence[Vertex]]]:
+    def _bisect(self, piece: LinearPiece) -> tuple[FormInP, list[Sequence[Vertex]]]:
         """Products of facts prove all that is true on a simplex, so cut towards simplices."""
         for form in self.model.inequalities(piece.case.about_p):
             for a, b in permutations(piece.simplex, 2):

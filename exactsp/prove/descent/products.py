@@ -20,7 +20,7 @@ from exactsp.prove import Undecided
 from exactsp.prove.descent.coupling import Coupling
 from exactsp.prove.descent.model import DescentModel, has_logs
 from exactsp.prove.solvers.approximate import Entries, Equations
-from exactsp.prove.solvers.combination import Column, Cone, Vector, rounded_combination
+from exactsp.prove.solvers.combination import ByRow, Column, Cone, rounded_combination
 
 MAX_CELLS, TOO_LARGE = 600_000, "its linear programs are too large"
 TOO_CLOSE = "a case is too close for floating point"
@@ -73,7 +73,7 @@ class Products:
         about_p: Facts,
         about_w: Facts,
         extras: Mapping[Any, Column],
-        goal: Vector | None = None,
+        goal: ByRow | None = None,
         gain: bool = False,
     ) -> None:
         self.model, self.extras, self.gain = model, extras, gain
@@ -108,7 +108,7 @@ class Products:
             return key.truth * self.width + self.model.column[key.key]
         return self.n * self.width + self._side.setdefault(key, len(self._side))
 
-    def _dense(self, vectors: Sequence[Vector]) -> Any:
+    def _dense(self, vectors: Sequence[ByRow]) -> Any:
         cells = [(self._row(key), j, x) for j, v in enumerate(vectors) for key, x in v.items()]
         height = self.n * self.width + len(self._side)
         if height * len(vectors) > 10 * MAX_CELLS:

@@ -16,7 +16,7 @@ from exactsp.prove.descent.restore import restored
 from exactsp.prove.solvers.combination import Column
 
 
-class Open(Undecided):
+class OpenCase(Undecided):
     """A case that no split helps to close, with a distribution that may fail in it."""
 
     def __init__(self, p: list[float]) -> None:
@@ -81,7 +81,7 @@ class DescentSearch:
         moments = products.moments()
         form = splits.split(model, known, implied, moments)
         if form is None or depth == limits.MAX_DEPTH:
-            raise Open(moments[:, 0].tolist())
+            raise OpenCase(moments[:, 0].tolist())
 
         def side(narrower: Case, sign: int) -> Json:
             more = Implications(model, narrower, implied.lemmas, implied)

@@ -1,11 +1,11 @@
 """Evidence that does not enumerate Y: checked inference, and independent blocks."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from typing import Any
 
 from exactsp.kernel.base import Meter, TooLarge, fields
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.distribution import Distribution
-from exactsp.kernel.losses import Loss
 from exactsp.kernel.product import LISTED
 from exactsp.kernel.rules.long.blocks import Blocks
 from exactsp.kernel.rules.long.inference import TIE_BREAKS, Inference, decoder_weights
@@ -35,15 +35,25 @@ class Finder:
 
     def __init__(self, p: Distribution) -> None:
         self.p = p
-        self._maxima: dict[Hashable, fields.Json] = {}
-        self._pieces: dict[Loss, list[fields.Json] | Undecided | TooLarge] = {}
+        self._known: dict[Hashable, Any] = {}
+
+    def _once(self, key: Hashable, find: Callable[[], Any]) -> Any:
+        if key not in self._known:
+            try:
+                self._known[key] = find()
+            except (Undecided, TooLarge) as error:  # to fail again would take as long
+                self._known[key] = error
+        if isinstance(found := self._known[key], Exception):
+            raise found
+        return found
 
     def evidence(self, setting: Setting) -> fields.Json:
         rule, bayes = Inference(), {}
         if setting.target.counts_slots:
             bayes["bayes"] = self._largest_sum(setting.space, LISTED)
         if not rule.applies(setting):
-            return {"rule": Blocks.name, "pieces": self._solved_blocks(setting), **bayes}
+            pieces = self._once(setting.loss, lambda: _blocks(setting, self.p))
+            return {"rule": Blocks.name, "pieces": pieces, **bayes}
         found: fields.Json = {"rule": rule.name, **bayes}
         needed, optional = rule.keys(setting)
         if "best" in needed and self._has_majority(setting):
@@ -63,29 +73,14 @@ class Finder:
         by_marginals = setting.loss.ranks_by_product or not setting.decoder.by_score
         return by_marginals and 2 * self.p.counts[self.p.modes[0]] > self.p.total
 
-    def _largest_sum(self, space: Space, limit: int) -> fields.Json:
-        if limit not in self._maxima:
-            self._maxima[limit] = maximum(space, marginal_sums(self.p), limit)
-        return self._maxima[limit]
+    def _largest_sum(self, space: Space, limit: int) -> Any:
+        return self._once(limit, lambda: maximum(space, marginal_sums(self.p), limit))
 
-    def _highest_score(self, setting: Setting, limit: int, sign: int = 0) -> fields.Json:
-        p, key = self.p, (setting.loss, limit, sign)
-        if key not in self._maxima:
-            self._maxima[key] = maximum(
-                setting.space, decoder_weights(setting, p, Meter(), sign), limit
-            )
-        return self._maxima[key]
+    def _highest_score(self, setting: Setting, limit: int, sign: int = 0) -> Any:
+        def find() -> fields.Json:
+            return maximum(setting.space, decoder_weights(setting, self.p, Meter(), sign), limit)
 
-    def _solved_blocks(self, setting: Setting) -> list[fields.Json]:
-        if setting.loss not in self._pieces:
-            try:
-                self._pieces[setting.loss] = _blocks(setting, self.p)
-            except (Undecided, TooLarge) as error:  # to fail again would take as long
-                self._pieces[setting.loss] = error
-        pieces = self._pieces[setting.loss]
-        if isinstance(pieces, Exception):
-            raise pieces
-        return pieces
+        return self._once((setting.loss, limit, sign), find)
 
 
 def split(space: Space, p: Distribution) -> list[list[int]]:

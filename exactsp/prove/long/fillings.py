@@ -24,7 +24,7 @@ def block(space: Space, p: Distribution, slots: Sequence[int], meter: Meter) -> 
     """What `block_of` gives, for slots in rising order."""
     if not isinstance(space, Trees) or space.projective or not 1 < len(slots) <= MAX_DEPTH:
         return block_of(space, p, slots, meter)
-    structures = _Search(space, p, slots).trees()
+    structures = _PartialTrees(space, p, slots).trees()
     meter.charge(len(structures) * space.fault_price)  # give up early if the kernel will
     counts: Counter[Structure] = Counter()
     for y, count in p.counts.items():
@@ -38,16 +38,9 @@ class _Completions:
     They are counted before they are listed, so too many are refused at little cost.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, count: int = 0, listed: list[Structure] | None = None) -> None:
         self.branches: list[tuple[int, _Completions]] = []
-        self.count = 0
-        self._listed: list[Structure] | None = None
-
-    @classmethod
-    def finished(cls) -> "_Completions":
-        last = cls()
-        last.count, last._listed = 1, [()]
-        return last
+        self.count, self._listed = count, listed
 
     def add(self, value: int, rest: "_Completions") -> None:
         self.branches.append((value, rest))
@@ -56,13 +49,11 @@ class _Completions:
 
     def listed(self) -> list[Structure]:
         if self._listed is None:
-            self._listed = []
-            for value, rest in self.branches:
-                self._listed += [(value, *y) for y in rest.listed()]
+            self._listed = [(value, *y) for value, rest in self.branches for y in rest.listed()]
         return self._listed
 
 
-class _Search:
+class _PartialTrees:
     def __init__(self, space: Trees, p: Distribution, slots: Sequence[int]) -> None:
         self.space, self.slots, self.meter = space, slots, Meter()
         self.mode, self.stops = p.modes[0], {ROOT, *slots}
@@ -84,7 +75,7 @@ class _Search:
 
     def _complete(self, depth: int, ends: Ends, rooted: bool) -> _Completions:
         if depth == len(self.slots):
-            return _Completions.finished()
+            return _Completions(1, [()])
         if (ends, rooted) in self.known:
             return self.known[ends, rooted]
         slot, own, found = self.slots[depth], self.values[depth], _Completions()

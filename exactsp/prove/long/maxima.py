@@ -17,7 +17,7 @@ from exactsp.kernel.spaces.trees import Trees
 from exactsp.notation import write
 from exactsp.prove.solvers.edmonds import best_tree
 
-Entries = Sequence[Mapping[int, int]]  # for each word, its tight heads with their entries
+TightHeads = Sequence[Mapping[int, int]]  # for each word, its tight heads with their entries
 
 
 class Forest:
@@ -117,7 +117,7 @@ def best_structures(space: Space, u: Mapping[Part, Fraction]) -> Sequence[Struct
     return [y for y, x in scores.items() if x == top][:LISTED]
 
 
-def _tied_trees(first: Structure, tight: Entries) -> Iterator[Structure]:
+def _tied_trees(first: Structure, tight: TightHeads) -> Iterator[Structure]:
     """Every tree on tight arcs that has as few entries as `first`, once each."""
     seen = set()
     for source in (_swaps(first, tight), _partition(first, tight)):
@@ -127,7 +127,7 @@ def _tied_trees(first: Structure, tight: Entries) -> Iterator[Structure]:
                 yield tree
 
 
-def _swaps(first: Structure, tight: Entries) -> Iterator[Structure]:
+def _swaps(first: Structure, tight: TightHeads) -> Iterator[Structure]:
     """Ties that differ in one head. Where ties abound, these fill the list cheaply."""
     yield first
     for slot, row in enumerate(tight):
@@ -140,7 +140,7 @@ def _swaps(first: Structure, tight: Entries) -> Iterator[Structure]:
                     yield (*first[:slot], head, *first[slot + 1 :])
 
 
-def _partition(first: Structure, tight: Entries) -> Iterator[Structure]:
+def _partition(first: Structure, tight: TightHeads) -> Iterator[Structure]:
     """Find a tie unlike a known one, then split on a word where the two differ."""
     free = {word: row for word, row in enumerate(tight, 1) if len(row) > 1}
 

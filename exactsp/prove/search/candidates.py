@@ -10,7 +10,7 @@ from exactsp.families import family
 from exactsp.kernel.spaces import Space, Structure
 
 Permutation = tuple[int, ...]  # of the positions of structures in Y
-Corpus = tuple[tuple[int, ...], tuple[int, ...]]  # positions in Y, and their falling counts
+Candidate = tuple[tuple[int, ...], tuple[int, ...]]  # positions in Y, and their falling counts
 Counts = Mapping[int, int]  # by position in Y
 K = TypeVar("K")
 MAX_GROUP_CELLS = 400_000
@@ -18,7 +18,7 @@ MAX_ROUNDED = 100  # the largest total to which counts are rounded
 TOTALS = (3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 30, 50, 100, 1000)  # to which floats are rounded
 
 
-def corpus_of(counts: Counts) -> Corpus:
+def corpus_of(counts: Counts) -> Candidate:
     chosen = sorted((i for i in counts if counts[i]), key=lambda i: (-counts[i], i))
     divisor = gcd(*counts.values())
     return tuple(chosen), tuple(counts[i] // divisor for i in chosen)
@@ -36,7 +36,7 @@ def roundings(counts: Mapping[K, int]) -> Iterator[dict[K, int]]:
         yield {key: n for key, n in rounded.items() if n}
 
 
-def near(p: Sequence[float]) -> list[Corpus]:
+def near(p: Sequence[float]) -> list[Candidate]:
     """The smallest first. One is the distribution itself, if its denominator is small."""
     shares = [Fraction(max(0, x)).limit_denominator(10_000) for x in p]
     exact = lcm(*(x.denominator for x in shares))
@@ -92,7 +92,7 @@ def _choices(
 
 def with_counts(
     size: int, group: Sequence[Permutation], keep: Callable[[tuple[int, ...]], bool]
-) -> Iterator[Corpus]:
+) -> Iterator[Candidate]:
     """The corpora whose counts are kept, by rising total. Endless, if `size` > 1."""
     for total in count(1) if size > 1 else [1]:
         for parts in range(1, min(total, size) + 1):
@@ -101,7 +101,7 @@ def with_counts(
                     yield from ((chosen, counts) for chosen in _choices(size, counts, (), group))
 
 
-def by_total(size: int, group: Sequence[Permutation], unique_mode: bool) -> Iterator[Corpus]:
+def by_total(size: int, group: Sequence[Permutation], unique_mode: bool) -> Iterator[Candidate]:
     """A multiple of an earlier corpus is the same distribution, and is skipped."""
 
     def keep(counts: tuple[int, ...]) -> bool:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from exactsp.kernel.given import Conditions, FullSupport, Given
 from exactsp.prove import Undecided
 from exactsp.prove.search import candidates
-from exactsp.prove.search.candidates import Corpus, Counts, Permutation, corpus_of, roundings
+from exactsp.prove.search.candidates import Candidate, Counts, Permutation, corpus_of, roundings
 
 if TYPE_CHECKING:
     from exactsp.prove.search.conditions import Signature
@@ -30,10 +30,10 @@ class Corpora:
         self.size, self.unique_mode = len(given.space.structures), unique_mode
         self.generator = random.Random(0)  # so that every run tries the same
 
-    def meets(self, corpus: Corpus) -> bool:
+    def meets(self, corpus: Candidate) -> bool:
         return True
 
-    def admits(self, corpus: Corpus) -> bool:
+    def admits(self, corpus: Candidate) -> bool:
         counts = corpus[1]
         return not (self.unique_mode and counts[1:2] == counts[:1]) and self.meets(corpus)
 
@@ -41,11 +41,11 @@ class Corpora:
         """How many to try in order, before any at random."""
         return budget if smallest or self.size <= 4 else max(250, budget // 10)
 
-    def by_total(self, group: Sequence[Permutation]) -> Iterator[Corpus]:
+    def by_total(self, group: Sequence[Permutation]) -> Iterator[Candidate]:
         """At least those that are given. `group` need not keep what is given."""
         return candidates.by_total(self.size, group, self.unique_mode)
 
-    def in_order(self, group: Sequence[Permutation], smallest: bool) -> Iterator[Corpus]:
+    def in_order(self, group: Sequence[Permutation], smallest: bool) -> Iterator[Candidate]:
         """By rising total and with no gaps."""
         return self.by_total(group)
 
@@ -57,7 +57,7 @@ class Corpora:
         counts[0] += self.unique_mode and counts[1:2] == counts[:1]
         return dict(zip(chosen, counts, strict=True))
 
-    def at_random(self) -> Iterator[Corpus]:
+    def at_random(self) -> Iterator[Candidate]:
         seen: set[int] = set()
         repeats = 0
         while repeats < MAX_REPEATS:
@@ -75,7 +75,7 @@ class Corpora:
         for pair in dict.fromkeys(map(frozenset, product(counts, counts))):
             yield {i: n - (i in pair) for i, n in counts.items()}
 
-    def smaller(self, corpus: Corpus) -> Iterator[Corpus]:
+    def smaller(self, corpus: Candidate) -> Iterator[Candidate]:
         """Near a failing corpus, and of a smaller total."""
         for other in map(corpus_of, self.nearby(dict(zip(*corpus, strict=True)))):
             if other[0][1:] and sum(other[1]) < sum(corpus[1]) and self.admits(other):
@@ -87,7 +87,7 @@ class _Restricted(Corpora):
         """Small corpora may be rare or all alike, so even `smallest` wants an answer in hand."""
         return min(250, budget // 4)
 
-    def in_order(self, group: Sequence[Permutation], smallest: bool) -> Iterator[Corpus]:
+    def in_order(self, group: Sequence[Permutation], smallest: bool) -> Iterator[Candidate]:
         """Until too few are admitted."""
         patience = PATIENCE_FOR_SMALLEST if smallest else PATIENCE
         for corpus in self.by_total(group):
@@ -111,10 +111,10 @@ class _Restricted(Corpora):
 
 
 class WithMajority(_Restricted):
-    def meets(self, corpus: Corpus) -> bool:
+    def meets(self, corpus: Candidate) -> bool:
         return 2 * corpus[1][0] > sum(corpus[1])
 
-    def by_total(self, group: Sequence[Permutation]) -> Iterator[Corpus]:
+    def by_total(self, group: Sequence[Permutation]) -> Iterator[Candidate]:
         def keep(counts: tuple[int, ...]) -> bool:
             return gcd(*counts) == 1 and self.meets(((), counts))
 
@@ -128,13 +128,13 @@ class WithMajority(_Restricted):
 
 
 class WithFullSupport(_Restricted):
-    def meets(self, corpus: Corpus) -> bool:
+    def meets(self, corpus: Candidate) -> bool:
         return len(corpus[0]) == self.size
 
     def _filled(self, extra: Counts) -> Counts:
         return {i: 1 + extra.get(i, 0) for i in range(self.size)}
 
-    def by_total(self, group: Sequence[Permutation]) -> Iterator[Corpus]:
+    def by_total(self, group: Sequence[Permutation]) -> Iterator[Candidate]:
         yield corpus_of(self._filled({}))
         for extra in candidates.with_counts(self.size, group, lambda counts: True):
             counts = self._filled(dict(zip(*extra, strict=True)))
@@ -163,10 +163,10 @@ class WithConditions(_Restricted):
         self.corners: list[dict[Signature, int]] = []
         self.draws = count()
 
-    def meets(self, corpus: Corpus) -> bool:
+    def meets(self, corpus: Candidate) -> bool:
         return self.cone.meets([(self.columns[i], n) for i, n in zip(*corpus, strict=True)])
 
-    def by_total(self, group: Sequence[Permutation]) -> Iterator[Corpus]:
+    def by_total(self, group: Sequence[Permutation]) -> Iterator[Candidate]:
         rows: list[dict[int, int]] = [{} for _ in self.cone.facts]
         for i, column in enumerate(self.columns):
             for row, x in column:

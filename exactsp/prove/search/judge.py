@@ -1,6 +1,5 @@
 """Verdicts on many distributions, without certificates."""
 
-from collections import Counter
 from collections.abc import Sequence
 from math import prod
 
@@ -11,7 +10,7 @@ from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.outcome import verdict_of
 from exactsp.progress import report
 from exactsp.prove import Undecided, instance
-from exactsp.prove.search.candidates import Corpus
+from exactsp.prove.search.candidates import Candidate
 from exactsp.prove.work import Work
 
 OVERHEAD = 5_000  # units of work on a candidate, besides what its solvers count
@@ -42,15 +41,15 @@ class Judge:
     def __init__(self, setting: Setting, work: Work | None = None) -> None:
         self.setting, self.structures = setting, families.structures(setting.space)
         self.work = work or Work()
-        self.holders: dict[tuple[int, int], int] = Counter()  # bit i: structure i has the part
+        self.holders: dict[tuple[int, int], int] = {}  # bit i: structure i has the part
         for i, y in enumerate(self.structures):
             for part in enumerate(y):
-                self.holders[part] |= 1 << i
+                self.holders[part] = self.holders.get(part, 0) | 1 << i
 
-    def distribution(self, corpus: Corpus) -> Distribution:
+    def distribution(self, corpus: Candidate) -> Distribution:
         return Distribution({self.structures[i]: n for i, n in zip(*corpus, strict=True)})
 
-    def verdict(self, corpus: Corpus) -> str:
+    def verdict(self, corpus: Candidate) -> str:
         chosen, counts = corpus
         marginals: list[dict[int, int]] = []
         mask = -1  # bit i: structure i is made of observed parts

@@ -6,7 +6,7 @@ from itertools import groupby, islice, takewhile
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.losses.smooth import Separable
 from exactsp.prove.search import candidates
-from exactsp.prove.search.candidates import Corpus
+from exactsp.prove.search.candidates import Candidate
 from exactsp.prove.search.corpora import corpora_of
 from exactsp.prove.search.judge import Judge, learns_if_independent
 from exactsp.prove.work import Work
@@ -21,9 +21,9 @@ class Trials:
     def __init__(self, found: Findings, unique_mode: bool, work: Work | None = None) -> None:
         self.found, self.judge = found, Judge(found.setting, work)
         self.corpora = corpora_of(found.setting.given, unique_mode)
-        self._failing: Corpus | None = None
+        self._failing: Candidate | None = None
 
-    def fails(self, corpus: Corpus) -> bool:
+    def fails(self, corpus: Candidate) -> bool:
         found, verdict = self.found, self.judge.verdict(corpus)
         found.candidates += 1
         if verdict == "inconsistent":
@@ -40,7 +40,7 @@ class Trials:
             for corpus in islice(self._shrinking(), MAX_SHRINKING):
                 self.fails(corpus)
 
-    def schedule(self, budget: int, smallest: bool) -> Iterator[Corpus]:
+    def schedule(self, budget: int, smallest: bool) -> Iterator[Candidate]:
         """Small corpora in order. Larger ones at random come between, and are then shrunk."""
         found, in_order = self.found, self._in_order(smallest)
         at_random = self.corpora.at_random()
@@ -59,19 +59,19 @@ class Trials:
             yield from self._to_failure(takewhile(lambda x: sum(x[1]) < total, in_order))
         found.ran_out = not found.failure
 
-    def _to_failure(self, stream: Iterable[Corpus]) -> Iterator[Corpus]:
+    def _to_failure(self, stream: Iterable[Candidate]) -> Iterator[Candidate]:
         for corpus in stream:
             yield corpus
             if self._failing is corpus:
                 return
 
-    def _shrinking(self) -> Iterator[Corpus]:
+    def _shrinking(self) -> Iterator[Candidate]:
         last = None
         while self._failing and self._failing is not last:
             last = self._failing
             yield from self._to_failure(self.corpora.smaller(last))
 
-    def _in_order(self, smallest: bool) -> Iterator[Corpus]:
+    def _in_order(self, smallest: bool) -> Iterator[Candidate]:
         setting = self.found.setting
         invariant = all(x.symmetric for x in (setting.loss, setting.target, setting.decoder))
         group = candidates.symmetries(setting.space) if invariant else []
@@ -83,7 +83,7 @@ class Trials:
             yield corpus
 
 
-def _suspects_first(stream: Iterator[Corpus], setting: Setting) -> Iterator[Corpus]:
+def _suspects_first(stream: Iterator[Candidate], setting: Setting) -> Iterator[Candidate]:
     """Within each total. The NLL is slow to judge, and mostly fails where `separable` does."""
     screen = Judge(Setting(setting.space, Separable(), setting.target, setting.decoder))
     for _, level in groupby(stream, key=lambda corpus: sum(corpus[1])):

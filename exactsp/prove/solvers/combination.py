@@ -10,11 +10,11 @@ from exactsp.kernel.forms import ONE, Form
 from exactsp.prove.solvers.lp import Program, over_one_denominator
 from exactsp.prove.work import Work
 
-Vector = Mapping[Any, Rational]
+ByRow = Mapping[Any, Rational]
 
 
 class Column(NamedTuple):
-    entries: Vector
+    entries: ByRow
     free: bool = False  # its multiplier may be negative
     size: Rational = 0  # the cost of the multiplier's absolute value
     cost: Rational = 0  # the cost of the multiplier
@@ -27,7 +27,7 @@ class Combination(NamedTuple):
 
 
 def rounded_combination(
-    columns: Mapping[Any, Column], guess: Mapping[Any, float], goal: Vector
+    columns: Mapping[Any, Column], guess: Mapping[Any, float], goal: ByRow
 ) -> dict[Any, Fraction] | None:
     """Small fractions near the guess, if they make the goal exactly. They mostly do."""
     near = {name: Fraction(guess[name]).limit_denominator(2000) for name in columns}
@@ -57,7 +57,7 @@ class Cone:
     def _row(self, key: Hashable) -> int:
         return self.rows.setdefault(key, len(self.rows))
 
-    def cheapest(self, goal: Vector) -> Combination | None:
+    def cheapest(self, goal: ByRow) -> Combination | None:
         """A combination of least cost that equals the goal."""
         if any(x and key not in self.rows for key, x in goal.items()):
             return None

@@ -6,24 +6,24 @@ from fractions import Fraction
 from exactsp.kernel.rules.long.arborescence import Dual
 from exactsp.kernel.rules.long.weights import NEUTRAL, Score, times
 
-Arcs = Sequence[Mapping[int, Score]]  # arcs[word - 1][head]
-Entry = tuple[Score, int, int]  # an arc into a node: its reduced score, its head and its word
+ScoredArcs = Sequence[Mapping[int, Score]]  # arcs[word - 1][head]
+InArc = tuple[Score, int, int]  # an arc into a node: its reduced score, its head and its word
 
 
 def _over(a: Score, b: Score) -> Score:
     return (1 if a[0] == b[0] else Fraction(a[0], b[0])), a[1] - b[1]
 
 
-def _best_tree(arcs: Arcs, root: Score) -> tuple[list[int], Dual] | None:
+def _best_tree(arcs: ScoredArcs, root: Score) -> tuple[list[int], Dual] | None:
     """Nodes 1 to n are the words; each cycle that is contracted becomes the next node."""
     n = len(arcs)
-    incoming: list[dict[int, Entry]] = [{}]
+    incoming: list[dict[int, InArc]] = [{}]
     for word, row in enumerate(arcs, 1):
         incoming.append({h: (x if h else times(x, root), h, word) for h, x in row.items()})
     words = [[node] for node in range(n + 1)]
     outermost = list(range(n + 1))  # for each word, the node that now holds it
     parent: dict[int, int] = {}
-    chosen: dict[int, Entry] = {}
+    chosen: dict[int, InArc] = {}
     rooted = {0}
     for start in range(1, n + 1):
         path: list[int] = []
@@ -41,7 +41,7 @@ def _best_tree(arcs: Arcs, root: Score) -> tuple[list[int], Dual] | None:
             words.append([word for member in cycle for word in words[member]])
             for word in words[node]:
                 outermost[word] = node
-            merged: dict[int, Entry] = {}
+            merged: dict[int, InArc] = {}
             for member in cycle:
                 parent[member] = node
                 for score, head, word in incoming[member].values():
@@ -67,7 +67,7 @@ def _best_tree(arcs: Arcs, root: Score) -> tuple[list[int], Dual] | None:
     return heads, Dual(sets, root)
 
 
-def best_tree(arcs: Arcs, single_root: bool) -> tuple[list[int], Dual] | None:
+def best_tree(arcs: ScoredArcs, single_root: bool) -> tuple[list[int], Dual] | None:
     """Each word's head, or None if there is no tree. A penalty grows until one root is left."""
     found = _best_tree(arcs, NEUTRAL)
     if found is None or not single_root or found[0].count(0) == 1:

@@ -152,7 +152,7 @@ class Program:
 
 
 Line = dict[int, Any]  # the non-zero entries of a row or of a column, as FLINT's rationals
-Block = tuple[list[int], list[int]]  # as many rows as columns
+Square = tuple[list[int], list[int]]  # as many rows as columns
 
 
 def _transpose(columns: Sequence[Line]) -> list[Line]:
@@ -200,7 +200,7 @@ class _Basis:
         first = _peel(self.rows, self.columns, rows, others)
         last = _peel(self.columns, self.rows, others, rows)
         # In this order, the rows of each block mention no column of a later one.
-        self.blocks: list[Block] = [([i], [j]) for i, j in first]
+        self.blocks: list[Square] = [([i], [j]) for i, j in first]
         if rows:
             self.blocks.append((sorted(rows), sorted(others)))
         self.blocks += [([i], [j]) for j, i in reversed(last)]
@@ -217,7 +217,7 @@ class _Basis:
         return self._substitute(self.columns, blocks, right)
 
     def _substitute(
-        self, rows: Sequence[Line], blocks: Sequence[Block], right: Sequence[Number]
+        self, rows: Sequence[Line], blocks: Sequence[Square], right: Sequence[Number]
     ) -> list[Fraction]:
         sides = [to_fmpq(x) for x in right]
         bits = self.bits + max((x.height_bits() for x in sides), default=0)

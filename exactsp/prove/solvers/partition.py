@@ -13,10 +13,10 @@ from exactsp.kernel.spaces.chains import Chain
 from exactsp.kernel.spaces.trees import Trees
 from exactsp.prove.solvers.algebra import to_fmpq, to_fraction
 
-Weights = Mapping[Part, Any]  # u = exp w, in any ring: FLINT's rationals, or SymPy's symbols
+RingWeights = Mapping[Part, Any]  # u = exp w, in any ring: FLINT's rationals, or SymPy's symbols
 
 
-def forward_backward(space: Chain, u: Weights) -> tuple[Any, dict[Part, Any]]:
+def forward_backward(space: Chain, u: RingWeights) -> tuple[Any, dict[Part, Any]]:
     """Z, and for each part the sum of u^y over the structures that hold it."""
     values = [space.values(slot) for slot in range(space.slots)]
     forward = [{v: u[0, v] for v in values[0]}]
@@ -45,7 +45,7 @@ def _cells(space: Trees, part: Part) -> list[tuple[int, int, int]]:
     return [cell for cell in cells if cell[0] or not space.single_root]
 
 
-def laplacian(space: Trees, u: Weights) -> list[list[Any]]:
+def laplacian(space: Trees, u: RingWeights) -> list[list[Any]]:
     """The matrix whose determinant is Z."""
     matrix: list[list[Any]] = [[0] * space.size for _ in range(space.size)]
     for part, x in u.items():
@@ -54,7 +54,7 @@ def laplacian(space: Trees, u: Weights) -> list[list[Any]]:
     return matrix
 
 
-def matrix_tree(space: Trees, u: Weights) -> tuple[Any, dict[Part, Any]]:
+def matrix_tree(space: Trees, u: RingWeights) -> tuple[Any, dict[Part, Any]]:
     matrix = fmpq_mat(laplacian(space, u))
     z = matrix.det()
     if not z:
@@ -66,7 +66,7 @@ def matrix_tree(space: Trees, u: Weights) -> tuple[Any, dict[Part, Any]]:
     }
 
 
-def enumeration(space: Space, u: Weights) -> tuple[Any, dict[Part, Any]]:
+def enumeration(space: Space, u: RingWeights) -> tuple[Any, dict[Part, Any]]:
     z, held = fmpq(0), dict.fromkeys(u, fmpq(0))
     for y in families.structures(space):
         mass = prod(u[part] for part in enumerate(y))

@@ -9,10 +9,10 @@ from exactsp.prove.solvers.algebra import primitive
 from exactsp.prove.work import Work
 
 Vertex = tuple[int, ...]  # counts
-Linear = Sequence[Rational]  # its value at each point mass
+FormInP = Sequence[Rational]  # its value at each point mass
 
 
-def dot(form: Linear, point: Vertex) -> Rational:
+def dot(form: FormInP, point: Vertex) -> Rational:
     return sum(a * x for a, x in zip(form, point, strict=True) if x)
 
 
@@ -22,7 +22,7 @@ def centre(points: Iterable[Vertex]) -> Vertex:
     return tuple(primitive(map(sum, zip(*shares, strict=True))))
 
 
-def crossing(form: Linear, inside: Vertex, outside: Vertex) -> Vertex:
+def crossing(form: FormInP, inside: Vertex, outside: Vertex) -> Vertex:
     """Where the form is 0 between them."""
     above, below = dot(form, inside), dot(form, outside)
     return tuple(primitive(above * b - below * a for a, b in zip(inside, outside, strict=True)))
@@ -39,7 +39,7 @@ class Polytope:
         corners = [tuple(int(i == j) for j in range(size)) for i in range(size)]
         return cls({x: (2**size - 1) ^ (1 << i) for i, x in enumerate(corners)}, size, work)
 
-    def cut(self, form: Linear) -> "Polytope":
+    def cut(self, form: FormInP) -> "Polytope":
         """The part where the form is not negative."""
         values = {point: dot(form, point) for point in self.vertices}
         bit = 1 << self.inequalities
