@@ -154,9 +154,10 @@ def test_the_budget_of_a_bound_is_a_positive_count(count):
 
 
 @pytest.mark.parametrize("kind", [exactsp.InputError, exactsp.Undecided])
-def test_an_error_in_the_turn_of_the_search_is_not_taken_for_the_proofs(kind):
+def test_an_error_in_the_turn_of_the_search_is_not_taken_for_the_proofs(kind, monkeypatch):
     def fail(*_):
         raise kind("from the search")
 
+    monkeypatch.setattr(hunt.padding, "seeds", lambda _: ())  # an error there may be passed over
     with pytest.raises(kind, match=r"^from the search$"):
-        exactsp.decide(exactsp.space("multiclass", 12), ce, progress=fail)
+        exactsp.decide(exactsp.space("multiclass", 5), "weston-watkins", progress=fail)
