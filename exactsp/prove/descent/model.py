@@ -178,6 +178,7 @@ class DescentModel:
     @cached_property
     def premises(self) -> Json:
         """The evidence that optima exist, and the symmetries."""
+        symmetries = self.orbits[1]  # first, since a search may end the proof in their turns
         constraints = self.problem.expansion.constraints
         facts = {
             f"{k} {j}": Fact({key: -x for key, x in t.items()}, EQUAL if atom.signed else ">=")
@@ -188,5 +189,5 @@ class DescentModel:
         return {
             "point": self.point(lowest.point if lowest else {}),
             "floors": [self.stationary(program) for program in self.problem.programs.values()],
-            "symmetries": self.orbits[1],
+            "symmetries": symmetries,
         }

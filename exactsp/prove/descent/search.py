@@ -1,6 +1,7 @@
 """A proof by descent: in each case a direction along which the risk falls, or a split."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from exactsp.kernel.base import Json, Rational, limits
@@ -43,11 +44,13 @@ def evidence(model: DescentModel, tie: bool) -> Json:
 class DescentSearch:
     def __init__(self, model: DescentModel) -> None:
         self.model, self._lemmas = model, Lemmas(model)
-        self.moves = {
-            Coordinate(name): Column(
-                coefficients(model.problem.derivative({name: 1}), -1), free=True, size=10
-            )
-            for name in model.names
+
+    @cached_property
+    def moves(self) -> dict[Any, Column]:
+        derivative = self.model.problem.derivative
+        return {
+            Coordinate(name): Column(coefficients(derivative({name: 1}), -1), free=True, size=10)
+            for name in self.model.names
         }
 
     def identity(self, case: Case) -> tuple[cases.Multipliers | None, Products]:
