@@ -33,10 +33,11 @@ class Corpus:
     def __init__(self, sources: Iterable[Source], options: Options) -> None:
         self.pools: dict[str, _Pool] = {}
         self.ill_formed: list[IllFormed] = []  # those that the readers found
-        self.sources = [self._add(source, options) for source in sources]
-        self.annotations = sum(pooled.annotations for pooled in self.sources)
+        pooled = [self._add(source, options) for source in sources]
+        self.sources = [own.source for own in pooled]  # without their annotations
+        self.annotations = sum(own.annotations for own in pooled)
         require(self.annotations, "there are no annotations to audit")
-        self.warnings = check(self.sources, options)
+        self.warnings = check(pooled, options)
         require(self.pools, "every well-formed annotation has the weight 0")
         self.labels = _labels(self.pools.values(), options)  # entity types, or labels of arcs
 

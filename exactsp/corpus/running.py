@@ -86,8 +86,7 @@ def _run(
             "no sentence has two annotations, so none can fail; give a file for each annotator, "
             "or --column 2- if each has a column"
         )
-    sources = [own.source for own in corpus.sources]
-    order = {source.name: i for i, source in enumerate(sources)}
+    order = {source.name: i for i, source in enumerate(corpus.sources)}
     ill_formed.sort(key=lambda entry: (order[entry.file], entry.line))
     names = metrics(question.space, labelled=bool(corpus.labels))
     return Audit(
@@ -96,13 +95,13 @@ def _run(
         question.target,
         question.decoder,
         corpus.annotations,
-        sum(source.repaired for source in sources),
+        sum(source.repaired for source in corpus.sources),
         ill_formed,
         sentences,
         warnings,
         names[question.target],
         tabulate(rivals, names, judged) if compare else None,
-        read_as(sources),
+        read_as(corpus.sources),
     )
 
 

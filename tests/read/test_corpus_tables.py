@@ -324,6 +324,8 @@ def test_weights(read, kind, space):
 def test_labels_fix_the_label_set(read):
     with pytest.raises(InputError, match="line 3: the label 'Y' is not in --labels"):
         read(tabs("a B-X//b B-Y"), labels="O,B-X,I-X")
+    with pytest.raises(InputError, match="the label 'A' is not in"):  # the same in every run
+        read(tabs("a B-D/b B-A/c B-C/d B-B"), labels="O,B-X,I-X")
     tree = tabs("1;a;_;_;_;_;0;root;_;_")
     assert read(tree, space="multi-root", labelled=True, labels="root,obj").annotations == 1
     with pytest.raises(InputError, match="the label 'root' is not in --labels"):
