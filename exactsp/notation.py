@@ -9,30 +9,15 @@ from exactsp.kernel.base.fields import Json
 from exactsp.kernel.claim import Bound, Setting
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.forms import ONE, Form, unknowns
-from exactsp.kernel.losses import CarriedLoss, TokenLoss
-from exactsp.kernel.ray import Ray
-from exactsp.kernel.risk import Shares
+from exactsp.kernel.losses import CarriedLoss
+from exactsp.kernel.ray import Ray, Shares
 from exactsp.kernel.rules import RULES
 from exactsp.kernel.spaces import Part, Space
 from exactsp.kernel.spaces.simple import Explicit
 from exactsp.kernel.targets import CostTable
+from exactsp.kernel.verify import FORMAT
 
 _TOO_LONG = 10**limits.MAX_DIGITS
-
-# The names that format 1 has. A claim with any other is written in format 2.
-FORMAT_1 = {
-    "space": {
-        *("multiclass", "multilabel", "bio", "bioes", "bio-bigram", "multi-root", "single-root"),
-        *("projective-multi-root", "projective-single-root", "bracketing", "permutation"),
-        "explicit",
-    },
-    "loss": {
-        *("separable", "nll", "one-vs-all", "one-vs-each", "hinge", "weston-watkins"),
-        *("sparsemap", "any-marginal"),
-    },
-    "target": {"zero-one", "hamming", "cost"},
-    "decoder": {"map", "marginal", "greedy"},
-}
 
 
 def write(number: Rational) -> str:
@@ -65,7 +50,8 @@ def write_parts(space: Space, numbers: Mapping[Part, Rational]) -> dict[str, str
 
 
 def write_ray(space: Space, ray: Ray) -> Json:
-    return {"u": write_parts(space, ray.u), "d": write_parts(space, ray.d)}
+    u, d = ({space.part(str(name)): x for name, x in v.items()} for v in (ray.u, ray.d))
+    return {"u": write_parts(space, u), "d": write_parts(space, d)}
 
 
 def write_shares(shares: Shares) -> list[list[str]]:
@@ -113,18 +99,9 @@ def write_setting(setting: Setting) -> Json:
 def certificate(
     setting: Setting, distribution: object, evidence: Json, bound: Bound | None = None
 ) -> Json:
-    """In the oldest format that holds it. The verdict is left for the kernel to fill in."""
-    rule, keys = RULES[evidence["rule"]], write_setting(setting)
-    named = {key: keys[key] for key in FORMAT_1 if isinstance(keys[key], str)}
-    old = all(name in FORMAT_1[key] for key, name in named.items())
-    old = (
-        old
-        and "slots" not in keys
-        and "given" not in keys
-        and not isinstance(setting.loss, TokenLoss)
-    )
-    since = max(rule.since, setting.target.since, 1 if old else 2)
-    claim = {"kind": rule.kind, **keys, "verdict": None, "distribution": distribution}
+    """The verdict is left for the kernel to fill in."""
+    kind = RULES[evidence["rule"]].kind
+    claim = {"kind": kind, **write_setting(setting), "verdict": None, "distribution": distribution}
     if bound is not None:
         claim["bound"] = bound._asdict() | {"constant": write(bound.constant)}
-    return {"format": since, "claim": claim, "evidence": evidence}
+    return {"format": FORMAT, "claim": claim, "evidence": evidence}

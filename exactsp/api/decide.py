@@ -14,8 +14,8 @@ from exactsp.kernel.claim import Setting
 from exactsp.kernel.distribution import read_distribution
 from exactsp.kernel.given import Given
 from exactsp.kernel.losses import LOSSES
+from exactsp.kernel.losses.built_in import Nll
 from exactsp.kernel.losses.loss import AnyMarginal
-from exactsp.kernel.losses.smooth import Nll
 from exactsp.model.names import name_of
 from exactsp.prove import Undecided, hunt, instance, twins
 from exactsp.prove.hunt import Progress, Request

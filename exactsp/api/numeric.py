@@ -17,6 +17,7 @@ from exactsp.model import calls
 from exactsp.model.expression import FREE, LOG, Affine, Atom, Sum, Symbol
 from exactsp.model.loss import MAX_STRUCTURES, Loss
 from exactsp.model.names import name_of
+from exactsp.model.outer import curve
 from exactsp.model.scores import Assignment, Scores, Unknowns, spelled_free
 from exactsp.notation import parts_of
 from exactsp.prove.solvers.projection import into_polyhedron, onto_hull
@@ -239,7 +240,7 @@ def _atom(atom: Atom, point: Point) -> float:
     if atom.form == "squared-hinge":
         top = max(0.0, top)
     try:
-        curved = ATOMS[atom.form].outer(top, math.exp)
+        curved = curve(ATOMS[atom.form], top, math.exp)
     except OverflowError:
         return math.inf
     return top if curved is None else float(curved[0])

@@ -37,9 +37,7 @@ def resolve_loss(
 
     own = loss if isinstance(loss, Loss) else mark(loss)
     source = normal_form(own, space, outputs, predicts)
-    if source["form"] == losses.convex.FORM:
-        return losses.ConvexLoss(outputs.target if outputs else ZeroOne(space), source, Meter())
-    return losses.TableLoss(space, source, Meter())
+    return losses.ConvexLoss(outputs.target if outputs else ZeroOne(space), source, Meter())
 
 
 def resolve_target(space: Space, target: AnyTarget | None, costs: AnyCosts | None) -> Outputs:

@@ -170,7 +170,7 @@ class _Prover:
             assert theorem.outcome is not None  # every claim on one distribution has one
             return _Found(theorem.claim.setting.space, theorem.outcome, theorem.text)
         evidence = finder.evidence(setting)
-        verdict, outcome = conclude(Claim("instance", setting, (p,)), evidence, Meter())
+        verdict, outcome, _ = conclude(Claim("instance", setting, (p,)), evidence, Meter())
         assert outcome is not None
         if not certify or verdict == "consistent":
             return _Found(setting.space, outcome)

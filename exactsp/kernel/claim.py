@@ -7,7 +7,7 @@ from .base import InputError, Meter, fields, quote, require
 from .decoders import DECODERS, LEAST_LOSS, Decoder
 from .distribution import Distribution, read_distribution
 from .given import Given, read_given
-from .losses import LOSSES, CarriedLoss, ConvexLoss, Loss, TableLoss, TokenLoss, convex, tokenwise
+from .losses import LOSSES, CarriedLoss, ConvexLoss, Loss, TokenLoss, tokenwise
 from .losses.loss import AnyMarginal
 from .spaces import Space, read_space
 from .targets import TARGETS, CostTable, Target
@@ -32,7 +32,7 @@ class Setting:
                 f"the decoder {decoder.name} reads the model's marginals, and {name} defines none; "
                 "use the decoder map"
             )
-        if target.outputs is not space and not loss.scores_outputs:
+        if target.outputs is not space and not isinstance(loss, ConvexLoss):
             raise InputError(
                 f"the target has outputs of its own, and the loss {quote(loss.name)} scores only "
                 "the structures of the space; write a loss of your own, and give it score="
@@ -62,18 +62,16 @@ class Claim(NamedTuple):
     bound: Bound | None = None
 
 
-def read_claim(value: object, meter: Meter, version: int) -> Claim:
+def read_claim(value: object, meter: Meter) -> Claim:
     keys = ("kind", "space", "size", "loss", "target", "decoder", "verdict", "distribution")
-    newer = ("slots", "outputs", "target-name", "given", "bound") if version >= 2 else ()
-    claim = fields.record(value, "the claim", keys, ("labels", "structures", "cost", *newer))
+    optional = ("labels", "structures", "slots", "cost", "outputs", "target-name", "given", "bound")
+    claim = fields.record(value, "the claim", keys, optional)
     kind = fields.choice(claim["kind"], "kind", VERDICTS)
     space = read_space(claim)
     target = _read_target(space, claim)
-    require(target.since <= version, "a negative cost, like a newer target, needs format 2")
     decoder = DECODERS[fields.choice(claim["decoder"], "decoder", DECODERS)]
     given = read_given(space, claim["given"], meter) if "given" in claim else None
     setting = Setting(space, read_loss(kind, target, claim["loss"], meter), target, decoder, given)
-    require(version >= 2 or not isinstance(setting.loss, TokenLoss), "this loss needs format 2")
     listed = [claim["distribution"]]
     if kind == "twins":
         listed = fields.array(claim["distribution"], "the distribution of twins", 2)
@@ -95,13 +93,11 @@ def read_loss(kind: str, target: Target, value: object, meter: Meter) -> Loss:
     if kind == "twins":
         fields.choice(value, "loss", [AnyMarginal.name])
         return AnyMarginal()
-    if type(value) is dict and value.get("form") == convex.FORM:
-        return ConvexLoss(target, value, meter)
     if type(value) is dict and value.get("form") == tokenwise.FORM:
         require(kind == "instance", "a token-wise loss is given for one distribution only")
         return TokenLoss(target.space, value, meter)
     if type(value) is dict:
-        return TableLoss(target.space, value, meter)
+        return ConvexLoss(target, value, meter)
     return LOSSES[fields.choice(value, "loss", LOSSES)]
 
 

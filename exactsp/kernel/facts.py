@@ -22,10 +22,6 @@ class Fact(NamedTuple):
 Facts = Mapping[str, Fact]  # by name
 
 
-def minus(a: Form, b: Form, meter: Meter) -> Form:
-    return linear([(1, a), (-1, b)], meter)
-
-
 def named(facts: Facts, name: object) -> Fact:
     if (fact := facts.get(fields.text(name, "the name of a fact"))) is None:
         raise InputError(f"{quote(name)} is not a fact of this case")
@@ -40,16 +36,14 @@ def read_multiplier(value: object, *facts: Fact) -> Fraction:
     return x
 
 
-def require_implied(facts: Facts, goal: Fact, value: object, meter: Meter) -> None:
+def read_implied(facts: Facts, goal: Fact, value: object, meter: Meter) -> dict[str, Fraction]:
     """Farkas: an inequality is a combination of the facts, plus a number that is not negative."""
-    summands: list[tuple[Rational, Form]] = [(1, goal.form)]
-    strict = False
-    for name, multiplier in fields.table(value, "a reason").items():
-        fact = named(facts, name)
-        summands.append((-read_multiplier(multiplier, fact), fact.form))
-        strict = strict or fact.relation == ABOVE
-    slack = linear(summands, meter)
+    listed = fields.table(value, "a reason").items()
+    reason = {name: read_multiplier(x, named(facts, name)) for name, x in listed}
+    strict = any(facts[name].relation == ABOVE for name in reason)
+    slack = linear([(1, goal.form), *((-x, facts[name].form) for name, x in reason.items())], meter)
     require_number(slack, "a premise does not follow")
     side = sign(slack, meter)
     require(side >= 0, "a premise does not follow: a negative number is left")
     require(side > 0 or strict or goal.relation == AT_LEAST, "a premise needs a strict comparison")
+    return reason

@@ -4,9 +4,10 @@ A form is a dict. A string is an unknown, `ONE` the constant, and an integer n �
 A form without unknowns is a real number, and can be compared with 0 exactly.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping
 from fractions import Fraction
 from math import gcd
+from typing import TypeVar
 
 from .base import InputError, Meter, Rational, at_most, bit_size, fields, limits, quote, scaled
 from .base.bounds import Interval, log_bounds
@@ -14,6 +15,8 @@ from .base.bounds import Interval, log_bounds
 Key = str | int
 Form = Mapping[Key, Rational]
 ONE = 1
+A = TypeVar("A")
+B = TypeVar("B")
 
 
 def log_of(x: Rational) -> Form:
@@ -23,6 +26,7 @@ def log_of(x: Rational) -> Form:
 
 def linear(summands: Collection[tuple[Rational, Form]], meter: Meter) -> Form:
     """Σ factor · form, without its zeros."""
+    summands = [(factor, form) for factor, form in summands if factor]
     factors, outer = meter.integers([factor for factor, _ in summands])
     entries = [x for _, form in summands for x in form.values()]
     inner = meter.denominator(entries)
@@ -30,7 +34,13 @@ def linear(summands: Collection[tuple[Rational, Form]], meter: Meter) -> Form:
     meter.charge(len(entries), bit_size(factors) + bit_size(entries))
     vectors = ([(key, scaled(x, inner)) for key, x in form.items()] for _, form in summands)
     total = meter.combine(zip(factors, vectors, strict=True), inner.bit_length())
+    if outer == inner == 1:  # integers are many times faster
+        return total
     return dict(zip(total, meter.quotients(total.values(), outer * inner), strict=True))
+
+
+def minus(a: Form, b: Form, meter: Meter) -> Form:
+    return linear([(1, a), (-1, b)], meter)
 
 
 def substitute(form: Form, values: Mapping[str, Form], meter: Meter) -> Form:
@@ -41,13 +51,30 @@ def substitute(form: Form, values: Mapping[str, Form], meter: Meter) -> Form:
     return linear(summands, meter)
 
 
+def frozen(form: Form) -> Hashable:
+    return frozenset([(key, x) for key, x in form.items() if x])
+
+
+def once_each(function: Callable[[A], B]) -> Callable[[A], B]:
+    """Computed once for each object, since many terms share their options."""
+    known: dict[int, tuple[A, B]] = {}  # holding the object keeps its id its own
+
+    def remembered(x: A) -> B:
+        if id(x) not in known:
+            known[id(x)] = x, function(x)
+        return known[id(x)][1]
+
+    return remembered
+
+
 def unknowns(form: Form) -> list[str]:
     return [key for key in form if isinstance(key, str)]
 
 
 def require_number(form: Form, failure: str) -> None:
     if left := unknowns(form):
-        raise InputError(f"{failure}: {quote(left[0])} is left with {quote(form[left[0]])}")
+        amount = quote(Fraction(form[left[0]]))
+        raise InputError(f"{failure}: {quote(left[0])} is left with {amount}")
 
 
 def enclose(number: Form, bits: int, meter: Meter) -> Interval:
@@ -66,6 +93,8 @@ def enclose(number: Form, bits: int, meter: Meter) -> Interval:
 
 def as_rational(number: Form, meter: Meter) -> Fraction | None:
     """Its value, if its logarithms cancel. Those of coprime integers never do."""
+    if number.keys() <= {ONE}:
+        return Fraction(number.get(ONE, 0))
     logs = {int(n): x for n, x in number.items() if n != ONE}
     pending, bits = list(zip(logs, meter.integers(logs.values())[0], strict=True)), bit_size(logs)
     coprime: dict[int, int] = {}
@@ -98,7 +127,7 @@ def read_form(value: object, what: str) -> Form:
     given = fields.record(value, what, ["scores"], ("offset", "factor", "root"))
     form: dict[Key, Rational] = {}
     form.update(read_unknowns(given["scores"], "scores").items())
-    form[ONE] = _coefficient(given.get("offset", "0"), "an offset")
+    form[ONE] = coefficient(given.get("offset", "0"), "an offset")
     if "factor" in given or "root" in given:
         root = fields.positive(given.get("root", "1"), "a root")
         log = log_of(fields.positive(given.get("factor", "1"), "a factor"))
@@ -110,10 +139,10 @@ def read_unknowns(value: object, what: str) -> dict[str, Rational]:
     table = fields.table(value, what)
     longest = max(map(len, table), default=0)
     at_most(longest, limits.MAX_UNKNOWN, "characters in the name of an unknown")
-    return {name: _coefficient(x, f"an entry of {what}") for name, x in table.items()}
+    return {name: coefficient(x, f"an entry of {what}") for name, x in table.items()}
 
 
-def _coefficient(value: object, what: str) -> Rational:
+def coefficient(value: object, what: str) -> Rational:
     """An integer where it is one, since those are many times faster."""
     x = fields.rational(value, what)
     return x.numerator if x.denominator == 1 else x

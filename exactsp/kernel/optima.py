@@ -1,4 +1,4 @@
-"""Bounds on the softmaxes q* that all optima of a smooth risk share.
+"""Bounds on the softmaxes q* that all optima of a sum of log-sum-exps share.
 
 For a stationary r, R(w) = constant + Σ α_k KL(r_k ‖ q_k(w)). So q* is no further from r than the
 softmaxes f of any ray are. KL ≤ χ² bounds that distance, and Pinsker's inequality gives a radius.
@@ -8,33 +8,34 @@ from collections.abc import Sequence
 from fractions import Fraction
 from itertools import compress
 
-from .base import Meter, bit_size, fields, require
-from .ray import read_ray
-from .risk import Block, Risk, Shares, Vector, read_shares, require_stationary
+from .base import Json, Meter, Rational, bit_size, require
+from .forms import require_number
+from .ray import Shares, expectation, read_ray, read_shares, require_softmaxes
+from .risk import Block, Risk, Term
+from .symmetry import Orbits
 
 
 class Optima:
     """From a ray and a dual. Without a dual, the ray itself must be stationary."""
 
-    def __init__(self, block: Block, risk: Risk, evidence: fields.Json, meter: Meter) -> None:
+    def __init__(self, block: Block, risk: Risk, evidence: Json, meter: Meter) -> None:
+        require_softmaxes(risk.terms)
         self.block, self.risk, self.ray = block, risk, read_ray(block.space, evidence)
-        self.fitted = self.ray.softmaxes(risk, meter)
-        self.dual = read_shares(risk, evidence["dual"]) if "dual" in evidence else self.fitted
-        for f, r in zip(self.fitted, self.dual, strict=True):
-            same = all(bool(f_j) == bool(r_j) for f_j, r_j in zip(f, r, strict=True))
-            require(same, "dual must be positive on the kept options, and only there")
-        require_stationary(block.space, risk, self.dual, meter)
-        self.radius = radius([term.weight for term in risk.terms], self.dual, self.fitted, meter)
-        self.leaders = self.ray.leaders(block, meter)
+        self.dual = fitted = self.ray.softmaxes(risk, meter)
+        self.radius = Fraction(0)
+        if "dual" in evidence:
+            self.dual = read_shares(risk, evidence["dual"])
+            for f, r in zip(fitted, self.dual, strict=True):
+                same = all(bool(f_j) == bool(r_j) for f_j, r_j in zip(f, r, strict=True))
+                require(same, "dual must be positive on the kept options, and only there")
+            self.radius = radius([term.weight for term in risk.terms], self.dual, fitted, meter)
+        require_number(expectation(risk, self.dual, meter), "stationarity fails")
         self._totals = [sum(r) for r in self.dual]
-
-    def kept(self, meter: Meter) -> list[list[Vector]]:
-        """Each term's kept options. This pays for some passes over them."""
-        rows = [
-            list(compress(t.options, f)) for t, f in zip(self.risk.terms, self.dual, strict=True)
-        ]
-        meter.charge(sum(1 + len(a) for term in self.risk.terms for a in term.options))
-        return rows
+        self.leaders = self.ray.leaders(risk.scores, meter)
+        rows = zip(risk.terms, fitted, strict=True)
+        kept = [Term(alpha, atom, list(compress(options, f))) for (alpha, atom, options), f in rows]
+        self.limit = Risk(kept, risk.rest, self.leaders)  # far along d
+        self.orbits = Orbits(self.limit, evidence.get("symmetries", []), meter)
 
     def bounds(self, term: int, option: int) -> tuple[Fraction, Fraction]:
         """On the option's q*: share / total, give or take the radius."""
@@ -46,7 +47,7 @@ class Optima:
         return Fraction(max(centre - margin, 0), common), Fraction(centre + margin, common)
 
 
-def radius(weights: Sequence[Fraction], dual: Shares, fitted: Shares, meter: Meter) -> Fraction:
+def radius(weights: Sequence[Rational], dual: Shares, fitted: Shares, meter: Meter) -> Fraction:
     """A δ with Σ α_k χ²(r_k ‖ f_k) ≤ 2 δ² min α: 0 or a power of 1/10. Failing that, 1."""
     precision = bit_size(map(sum, dual)) + bit_size(weights)
     meter.charge(4 * sum(map(len, dual)), 3 * precision + bit_size(map(sum, fitted)))

@@ -53,8 +53,8 @@ class Outcome(NamedTuple):
     prediction: Prediction
     regret: Fraction | None  # of the worst predicted structure
     risk: Fraction | None
-    risk_bounds: tuple[Fraction, Fraction] | None = None
     every_optimum_fails: bool = False  # `inconsistent` says only that some optimum does
+    risk_bounds: tuple[Fraction, Fraction] | None = None
 
     @property
     def predicted(self) -> Listing | None:
@@ -72,6 +72,7 @@ def verdict_of(hit: bool, miss: bool) -> str:
 
 
 def judge(bayes: Bayes, prediction: Prediction, risk: Fraction | None = None) -> Outcome:
+    """The outcome, if every optimum makes this prediction."""
     require(prediction.candidates or prediction.ill_formed, "the evidence leaves no prediction")
     excesses = [bayes.excess(y) for y in prediction.candidates]
     verdict = verdict_of(0 in excesses, prediction.ill_formed or any(excesses))
@@ -79,4 +80,4 @@ def judge(bayes: Bayes, prediction: Prediction, risk: Fraction | None = None) ->
     require(not undecided, "the evidence does not tell the Bayes set from its rivals")
     known = verdict == "consistent" or (prediction.fixed and not prediction.ill_formed)
     regret = Fraction(max(excesses), bayes.scale) if known else None
-    return Outcome(verdict, bayes.listing, prediction, regret, risk)
+    return Outcome(verdict, bayes.listing, prediction, regret, risk, verdict == "inconsistent")

@@ -14,7 +14,6 @@ class Target:
     """A subclass gives `cost`. Rules rely on a fact below only where a subclass declares it."""
 
     name: str
-    since = 2  # the first format that holds it
     exact_match = False  # the cost is 1 for any wrong structure, and 0 for the right one
     counts_slots = False  # the cost is the number of slots that differ
     counts_items = False  # the cost is 1 − F1, over the items of the space
@@ -47,7 +46,7 @@ def _least(expected: dict[Structure, int], scale: int) -> Bayes:
 
 
 class ZeroOne(Target):
-    name, since = "zero-one", 1
+    name = "zero-one"
     exact_match = symmetric = True
 
     def cost(self, y: Structure, z: Structure) -> int:
@@ -60,7 +59,7 @@ class ZeroOne(Target):
 
 
 class Hamming(Target):
-    name, since = "hamming", 1
+    name = "hamming"
     counts_slots = symmetric = True
 
     def cost(self, y: Structure, z: Structure) -> int:
@@ -112,8 +111,6 @@ class CostTable(Target):
             diagonal = {truth: "0"} if outputs is None else {}
             row = fields.record(diagonal | fields.table(table.get(truth, {}), what), what, known)
             self.rows[y] = {z: fields.rational(row[key], "a cost") for key, z in known.items()}
-        negative = any(x < 0 for row in self.rows.values() for x in row.values())
-        self.since = 2 if negative or outputs is not None or label is not None else 1
 
     def cost(self, y: Structure, z: Structure) -> Fraction:
         return self.rows[y][z]

@@ -3,20 +3,17 @@
 import json
 from dataclasses import dataclass
 
-from .base import InputError, Meter, Rejected, at_most, fields, limits, require
+from .base import InputError, Meter, Rejected, fields, require
 from .claim import VERDICTS, Claim, read_claim
 from .outcome import Outcome
 from .rules import RULES
-from .rules.rule import apply
+from .rules.rule import Proved, apply
 
-FORMAT = 2
+FORMAT = 3
 
 
-def conclude(
-    claim: Claim, value: object, meter: Meter, version: int = FORMAT
-) -> tuple[str, Outcome | None]:
-    """The verdict that some evidence proves; for one distribution, with its outcome."""
-    return apply((rule for rule in RULES.values() if rule.since <= version), claim, value, meter)
+def conclude(claim: Claim, evidence: object, meter: Meter) -> Proved:
+    return apply(RULES.values(), claim, evidence, meter)
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -24,30 +21,31 @@ class Theorem:
     """A claim with the verdict that the kernel proved. The constructor raises `Rejected` otherwise.
 
     With `fill`, the verdict that was proved takes the place of whatever the claim states.
+    `allowance` multiplies the limits on work and on size.
     """
 
     claim: Claim
     verdict: str
     outcome: Outcome | None
+    parsed: object  # the evidence, as its rule read it
     rule: str
     text: str  # the certificate, as JSON
 
-    def __init__(self, certificate: object, *, fill: bool = False) -> None:
-        meter = Meter()
+    def __init__(self, certificate: object, *, fill: bool = False, allowance: int = 1) -> None:
+        meter = Meter(allowance)
         try:
             parts = fields.record(certificate, "a certificate", ("format", "claim", "evidence"))
-            known = type(parts["format"]) is int and 1 <= parts["format"] <= FORMAT
+            known = type(parts["format"]) is int and parts["format"] == FORMAT
             require(known, f"unknown format; this release reads formats 1 to {FORMAT}")
-            claim = read_claim(parts["claim"], meter, parts["format"])
-            verdict, outcome = conclude(claim, parts["evidence"], meter, parts["format"])
+            claim = read_claim(parts["claim"], meter)
+            proved = conclude(claim, parts["evidence"], meter)
             if fill:
-                parts = parts | {"claim": parts["claim"] | {"verdict": verdict}}
+                parts = parts | {"claim": parts["claim"] | {"verdict": proved.verdict}}
             stated = fields.choice(parts["claim"]["verdict"], "verdict", VERDICTS[claim.kind])
-            require(verdict == stated, f"the evidence proves {verdict}, not {stated}")
+            require(proved.verdict == stated, f"the evidence proves {proved.verdict}, not {stated}")
             text = json.dumps(parts, separators=(",", ":"))
-            at_most(len(text), limits.MAX_DENSE, "bytes, spacing aside")
-            fields.require_small(text)  # so that it can be read back
+            fields.require_small(text, allowance)  # so that it can be read back
         except InputError as error:
             raise Rejected(str(error)) from error
-        rule = parts["evidence"]["rule"]
-        vars(self).update(claim=claim, verdict=verdict, outcome=outcome, rule=rule, text=text)
+        meter.running = False  # what was parsed may be shown any number of times
+        vars(self).update(proved._asdict(), claim=claim, rule=parts["evidence"]["rule"], text=text)

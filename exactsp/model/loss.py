@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, overload
 
 from exactsp.kernel.base import require
-from exactsp.kernel.losses.table import PREDICTS
+from exactsp.kernel.losses.convex import PREDICTS
 from exactsp.model.expression import Expression
 from exactsp.model.names import unknown
 from exactsp.model.numbers import Numeric

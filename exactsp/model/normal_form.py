@@ -1,4 +1,4 @@
-"""A loss of your own, as a claim carries it: a table if that holds it, and otherwise in full."""
+"""A loss of your own, as a claim carries it."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
@@ -47,17 +47,15 @@ def normal_form(own: Loss, space: Space, outputs: Outputs | None, predicts: bool
     with _naming(own):
         has_link = own.score or zeros
         has_free = any(symbol[0] == FREE for symbol in outside)
-        form = None if has_free or has_link or own.subject_to else _table_form(atoms)
-        if form is not None:
-            rows = [[_written(space, a) for a in atom.options] for atom in atoms]
-            table = {"name": own.name, "form": form, "predicts": own.predicts}
-            return table | {"terms": rows, "gold": gold}
+        plain = not (has_free or has_link or own.subject_to)
         require(
-            own.predicts != "least-loss",
+            own.predicts != "least-loss" or (plain and _table_form(atoms) == LOG_SUM_EXP.name),
             "least-loss needs log-sum-exps alone, of the parts' scores with integer coefficients",
         )
         terms = [_term(space, atom) for atom in atoms]
         whole: Json = {"name": own.name, "form": convex.FORM, "terms": terms, "gold": gold}
+        if own.predicts == "least-loss":
+            whole["predicts"] = own.predicts
         if has_link:
             whole["scores"] = {z: _written(space, _without(x, zeros)) for z, x in scores.items()}
         if own.subject_to:

@@ -8,10 +8,9 @@ from math import ceil, gcd
 from exactsp.kernel.base import Meter, TooLarge, bit_size, fields
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.optima import Optima, radius
-from exactsp.kernel.ray import Ray
-from exactsp.kernel.risk import Block, Shares
-from exactsp.kernel.rules.enclosure import Enclosure
-from exactsp.kernel.rules.exact import Exact
+from exactsp.kernel.ray import Ray, Shares
+from exactsp.kernel.risk import Block
+from exactsp.kernel.rules.softmax import Enclosure, Exact
 from exactsp.kernel.spaces import Structure
 from exactsp.notation import write_ray, write_shares
 from exactsp.prove import Undecided, exact
@@ -29,7 +28,7 @@ class _Softmax:
     """The softmax over a block, for rays that keep the same structures. It needs no fractions."""
 
     def __init__(self, block: Block, kept: Sequence[bool]) -> None:
-        self.slots, self.kept = block.slots, kept
+        self.parts, self.kept = block.parts, kept
         self.leaders = list(compress(block.structures, kept))
         self.values = [set(column) for column in zip(*self.leaders, strict=True)]
         self._last: tuple[Ray, Shares] | None = None
@@ -41,9 +40,9 @@ class _Softmax:
 
     def _row(self, ray: Ray) -> list[int]:
         meter, factors = Meter(), []
-        for slot, values in zip(self.slots, self.values, strict=True):
+        for names, values in zip(self.parts, self.values, strict=True):
             # Each structure takes one value of the slot, so a common factor changes nothing.
-            scaled, _ = meter.integers([ray.u.get((slot, value), 1) for value in values])
+            scaled, _ = meter.integers([ray.u.get(names[value], 1) for value in values])
             factors.append(dict(zip(values, scaled, strict=True)))
         meter.charge(len(self.leaders), sum(bit_size(own.values()) for own in factors))
         masses = products(factors, self.leaders)
@@ -62,7 +61,7 @@ def _contenders(block: Block, dual: Shares, fitted: Shares) -> tuple[list[Struct
 def evidence(setting: Setting, block: Block) -> fields.Json:
     """Evidence that narrows the prediction as far as the limits allow."""
     loss, space = setting.loss, block.space
-    risk = loss.normal_form(block, setting.target, Meter())
+    risk = loss.risk(block, setting.target, Meter())
     if ray := exact.closed_form(loss, block, risk):
         return exact.evidence(loss, block, ray)
 
@@ -72,7 +71,7 @@ def evidence(setting: Setting, block: Block) -> fields.Json:
 
     face = face_of(loss, block, risk)
     softmax = _Softmax(block, face.kept.tolist()) if hints(loss).one_softmax else None
-    solver = Solver(space, risk, face, softmax)
+    solver = Solver(risk, face, softmax)
     best: tuple[int, fields.Json] | None = None
     try:
         for ray, dual in solver.optima():
@@ -83,7 +82,9 @@ def evidence(setting: Setting, block: Block) -> fields.Json:
             if softmax and best is None:
                 possible, fixed = _contenders(block, dual, softmax(ray))
             else:
-                prediction = Enclosure().predict(setting, block, found, Meter())
+                prediction = Enclosure().predict(
+                    setting, Optima(block, risk, found, Meter()), found, Meter()
+                )
                 possible, fixed = list(prediction.candidates), prediction.fixed
             if fixed:
                 return found

@@ -2,10 +2,11 @@
 
 from fractions import Fraction
 
-from exactsp.kernel.base import InputError, Meter, fields
+from exactsp.kernel.base import Meter, fields
+from exactsp.kernel.forms import unknowns
 from exactsp.kernel.losses import Loss
-from exactsp.kernel.ray import Ray
-from exactsp.kernel.risk import Block, Risk, require_stationary
+from exactsp.kernel.ray import Ray, expectation
+from exactsp.kernel.risk import Block, Risk
 from exactsp.notation import write_ray
 from exactsp.prove.hints import hints
 
@@ -15,19 +16,16 @@ def closed_form(loss: Loss, block: Block, risk: Risk) -> Ray | None:
     u = hints(loss).guess(block)
     if u is None:
         return None
-    ray = Ray(u, {part: -1 for v in block.vectors.values() for part, _ in v if part not in u})
-    if not loss.ranks_by_product:  # for such a loss the guess is known to be right
-        try:
-            require_stationary(block.space, risk, ray.softmaxes(risk, Meter()), Meter())
-        except InputError:
-            return None
-    return ray
+    ray = Ray(u, {part: -1 for names in block.parts for part in names.values() if part not in u})
+    if loss.ranks_by_product:  # for such a loss the guess is known to be right
+        return ray
+    return None if unknowns(expectation(risk, ray.softmaxes(risk, Meter()), Meter())) else ray
 
 
 def evidence(loss: Loss, block: Block, ray: Ray) -> fields.Json:
     if hints(loss).one_softmax:  # with Z = 1, products read as probabilities
-        products = ray.rank(block, Meter()).low
-        z = sum(products.values())
-        last = {(block.slots[-1], y[-1]) for y in products}
+        leaders = ray.leaders(block.scores, Meter())
+        z = sum(Meter().monomials(ray.u, leaders.values()))
+        last = {block.parts[-1][y[-1]] for y in leaders}
         ray = Ray({**ray.u, **{part: ray.u.get(part, Fraction(1)) / z for part in last}}, ray.d)
     return {"rule": "exact", **write_ray(block.space, ray)}

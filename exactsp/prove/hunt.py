@@ -11,6 +11,7 @@ from math import inf
 from typing import TYPE_CHECKING, NamedTuple
 
 from exactsp import families
+from exactsp.kernel.atoms import MAXIMUM
 from exactsp.kernel.base import InputError, Json, TooLarge
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.distribution import Distribution
@@ -227,7 +228,7 @@ class Hunt:
         """It may use a share of the work that is left."""
         setting, before, self._current = found.setting, self.account.candidates, found
         limit = self._work.spent + share * max(1, self.allowance - self._work.spent)
-        if self.thrifty and RULES["piecewise"].applies(self.setting):
+        if self.thrifty and self.setting.loss.atoms == {MAXIMUM}:
             large = families.larger_than(setting.space, LARGE_SPACE)
             most = min(most, LARGE_BUDGET) if large else most
         trials = Trials(found, self.request.unique_mode, self._work)

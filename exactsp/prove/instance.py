@@ -7,7 +7,7 @@ from exactsp import families, notation
 from exactsp.kernel.base import InputError, Meter, TooLarge, fields
 from exactsp.kernel.claim import Claim, Setting
 from exactsp.kernel.distribution import Distribution
-from exactsp.kernel.losses import ConvexLoss, TokenLoss
+from exactsp.kernel.losses import TokenLoss
 from exactsp.kernel.risk import Block
 from exactsp.kernel.rules import RULES
 from exactsp.kernel.verify import Theorem, conclude
@@ -24,22 +24,18 @@ def _attempts(setting: Setting, p: Distribution, whole: int) -> Iterator[fields.
         yield long.evidence(setting, p)
         return
     families.structures(setting.space)
-    if isinstance(setting.loss, ConvexLoss):
-        from exactsp.prove.convex import evidence
-
-        yield from evidence.attempts(setting, setting.loss, p)
-    elif RULES["marginals"].applies(setting):
+    if RULES["marginals"].applies(setting):
         yield {"rule": "marginals"}
-    elif RULES["piecewise"].applies(setting):
-        from exactsp.prove import piecewise
-
-        yield piecewise.evidence(setting, p)
     elif enclosure.applies(setting):
         yield enclosure.evidence(setting, Block.whole(setting.space, p))
-    elif RULES["smooth"].applies(setting):
-        from exactsp.prove import smooth
+    elif RULES["least-loss"].applies(setting):
+        from exactsp.prove import least_loss
 
-        yield from smooth.attempts(setting, p)
+        yield from least_loss.attempts(setting, p)
+    elif RULES["convex"].applies(setting):
+        from exactsp.prove.convex import evidence
+
+        yield from evidence.attempts(setting, p)
     else:
         raise Undecided("no rule of the kernel applies to this loss with this decoder")
 

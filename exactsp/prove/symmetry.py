@@ -10,8 +10,8 @@ import numpy as np
 from exactsp.kernel.base import InputError, Meter, fields
 from exactsp.kernel.optima import Optima
 from exactsp.kernel.risk import Block
-from exactsp.kernel.rules.symmetry import permutation
 from exactsp.kernel.spaces import Structure
+from exactsp.kernel.symmetry import Orbits
 from exactsp.notation import write
 from exactsp.prove.solvers.algebra import pivot_columns, solve
 from exactsp.prove.solvers.face import dense, independent_rows
@@ -28,8 +28,8 @@ class Symmetries:
     def __init__(self, block: Block, colours: Mapping[Structure, Sequence[float]]) -> None:
         """`colours` holds, for each kept structure, numbers that any symmetry preserves."""
         self.block, self.index = block, {y: i for i, y in enumerate(colours)}
-        vectors = [block.vectors[y] for y in colours]
-        self.parts = sorted({part for vector in vectors for part, _ in vector})
+        vectors = [block.scores[y] for y in colours]
+        self.parts = list(dict.fromkeys(chain(*vectors)))
         self.matrix = dense(vectors, self.parts)
         self.pivots = pivot_columns(self.matrix[independent_rows(self.matrix)].tolist())
         self.points, _ = np.linalg.qr(self.matrix[:, self.pivots].astype(float))
@@ -68,10 +68,9 @@ class Symmetries:
 
     def _map(self, basis: Any, images: list[int]) -> fields.Json:
         rows = solve(self.matrix[basis][:, self.pivots].tolist(), self.matrix[images].tolist())
-        name = self.block.space.part_name
         return {
-            name(self.parts[j]): {
-                name(part): write(x) for part, x in zip(self.parts, row, strict=True) if x
+            str(self.parts[j]): {
+                "scores": {part: write(x) for part, x in zip(self.parts, row, strict=True) if x}
             }
             for j, row in zip(self.pivots, rows, strict=True)
         }
@@ -81,7 +80,7 @@ def tying(optima: Optima, structures: Sequence[Structure]) -> list[fields.Json]:
     """Symmetries that put all of `structures` in one orbit, or none."""
     block, leaders = optima.block, optima.leaders
     logs = {part: log(x.numerator) - log(x.denominator) for part, x in optima.ray.u.items()}
-    scores = {y: sum(logs.get(part, 0) for part, _ in block.vectors[y]) for y in leaders}
+    scores = {y: sum(logs.get(part, 0) for part in block.scores[y]) for y in leaders}
     # Maps that fix p are few. A risk that sees only the marginals may have others.
     searches = [
         Symmetries(block, {y: [scores[y], float(block.p[y])] for y in leaders}),
@@ -89,7 +88,6 @@ def tying(optima: Optima, structures: Sequence[Structure]) -> list[fields.Json]:
     ]
     first, tied = structures[0], {structures[0]}
     maps: list[fields.Json] = []
-    moves = []
     for z in structures:
         if z in tied:
             continue
@@ -97,12 +95,11 @@ def tying(optima: Optima, structures: Sequence[Structure]) -> list[fields.Json]:
             return []
         for candidate in chain(*(islice(x.sending(first, z), MAX_TRIED) for x in searches)):
             try:
-                moves.append(permutation(optima, candidate, Meter()))
+                orbits = Orbits(optima.limit, [*maps, candidate], Meter())
             except InputError:
                 continue
             maps.append(candidate)
-            while new := {move[y] for move in moves for y in tied} - tied:
-                tied |= new
+            tied = {y for y in structures if orbits.join([first, y])}
             break
         else:
             return []

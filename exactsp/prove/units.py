@@ -12,7 +12,8 @@ from exactsp.kernel.base import Json, Meter, Rational, fields
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.forms import ONE, Form, unknowns
 from exactsp.kernel.losses import CarriedLoss, Loss
-from exactsp.kernel.losses.expansion import Expansion, Term
+from exactsp.kernel.losses.expansion import Expansion
+from exactsp.kernel.risk import Term
 from exactsp.kernel.spaces import Structure
 from exactsp.kernel.targets import CostTable, Target
 from exactsp.notation import write

@@ -154,8 +154,10 @@ class Contents:
             spell = self.setting.target.outputs.spell
             lines = [
                 f"score of {formulas.label(spell(z))}: {formulas.affine(score)}"
-                for z, score in islice(loss.scores.items(), self.rows)
+                for z, score in islice(loss.whole.scores.items(), self.rows)
             ]
-            lines += self._rest("scores of other outputs", len(loss.scores))
-        lines += [f"subject to: {formulas.term(term)}" for term in loss.constraints[: self.rows]]
-        return lines + self._rest("subject to", len(loss.constraints))
+            lines += self._rest("scores of other outputs", len(loss.whole.scores))
+        lines += [
+            f"subject to: {formulas.term(term)}" for term in loss.whole.constraints[: self.rows]
+        ]
+        return lines + self._rest("subject to", len(loss.whole.constraints))

@@ -16,9 +16,8 @@ from exactsp.kernel.base import Json, Meter, Rational
 from exactsp.kernel.base.fields import rational
 from exactsp.kernel.forms import ONE, Form, as_rational, linear, log_of, substitute, unknowns
 from exactsp.kernel.losses.convex import ConvexLoss
-from exactsp.kernel.losses.expansion import Program, Term, default_scores
 from exactsp.kernel.optima import Optima
-from exactsp.kernel.risk import Block, Shares, read_shares
+from exactsp.kernel.risk import Block, Risk, Shares, Term, default_scores, read_shares
 from exactsp.kernel.rules.convex.duality import Path
 from exactsp.kernel.spaces import Structure
 from exactsp.kernel.verify import Theorem
@@ -82,7 +81,7 @@ class Optimum:
         terms = [as_term(space, loss.atom, term) for term in risk.terms]
         linear_part = [(part, -x) for part, x in sorted(risk.linear.items())]
         rest = as_form(space, linear_part, risk.constant)
-        self.program = Program(terms, rest, default_scores(space))
+        self.program = Risk(terms, rest, default_scores(space))
         if loss.atom is LOG_SUM_EXP:
             optima = Optima(block, risk, evidence, Meter())
             self.w = {space.part_name(part): log_of(x) for part, x in optima.ray.u.items()}

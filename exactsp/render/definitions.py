@@ -121,9 +121,7 @@ class Definitions:
             return None
         if isinstance(loss, TokenLoss):
             carried = list(loss.targets)
-        elif self.own_loss or (
-            (loss.atom or loss.expands) and not families.larger_than(space, MAX_EXPANDED)
-        ):
+        elif self.own_loss or (loss.expands and not families.larger_than(space, MAX_EXPANDED)):
             carried = list(space.structures)
         else:
             return None
@@ -170,12 +168,12 @@ class Definitions:
         spell = self.setting.target.outputs.spell
         shown = [
             rf"\sigma({formulas.label(spell(z))}) = {formulas.affine(score)}"
-            for z, score in islice(loss.scores.items(), SHOWN)
+            for z, score in islice(loss.whole.scores.items(), SHOWN)
         ]
-        return shown + formulas.more(len(loss.scores) - SHOWN)
+        return shown + formulas.more(len(loss.whole.scores) - SHOWN)
 
     def constraints(self) -> list[str]:
         loss = self.setting.loss
-        listed = loss.constraints if isinstance(loss, ConvexLoss) else []
+        listed = loss.whole.constraints if isinstance(loss, ConvexLoss) else []
         shown = [self.formulas.term(term) for term in listed[:SHOWN]]
         return shown + self.formulas.more(len(listed) - SHOWN)

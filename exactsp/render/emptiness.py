@@ -14,7 +14,7 @@ from exactsp import families
 from exactsp.kernel.base import Meter, Rational, TooLarge
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.distribution import Distribution
-from exactsp.kernel.facts import EQUAL, Fact, require_implied
+from exactsp.kernel.facts import EQUAL, Fact, read_implied
 from exactsp.kernel.forms import ONE, Form, linear, unknowns
 from exactsp.kernel.given import Conditions, value_at
 from exactsp.kernel.spaces import Space, Structure
@@ -152,7 +152,7 @@ class _Cone:
             lowering = [x for x in unknowns(row) if row[x] < 0 or x not in self.facts]
             if not lowering:
                 multipliers = {x: write(row[x]) for x in unknowns(row)}
-                require_implied(self.facts, Fact(form), multipliers, self.meter)
+                read_implied(self.facts, Fact(form), multipliers, self.meter)
                 return True
             entering = min(lowering)  # Bland's rule, which cannot cycle
             self.meter.charge(len(self.basic))

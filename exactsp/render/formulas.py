@@ -3,20 +3,18 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from itertools import accumulate, islice, repeat
+from itertools import accumulate, islice
 from math import prod
 
-from exactsp.kernel import risk
-from exactsp.kernel.atoms import LOG_SUM_EXP, MAXIMUM, Atom
+from exactsp.kernel.atoms import LOG_SUM_EXP, MAXIMUM
 from exactsp.kernel.base import InputError, Meter, Rational
 from exactsp.kernel.claim import Setting
-from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.facts import ABOVE, AT_LEAST, Fact
 from exactsp.kernel.forms import ONE, Form, Key
-from exactsp.kernel.losses import CarriedLoss, ConvexLoss, TableLoss, TokenLoss
-from exactsp.kernel.losses.expansion import Expansion, Gold, Term, from_risks
-from exactsp.kernel.risk import Block
-from exactsp.kernel.spaces import Part, Space, Structure
+from exactsp.kernel.losses import CarriedLoss, TokenLoss
+from exactsp.kernel.losses.expansion import Expansion, Gold
+from exactsp.kernel.risk import Term
+from exactsp.kernel.spaces import Structure
 from exactsp.render.names import names_in
 from exactsp.render.plain import Notation, Summand, magnitude
 
@@ -29,36 +27,9 @@ Symbol = Callable[[str], str]  # how the unknowns of a form are written
 
 def written_out(setting: Setting, golds: Iterable[Structure]) -> Expansion:
     """The loss in atoms, for these structures at least. All of them may be too many."""
-    space, loss, target = setting.space, setting.loss, setting.target
-    if isinstance(loss, TokenLoss):
-        return _token_wise(loss, golds)
-    if isinstance(loss, TableLoss):
-        return _table(loss, golds)
-    if isinstance(loss, ConvexLoss) or loss.atom is None:
-        return loss.expansion(target, Meter())
-    blocks = {y: Block.whole(space, Distribution({y: 1})) for y in golds}
-    risks = {y: loss.risk(block, target, Meter()) for y, block in blocks.items()}
-    return from_risks(space, loss.atom, risks)
-
-
-def as_form(space: Space, vector: Iterable[tuple[Part, Rational]], constant: Rational) -> Form:
-    entries: dict[Key, Rational] = {space.part_name(part): x for part, x in vector}
-    return entries | {ONE: constant} if constant else entries
-
-
-def as_term(space: Space, atom: Atom, term: risk.Term) -> Term:
-    pairs = zip(term.options, term.offsets or repeat(0), strict=False)
-    return Term(term.weight, atom, [as_form(space, *pair) for pair in pairs])
-
-
-def _table(loss: TableLoss, golds: Iterable[Structure]) -> Expansion:
-    """Each term is converted once, however many golds share it."""
-    assert loss.atom is not None
-    gold: dict[Structure, Gold] = {}
-    for y in golds:
-        weights, linear, constant = loss.gold[y]
-        gold[y] = weights, as_form(loss.space, ((i, -x) for i, x in linear.items()), constant)
-    return Expansion([as_term(loss.space, loss.atom, term) for term in loss.terms], [], gold, {})
+    if isinstance(setting.loss, TokenLoss):
+        return _token_wise(setting.loss, golds)
+    return setting.loss.expansion(setting.target, Meter())
 
 
 def _token_wise(loss: TokenLoss, golds: Iterable[Structure]) -> Expansion:

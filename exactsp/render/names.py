@@ -143,8 +143,12 @@ class Names:
         if isinstance(target, CostTable) and target.label:
             yield target.label
         if isinstance(loss, ConvexLoss):
-            options = (x for term in (*loss.terms, *loss.constraints) for x in term.options)
-            forms = chain(options, (rest for _, rest in loss.gold.values()), loss.scores.values())
+            options = (
+                x for term in (*loss.whole.terms, *loss.whole.constraints) for x in term.options
+            )
+            forms = chain(
+                options, (rest for _, rest in loss.whole.gold.values()), loss.whole.scores.values()
+            )
             for name in dict.fromkeys(name for form in forms for name in unknowns(form)):
                 yield name
                 yield from (x for x in _key_of(name) or () if isinstance(x, str))

@@ -12,7 +12,7 @@ from exactsp.kernel.atoms import Atom
 from exactsp.kernel.base import Rational
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.forms import ONE, Form, Key, unknowns
-from exactsp.kernel.losses.expansion import Term
+from exactsp.kernel.risk import Term
 from exactsp.kernel.spaces import Structure
 from exactsp.notation import parts_of
 

@@ -5,7 +5,10 @@ from fractions import Fraction
 from math import prod
 
 from exactsp.kernel.base import Meter
+from exactsp.kernel.forms import enclose
 from exactsp.kernel.outcome import Outcome, Ranking
+from exactsp.kernel.rules.convex.attained import Attained
+from exactsp.kernel.rules.convex.proof import Optimum
 from exactsp.kernel.rules.long.blocks import Blocks
 from exactsp.kernel.rules.long.inference import Inference
 from exactsp.kernel.spaces import Structure
@@ -51,11 +54,22 @@ BEHIND = "; -inf if it falls infinitely far behind the leaders"
 UNCHECKED = "; worked out for display, and the best of the other structures may be missing"
 
 
+def _at_point(optimum: Optimum) -> Ranking:
+    path, leaders = optimum.path, optimum.leaders
+    bounds = {z: enclose(path.value(score), 64, Meter()) for z, score in leaders.items()}
+    low, high = ({z: pair[end] for z, pair in bounds.items()} for end in (0, 1))
+    measure = "optimal-score" if isinstance(optimum, Attained) else "trial-score"
+    lead = path.rate(next(iter(leaders.values())))
+    return Ranking(measure, range(optimum.outputs.slots), low, high, lead=lead)
+
+
 class Scores:
     """For any structure, bounds on a number that rises with its score."""
 
     def __init__(self, theorem: Theorem, outcome: Outcome) -> None:
         self.p, self.rankings = theorem.claim.distributions[0], outcome.prediction.rankings
+        if isinstance(theorem.parsed, Optimum):
+            self.rankings = [_at_point(theorem.parsed)]
         self.exhaustive = theorem.rule not in (Blocks.name, Inference.name)
         """Whether the kernel compared all of Y."""
         self.ranked: Sequence[Structure] = (

@@ -185,6 +185,17 @@ def subscript(names: Names, part: Part) -> str:
     return family(names.space).subscript(names.space, part, lambda x: narrow(names, x, INDEX))
 
 
+ATOM_SHAPES = {  # with %s for the options, or for their maximum
+    "log-sum-exp": r"\log\bigl(%s\bigr)",
+    "max": "%s",
+    "exp": r"\exp\bigl(%s\bigr)",
+    "square": r"\bigl(%s\bigr)^2",
+    "squared-hinge": r"\bigl(%s\bigr)_+^2",
+    "<=": r"%s \leq 0",
+    "==": "%s = 0",
+}
+
+
 class Latex(Notation):
     """A line may break after any sum, product or comma of a formula."""
 
@@ -245,7 +256,7 @@ class Latex(Notation):
         return rf"\exp({exponent})" if long else f"e^{{{exponent}}}"
 
     def atom(self, atom: Atom, argument: str) -> str:
-        return atom.latex % argument
+        return ATOM_SHAPES[atom.name] % argument
 
 
 LATEX = Latex()

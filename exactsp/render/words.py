@@ -7,8 +7,8 @@ from exactsp.families import family
 from exactsp.kernel.claim import Bound, Setting
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.losses import CarriedLoss, ConvexLoss
-from exactsp.kernel.losses.expansion import default_scores
 from exactsp.kernel.outcome import Listing, Outcome
+from exactsp.kernel.risk import default_scores
 from exactsp.kernel.spaces import Space, Structure
 from exactsp.kernel.spaces.chains import Multilabel
 from exactsp.kernel.targets import CostTable
@@ -148,10 +148,12 @@ def logit_words(setting: Setting) -> str:
         or has_outputs(setting)
     ):
         return ""
-    read = set[object]().union(*loss.scores.values())
+    read = set[object]().union(*loss.whole.scores.values())
     unread = {space.part_name((slot, 0)) for slot in range(space.slots)} - read
     for y, score in default_scores(space).items():
-        if not unread or loss.scores[y] != {k: x for k, x in score.items() if k not in unread}:
+        if not unread or loss.whole.scores[y] != {
+            k: x for k, x in score.items() if k not in unread
+        }:
             return ""
     which = "each label" if len(unread) == space.slots else f"{len(unread)} of the labels"
     return f" (one logit for {which}, which predicts 1 where it is positive)"

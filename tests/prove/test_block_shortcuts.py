@@ -12,7 +12,7 @@ from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.optima import Optima
 from exactsp.kernel.ray import Ray
 from exactsp.kernel.risk import expectation
-from exactsp.kernel.rules.enclosure import Enclosure
+from exactsp.kernel.rules.softmax import Enclosure
 from exactsp.kernel.rules.long.blocks import block_of
 from exactsp.kernel.spaces import Space, read_space
 from exactsp.notation import write_ray, write_shares
@@ -78,7 +78,7 @@ def test_fillings_are_counted_before_they_are_listed():
 def test_the_guess_for_nll_is_kept_whenever_it_is_stationary(keys):
     setting = make_setting(read_space(keys), "nll", None, "map")
     for block in blocks(setting.space, 40):
-        risk = setting.loss.normal_form(block, setting.target, Meter())
+        risk = setting.loss.risk(block, setting.target, Meter())
         fitted = Ray(block.marginals, {}).softmaxes(risk, Meter())
         if expectation(risk, fitted, Meter()) == block.marginals:
             assert hints(setting.loss).guess(block) == block.marginals
@@ -90,7 +90,7 @@ def test_softmaxes_bounds_and_contenders_are_the_kernels(keys):
     setting = make_setting(read_space(keys), "nll", None, "map")
     space, compared = setting.space, 0
     for block in blocks(space, 25):
-        risk = setting.loss.normal_form(block, setting.target, Meter())
+        risk = setting.loss.risk(block, setting.target, Meter())
         face = face_of(setting.loss, block, risk)
         softmax = enclosure._Softmax(block, face.kept.tolist())
         ray, dual = next(Solver(space, risk, face, softmax).optima())

@@ -3,14 +3,14 @@
 Fenchel and Young's inequality, F(t) ≥ ⟨r, t⟩ − F*(r), holds for every r that is a slope of F.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..base import InputError, Meter, Rational, require
 from ..base.bounds import Interval
-from ..facts import EQUAL, Fact, minus
-from ..forms import ONE, Form, linear
+from ..facts import EQUAL, Fact
+from ..forms import ONE, Form, linear, minus
 
 Slopes = Sequence[Rational]
 
@@ -43,6 +43,8 @@ class Choice(NamedTuple):
 class Lemma(NamedTuple):
     premises: Sequence[Fact]  # inequalities
     conclusion: Fact
+    kind: str = "compare"
+    subject: object = None  # the option that is behind, or the output that is tied
 
 
 class Atom:
@@ -52,18 +54,18 @@ class Atom:
     """
 
     name: str
-    latex: str  # with %s for its options, or for their maximum
     shifts = False  # F(t + c) = F(t) + c, so its slopes sum to 1
     signed = False  # it has one option, and its slope may be negative
     piecewise_linear = False  # on its domain, F is its top
     unit: Site | None = None  # a term of constant options, whose slopes sum to 1
 
-    def admit(self, r: Slopes) -> None:
+    def admit(self, r: Slopes, meter: Meter) -> None:
         require(self.signed or min(r) >= 0, f"a slope of {self.name} is negative")
+        meter.additions(r)  # atoms add their slopes
         require(not self.shifts or sum(r) == 1, f"the slopes of {self.name} do not sum to 1")
 
     def conjugate(self, r: Slopes, meter: Meter) -> Form:
-        """F*(r), for slopes that it admits."""
+        """F*(r), for slopes that it admits: a sum over the slopes, or a function of their sum."""
         raise NotImplementedError
 
     def tangent(self, r: Slopes) -> Sequence[Form | None]:
@@ -95,10 +97,6 @@ class Atom:
 
     def curvature(self, rates: Sequence[Rational]) -> Rational | None:
         """A bound on the second derivative of F(t − s · rates) for s ≥ 0, if one is known."""
-        return None
-
-    def outer(self, x: Any, exp: Callable[[Any], Any]) -> tuple[Any, Any, Any] | None:
-        """If F(t) = φ(max t) for a curved φ: φ(x), φ′(x) and φ″(x). No rule uses them."""
         return None
 
 

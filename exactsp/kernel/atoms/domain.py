@@ -32,14 +32,14 @@ class Constraint(Atom):
 
 
 class NonPositive(Constraint):
-    name, latex = "<=", r"%s \leq 0"
+    name = "<="
 
     def facts(self, site: Site, meter: Meter) -> dict[str, Fact]:
         return rising(site, meter)
 
 
 class Zero(Constraint):
-    name, latex = "==", "%s = 0"
+    name = "=="
     signed = True
 
     def rigid(self, options: int) -> bool:

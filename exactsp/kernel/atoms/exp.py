@@ -1,18 +1,17 @@
 """F(t) = exp max t."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
 
 from ..base import Meter, Rational
 from ..base.bounds import Interval, exp_bounds
-from ..facts import Fact, minus
-from ..forms import ONE, Form, linear, log_of
+from ..facts import Fact
+from ..forms import ONE, Form, linear, log_of, minus
 from .atom import Atom, Choice, Lemma, Site, Slopes, rising
 
 
 class Exp(Atom):
-    name, latex = "exp", r"\exp\bigl(%s\bigr)"
+    name = "exp"
     unit = Site([{}], [{ONE: 1}], {})
 
     def conjugate(self, r: Slopes, meter: Meter) -> Form:
@@ -44,7 +43,3 @@ class Exp(Atom):
 
     def curvature(self, rates: Sequence[Rational]) -> Rational | None:
         return None if any(rates) else 0
-
-    def outer(self, x: Any, exp: Callable[[Any], Any]) -> tuple[Any, Any, Any]:
-        value = exp(x)
-        return value, value, value

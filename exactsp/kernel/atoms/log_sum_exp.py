@@ -11,7 +11,7 @@ from .atom import Atom, Choice, Lemma, Site, Slopes, by_margin, shares
 
 
 class LogSumExp(Atom):
-    name, latex = "log-sum-exp", r"\log\bigl(%s\bigr)"
+    name = "log-sum-exp"
     shifts = True
 
     def conjugate(self, r: Slopes, meter: Meter) -> Form:

@@ -11,7 +11,7 @@ from .atom import Atom, Choice, Lemma, Site, Slopes, by_margin, shares
 
 
 class Maximum(Atom):
-    name, latex = "max", "%s"
+    name = "max"
     shifts = piecewise_linear = True
 
     def conjugate(self, r: Slopes, meter: Meter) -> Form:

@@ -1,8 +1,7 @@
 """F(t) = t², and the squared hinge F(t) = max(0, max t)²."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
 
 from ..base import Meter, Rational
 from ..base.bounds import Interval
@@ -23,12 +22,9 @@ class Quadratic(Atom):
         """Options that move at different rates meet in a kink."""
         return 2 * rates[0] ** 2 if max(rates) == min(rates) else None
 
-    def outer(self, x: Any, exp: Callable[[Any], Any]) -> tuple[Any, Any, Any]:
-        return x * x, 2 * x, 2
-
 
 class Square(Quadratic):
-    name, latex = "square", r"\bigl(%s\bigr)^2"
+    name = "square"
     signed = True
 
     def above(self, t: Sequence[Interval], bits: int, meter: Meter) -> Fraction:
@@ -43,7 +39,7 @@ class Square(Quadratic):
 
 
 class SquaredHinge(Quadratic):
-    name, latex = "squared-hinge", r"\bigl(%s\bigr)_+^2"
+    name = "squared-hinge"
     unit = Site([{ONE: Fraction(1, 2)}], [{ONE: 1}], {ONE: Fraction(1, 2)})
 
     def above(self, t: Sequence[Interval], bits: int, meter: Meter) -> Fraction:

@@ -32,12 +32,12 @@ def load(data: bytes | str) -> object:
         raise InputError(f"not valid JSON: {error}") from None
 
 
-def require_small(source: str) -> None:
+def require_small(source: str, allowance: int = 1) -> None:
     """Count before parsing: two bytes of JSON can become a hundred in memory."""
     spacing = sum(map(source.count, " \t\r\n"))
-    at_most(len(source) - spacing, MAX_DENSE, "bytes, spacing aside")
+    at_most(len(source) - spacing, allowance * MAX_DENSE, "bytes, spacing aside")
     nodes = sum(1 for token in _STRING_OR_NODE.finditer(source) if token["node"])
-    at_most(nodes, MAX_NODES, "lists, objects and keys")
+    at_most(nodes, allowance * MAX_NODES, "lists, objects and keys")
 
 
 def no_repeats(pairs: list[tuple[str, object]]) -> Json:

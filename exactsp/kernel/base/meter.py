@@ -1,6 +1,6 @@
 """Exact arithmetic that counts its own work, and refuses what would take too long."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from fractions import Fraction
 from math import lcm
 from typing import TypeVar
@@ -10,7 +10,7 @@ from .errors import TooLarge
 
 K = TypeVar("K")
 Rational = Fraction | int
-Sparse = Sequence[tuple[K, int]]  # a vector, as its keys with their coefficients
+N = TypeVar("N", int, Rational)
 
 
 def bit_size(numbers: Iterable[Rational]) -> int:
@@ -24,15 +24,16 @@ def scaled(x: Rational, common: int) -> int:
 
 
 class Meter:
-    def __init__(self) -> None:
-        self.spent = 0
+    def __init__(self, allowance: int = 1) -> None:
+        self.spent, self.limit = 0, allowance * limits.MAX_WORK
+        self.running = True
 
     def charge(self, products: int = 0, bits: int = 0, sums: int = 0) -> None:
         """Count products and sums of numbers of so many bits, before they are computed."""
         self.spent += products * (1 + bits // 512 + (bits // 1024) ** 2)
         self.spent += sums * (1 + bits // 4096) // 4
-        if self.spent > limits.MAX_WORK:
-            raise TooLarge(f"the arithmetic is past the limit of {limits.MAX_WORK:,} operations")
+        if self.spent > self.limit and self.running:
+            raise TooLarge(f"the arithmetic is past the limit of {self.limit:,} operations")
 
     def denominator(self, numbers: Collection[Rational]) -> int:
         """The least common denominator. This pays for scaling each number by it, too."""
@@ -62,14 +63,11 @@ class Meter:
         self.charge(len(amounts), bit_size(numerators) + bit_size(amounts))
         return Fraction(sum(x * y for x, y in zip(numerators, amounts, strict=True)), common)
 
-    def dots(self, w: Mapping[K, int], vectors: Collection[Sparse[K]], bits: int) -> list[int]:
-        """⟨w, a⟩ for each vector a, where the entries of w have so many bits."""
-        self.charge(bits=bits, sums=len(vectors) + sum(map(len, vectors)))
-        return [sum([w.get(key, 0) * x for key, x in a]) for a in vectors]
-
-    def combine(self, summands: Iterable[tuple[int, Sparse[K]]], bits: int = 0) -> dict[K, int]:
-        """Σ factor · vector, without its zeros. Give `bits` if the coefficients may be long."""
-        total: dict[K, int] = {}
+    def combine(
+        self, summands: Iterable[tuple[int, Collection[tuple[K, N]]]], bits: int = 0
+    ) -> dict[K, N]:
+        """Σ factor · vector of integers, without its zeros. Give `bits` if those may be long."""
+        total: dict[K, N] = {}
         for factor, vector in summands:
             if factor:
                 self.charge(1, factor.bit_length() + bits, sums=len(vector))
@@ -77,17 +75,20 @@ class Meter:
                     total[key] = total.get(key, 0) + factor * x
         return {key: x for key, x in total.items() if x}
 
-    def monomials(self, u: Mapping[K, Rational], vectors: Collection[Sparse[K]]) -> list[Fraction]:
-        """u^a for each vector a. An entry that u lacks is 1."""
+    def monomials(
+        self, u: Mapping[K, Rational], vectors: Collection[Mapping[K, Rational]]
+    ) -> list[Fraction]:
+        """u^a for each vector a of integers. An entry that u lacks is 1."""
         self.charge(sums=2 * sum(map(len, vectors)))
-        sizes = {key: bit_size([u[key]]) for key in {k for a in vectors for k, _ in a} if key in u}
-        longest = max([sum([abs(n) * sizes.get(key, 0) for key, n in a]) for a in vectors])
+        ratios = {key: u.get(key, 1).as_integer_ratio() for key in set().union(*vectors)}
+        sizes = {key: bit_size([u[key]]) if key in u else 0 for key in ratios}
+        longest = max([sum([abs(n.numerator) * sizes[k] for k, n in a.items()]) for a in vectors])
         self.charge(4 * len(vectors), longest // 2)
         products = []
         for a in vectors:
             top = bottom = 1
-            for key, n in a:
-                up, down = u.get(key, 1).as_integer_ratio()
+            for key, power in a.items():
+                (up, down), n = ratios[key], power.numerator
                 top *= up**n if n > 0 else down**-n
                 bottom *= down**n if n > 0 else up**-n
             products.append(Fraction(top, bottom))

@@ -1,13 +1,11 @@
 """The built-in losses, by name."""
 
+from . import built_in
 from .convex import ConvexLoss
+from .formula import BuiltIn
 from .loss import CarriedLoss, Loss
-from .piecewise import Hinge, Sparsemap, WestonWatkins
-from .smooth import Nll, OneVsAll, OneVsEach, Separable
-from .table import TableLoss
 from .tokenwise import TokenLoss
 
-__all__ = ["LOSSES", "CarriedLoss", "ConvexLoss", "Loss", "TableLoss", "TokenLoss"]
+__all__ = ["LOSSES", "BuiltIn", "CarriedLoss", "ConvexLoss", "Loss", "TokenLoss"]
 
-_ALL = (Separable, Nll, OneVsAll, OneVsEach, Hinge, WestonWatkins, Sparsemap)
-LOSSES: dict[str, Loss] = {kind.name: kind() for kind in _ALL}
+LOSSES: dict[str, Loss] = {kind.name: kind() for kind in built_in.ALL}

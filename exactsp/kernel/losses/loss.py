@@ -1,25 +1,24 @@
 """A loss: its risk, and what is known to be true of it. See docs/rules/declared-facts.md."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from fractions import Fraction
 
-from ..atoms import MAXIMUM, Atom
-from ..base import InputError, Json, Meter, fields, require
+from ..atoms import Atom
+from ..base import Json, Meter
 from ..distribution import Distribution
 from ..risk import Block, Risk
 from ..spaces import Structure
 from ..targets import Target
-from .expansion import Expansion, from_risks
+from .expansion import Expansion
 
 
 class Loss:
-    """A subclass gives `atom` and `risk`. Rules rely on a fact only where it is declared."""
+    """Rules rely on a fact only where it is declared."""
 
     name: str
-    atom: Atom | None = None
-    scores_outputs = False  # it gives a score to each output of its target, whatever they are
+    atoms: Set[Atom] = frozenset()  # those that it is written in
     by_loss = False  # with `map`, the model predicts the structure of least loss
-    expands = False  # `expansion` is the loss itself, and not just one with its minimisers
+    expands = False  # it has a `risk` and an `expansion`
 
     fits_marginals = False  # the model has marginals, and they are μ at every optimum
     softmaxes_rank = False  # the softmaxes of an optimum determine which structures score highest
@@ -38,25 +37,8 @@ class Loss:
         """The expected loss. If `least_risk` is given, any risk with the same minimisers."""
         raise NotImplementedError
 
-    def normal_form(self, block: Block, target: Target, meter: Meter) -> Risk:
-        """`risk`, as every rule takes it: checked to have the shape that their arguments assume."""
-        risk = self.risk(block, target, meter)
-        for weight, options, offsets in risk.terms:
-            require(weight > 0 and options, "a term needs a positive weight and an option")
-            if self.atom is MAXIMUM:
-                require(len(offsets) == len(options), "a maximum needs an offset for each option")
-            else:
-                require(not any(offsets), "a log-sum-exp takes no offsets")
-        return risk
-
     def expansion(self, target: Target, meter: Meter) -> Expansion:
-        """For a loss that `expands`. By default, its risk at each point mass."""
-        if self.atom is None:
-            raise InputError("the loss has no atom")
-        space = target.space
-        blocks = {y: Block.whole(space, Distribution({y: 1})) for y in space.structures}
-        risks = {y: self.normal_form(block, target, meter) for y, block in blocks.items()}
-        return from_risks(space, self.atom, risks)
+        raise NotImplementedError
 
     def masses(self, p: Distribution, meter: Meter) -> Sequence[Mapping[int, int]]:
         """For `token_wise`: each slot's optimal softmax up to a factor, without its zeros."""
@@ -81,14 +63,3 @@ class CarriedLoss(Loss):
     """A user's loss. The claim holds all of it, and its name is only a label."""
 
     source: Json
-
-
-def read_weights(value: object, terms: int) -> dict[int, Fraction]:
-    """The terms that the loss for one structure uses, by number, with their weights."""
-    weights: dict[int, Fraction] = {}
-    for pair in fields.array(value, "terms"):
-        number, weight = fields.array(pair, "a weighted term", 2)
-        k = fields.index(number, "the number of a term", 0, terms)
-        require(k not in weights, f"term {k} is listed twice for one structure")
-        weights[k] = fields.positive(weight, "the weight of a term")
-    return weights

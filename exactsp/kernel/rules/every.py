@@ -3,18 +3,17 @@
 from collections import Counter, defaultdict
 from fractions import Fraction
 
-from ..base import Meter, fields, require
+from ..base import Json, Meter, fields, require
 from ..claim import Claim, Setting
 from ..distribution import Distribution
 from ..given import Majority
-from ..losses import CarriedLoss
+from ..losses import ConvexLoss
 from ..outcome import Listing, Outcome, Prediction
-from ..risk import Block
 from ..spaces import Part
-from .bounded import require_bounded
+from .convex.duality import floor, read_slopes
 from .long.links import all_well_formed
 from .marginals import Marginals
-from .rule import Rule
+from .rule import Proved, Rule, read_tie
 
 
 def _decodes_marginals(setting: Setting) -> bool:
@@ -26,54 +25,55 @@ def _decodes_marginals(setting: Setting) -> bool:
 class SingleStructure(Rule):
     """There is nothing else to predict."""
 
-    name, kind, since = "single-structure", "all", 1
+    name, kind = "single-structure", "all"
+    optional = ("slopes",)
 
     def admit(self, setting: Setting) -> None:
         within = setting.decoder.by_score or setting.decoder.by_loss or _decodes_marginals(setting)
         require(within, "it needs a decoder that is known to predict the only structure")
-        require(not setting.loss.scores_outputs, "it needs a loss without outputs or constraints")
+        require(setting.target.outputs is setting.space, "it needs the structure as the output")
 
-    def check(self, claim: Claim, evidence: fields.Json, meter: Meter) -> str:
-        fields.record(evidence, "the evidence", ("rule",))
+    def check(self, claim: Claim, evidence: Json, meter: Meter) -> Proved:
         setting, structures = claim.setting, claim.setting.space.structures
         require(len(structures) == 1, "the space has more than one structure")
-        if isinstance(setting.loss, CarriedLoss):  # every built-in loss is bounded below
-            block = Block.whole(setting.space, Distribution({structures[0]: 1}))
-            require_bounded(setting.loss.normal_form(block, setting.target, meter), meter)
-        return "consistent"
+        if isinstance(setting.loss, ConvexLoss):
+            require(not setting.loss.whole.constraints, "it needs a loss without constraints")
+            risk = setting.loss.whole.risk(Distribution({structures[0]: 1}), meter)
+            floor(risk, read_slopes(risk, evidence.get("slopes"), meter), meter)
+        else:
+            require("slopes" not in evidence, "a built-in loss is known to be bounded below")
+        return Proved("consistent")
 
 
 class HammingMarginal(Rule):
     """The expected Hamming cost of y is a constant less ⟨μ, y⟩, which this decoder maximises."""
 
-    name, kind, since = "hamming-marginal", "all", 1
+    name, kind = "hamming-marginal", "all"
 
     def admit(self, setting: Setting) -> None:
         require(setting.target.counts_slots, "it needs a target that counts wrong slots")
         require(setting.decoder.by_marginal_sum, "it needs a decoder that sums marginals")
         require(setting.loss.fits_marginals, "it needs a loss that fits the marginals")
 
-    def check(self, claim: Claim, evidence: fields.Json, meter: Meter) -> str:
-        fields.record(evidence, "the evidence", ("rule",))
-        return "consistent"
+    def check(self, claim: Claim, evidence: Json, meter: Meter) -> Proved:
+        return Proved("consistent")
 
 
 class FreeSlots(Rule):
     """If every assignment is well formed, each slot takes its likeliest value, as Hamming asks."""
 
-    name, kind, since = "free-slots", "all", 1
+    name, kind = "free-slots", "all"
 
     def admit(self, setting: Setting) -> None:
         require(setting.target.counts_slots, "it needs a target that counts wrong slots")
         by_score = setting.decoder.by_score and setting.loss.splits and setting.loss.learns_classes
         require(by_score or _decodes_marginals(setting), "it needs a loss that learns each slot")
 
-    def check(self, claim: Claim, evidence: fields.Json, meter: Meter) -> str:
-        fields.record(evidence, "the evidence", ("rule",))
+    def check(self, claim: Claim, evidence: Json, meter: Meter) -> Proved:
         space = claim.setting.space
         free = all_well_formed(space, list(space.all_values(meter)), meter)
         require(free, "some assignment is ill formed")
-        return "consistent"
+        return Proved("consistent")
 
 
 class MajorityWins(Rule):
@@ -88,9 +88,8 @@ class MajorityWins(Rule):
         by_score = setting.decoder.by_score and loss.ranks_by_product
         require(by_score or _decodes_marginals(setting), "it needs a loss that ranks by marginals")
 
-    def check(self, claim: Claim, evidence: fields.Json, meter: Meter) -> str:
-        fields.record(evidence, "the evidence", ("rule",))
-        return "consistent"
+    def check(self, claim: Claim, evidence: Json, meter: Meter) -> Proved:
+        return Proved("consistent")
 
 
 def under_majority(setting: Setting, p: Distribution, meter: Meter) -> Outcome | None:
@@ -105,7 +104,8 @@ def under_majority(setting: Setting, p: Distribution, meter: Meter) -> Outcome |
 class DisjointParts(Rule):
     """If each part lies in one structure or in all, the space is multiclass in disguise."""
 
-    name, kind, since = "disjoint-parts", "all", 1
+    name, kind = "disjoint-parts", "all"
+    optional = ("witness",)
 
     def admit(self, setting: Setting) -> None:
         loss, target = setting.loss, setting.target
@@ -114,48 +114,44 @@ class DisjointParts(Rule):
         by_score = setting.decoder.by_score and (loss.learns_classes or binary)
         require(by_score or _decodes_marginals(setting), "it needs a loss that learns classes")
 
-    def check(self, claim: Claim, evidence: fields.Json, meter: Meter) -> str:
-        fields.record(evidence, "the evidence", ("rule",), ("witness",))
+    def check(self, claim: Claim, evidence: Json, meter: Meter) -> Proved:
         setting, structures = claim.setting, claim.setting.space.structures
         holders = Counter(part for y in structures for part in enumerate(y))
         require(set(holders.values()) <= {1, len(structures)}, "a part is in some structures only")
         varying = {slot for (slot, _), count in holders.items() if count < len(structures)}
         if not setting.decoder.by_slot or len(varying) <= 1:
             require("witness" not in evidence, "a consistent loss has no witness")
-            return "consistent"
+            return Proved("consistent")
         # Each mode is always offered, but two of them may be mixed into something ill formed.
-        witness = setting.read_distribution(evidence.get("witness"), meter)
         rule = Marginals()
-        rule.admit(setting)
-        outcome = rule.check(Claim(rule.kind, setting, (witness,)), {"rule": rule.name}, meter)
-        require(outcome.verdict == "tie", "the witness does not give a tie")
-        return "tie"
+        tie = read_tie([rule], setting, evidence.get("witness"), {"rule": rule.name}, meter)
+        return Proved("tie", parsed=tie)
 
 
 class AffineIndependence(Rule):
     """If some scores single out each structure, then structures have free scores, as classes do."""
 
-    name, kind, since = "affine-independence", "all", 1
+    name, kind = "affine-independence", "all"
+    keys = ("separators",)
 
     def admit(self, setting: Setting) -> None:
         require(setting.loss.learns_independent, "it needs a loss that learns from free scores")
         require(setting.target.exact_match, "it needs the target of exact match")
         require(setting.decoder.by_score, "it needs a decoder that takes the highest score")
 
-    def check(self, claim: Claim, evidence: fields.Json, meter: Meter) -> str:
-        fields.record(evidence, "the evidence", ("rule", "separators"))
+    def check(self, claim: Claim, evidence: Json, meter: Meter) -> Proved:
         space = claim.setting.space
         holders: dict[Part, list[tuple[int, int]]] = defaultdict(list)  # its 0/1 vector over Y
         for i, y in enumerate(space.structures):
             for part in enumerate(y):
                 holders[part].append((i, 1))
-        separators = fields.array(evidence["separators"], "separators", len(space.structures))
-        for i, separator in enumerate(separators):
-            w = space.vector(separator, "a separator", fields.integer)
+        listed = fields.array(evidence["separators"], "separators", len(space.structures))
+        separators = [space.vector(x, "a separator", fields.integer) for x in listed]
+        for i, w in enumerate(separators):
             scores = meter.combine((x, holders[part]) for part, x in w.items())
             alone = list(scores) == [i]
             require(alone, f"separator {i} must be non-zero on its own structure, and only there")
-        return "consistent"
+        return Proved("consistent", parsed=separators)
 
 
 ALL = (HammingMarginal, FreeSlots, MajorityWins, SingleStructure, DisjointParts, AffineIndependence)

@@ -2,23 +2,22 @@
 
 from typing import cast
 
-from ..base import Meter, fields, require
+from ..base import Json, Meter, require
 from ..claim import Claim, Setting
 from ..decoders import Decode
-from ..outcome import Outcome, judge
-from .rule import Rule
+from ..outcome import judge
+from .rule import Proved, Rule
 
 
 class Marginals(Rule):
-    name, since = "marginals", 1
-    speaks_of_all_optima = True
+    name = "marginals"
 
     def admit(self, setting: Setting) -> None:
         require(setting.decoder.decode, "it needs a decoder that reads the marginals")
         require(setting.loss.fits_marginals, "it needs a loss that fits the marginals")
 
-    def check(self, claim: Claim, evidence: fields.Json, meter: Meter) -> Outcome:
-        fields.record(evidence, "the evidence", ("rule",))
+    def check(self, claim: Claim, evidence: Json, meter: Meter) -> Proved:
         setting, (p,) = claim.setting, claim.distributions
         prediction = cast(Decode, setting.decoder.decode)(setting.space, p, meter)
-        return judge(setting.target.bayes(p, meter), prediction, setting.loss.least_risk(p))
+        bayes = setting.target.bayes(p, meter)
+        return Proved.of(judge(bayes, prediction, setting.loss.least_risk(p)))

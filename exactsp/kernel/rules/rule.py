@@ -1,18 +1,29 @@
 """A rule says which facts it needs, and what some evidence then proves."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
-from ..base import InputError, Json, Meter, TooLarge, fields
+from ..base import InputError, Json, Meter, TooLarge, fields, require
 from ..claim import Claim, Setting
-from ..outcome import Outcome, Prediction, judge
-from ..risk import Block
+from ..distribution import Distribution
+from ..outcome import Outcome
+
+
+class Proved(NamedTuple):
+    verdict: str
+    outcome: Outcome | None = None  # for a claim about one distribution
+    parsed: object = None  # the evidence, as the rule read it
+
+    @classmethod
+    def of(cls, outcome: Outcome, parsed: object = None) -> "Proved":
+        return cls(outcome.verdict, outcome, parsed)
 
 
 class Rule:
     name: str
     kind = "instance"  # of the claims that it proves
-    speaks_of_all_optima = False  # the prediction that it judges is that of every optimum
-    since = 2  # the first format that has it
+    keys: Sequence[str] = ()  # of its evidence, beside `rule`
+    optional: Sequence[str] = ()
 
     def admit(self, setting: Setting) -> None:
         """Raise `InputError` unless the setting declares each fact that the argument needs."""
@@ -25,39 +36,38 @@ class Rule:
             return False
         return True
 
-    def check(self, claim: Claim, evidence: Json, meter: Meter) -> Outcome | str:
-        """For an admitted claim: the outcome on its one distribution, or else the verdict."""
+    def read(self, setting: Setting, value: object) -> Json:
+        self.admit(setting)
+        return fields.record(value, "the evidence", ("rule", *self.keys), self.optional)
+
+    def check(self, claim: Claim, evidence: Json, meter: Meter) -> Proved:
+        """For evidence that `read` has passed."""
         raise NotImplementedError
 
 
-def apply(
-    rules: Iterable[Rule], claim: Claim, value: object, meter: Meter
-) -> tuple[str, Outcome | None]:
+def apply(rules: Iterable[Rule], claim: Claim, value: object, meter: Meter) -> Proved:
     """What the evidence proves, by the one of these rules that it names."""
-    evidence = fields.table(value, "the evidence")
     known = {rule.name: rule for rule in rules if rule.kind == claim.kind}
-    rule = known[fields.choice(evidence.get("rule"), "rule", known)]
+    rule = known[fields.choice(fields.table(value, "the evidence").get("rule"), "rule", known)]
     try:
-        rule.admit(claim.setting)
-        proved = rule.check(claim, evidence, meter)
+        return rule.check(claim, rule.read(claim.setting, value), meter)
     except TooLarge:
         raise
     except InputError as error:
         raise InputError(f"rule {rule.name}: {error}") from None
-    if not isinstance(proved, Outcome):
-        return proved, None
-    if rule.speaks_of_all_optima and proved.verdict == "inconsistent":
-        proved = proved._replace(every_optimum_fails=True)
-    return proved.verdict, proved
 
 
-class BlockRule(Rule):
-    """A rule that finds what all optima predict, on the whole of Y or on a block of it."""
+class Tie(NamedTuple):
+    """What shows that a verdict on every distribution is no better than `tie`."""
 
-    def predict(self, setting: Setting, block: Block, evidence: Json, meter: Meter) -> Prediction:
-        raise NotImplementedError
+    p: Distribution
+    proved: Proved
 
-    def check(self, claim: Claim, evidence: Json, meter: Meter) -> Outcome:
-        setting, (p,) = claim.setting, claim.distributions
-        prediction = self.predict(setting, Block.whole(setting.space, p), evidence, meter)
-        return judge(setting.target.bayes(p, meter), prediction)
+
+def read_tie(
+    rules: Iterable[Rule], setting: Setting, witness: object, evidence: object, meter: Meter
+) -> Tie:
+    p = setting.read_distribution(witness, meter)
+    proved = apply(rules, Claim("instance", setting, (p,)), evidence, meter)
+    require(proved.verdict == "tie", "the witness does not give a tie")
+    return Tie(p, proved)

@@ -11,7 +11,7 @@ from exactsp.kernel.atoms import NON_POSITIVE
 from exactsp.kernel.base import Json, Meter
 from exactsp.kernel.base.bounds import Interval
 from exactsp.kernel.forms import enclose
-from exactsp.kernel.losses.expansion import Program, Term
+from exactsp.kernel.risk import Risk, Term
 from exactsp.kernel.rules.convex.duality import Path, floor, read_slopes
 from exactsp.kernel.rules.descent.cases import BITS
 from exactsp.kernel.spaces import Structure
@@ -45,7 +45,7 @@ class Excess:
         """Of the least risk over all scores, or over those that predict z."""
         problem, meter = self.problem, Meter()
         with giving_up():
-            program = problem.expansion.program(self.model.distribution(p), Meter())
+            program = problem.expansion.risk(self.model.distribution(p), Meter())
             rivals = [] if z is None else [problem.lead(y, z) for y in problem.scores if y != z]
             behind = [Term(1, NON_POSITIVE, [lead]) for lead in rivals]
             program = program._replace(terms=[*program.terms, *behind])
@@ -58,7 +58,7 @@ class Excess:
             return enclose(least, BITS, meter)[0], Path(evidence, meter).ceiling(program, BITS)
 
 
-def _near_optimum(program: Program) -> Json:
+def _near_optimum(program: Risk) -> Json:
     model = convex.Model(program)
     near = estimate(model)
     slopes = find.rounded(model, near)

@@ -7,7 +7,8 @@ from fractions import Fraction
 from exactsp.kernel.base import Json, Meter
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.distribution import Distribution
-from exactsp.kernel.losses import ConvexLoss
+from exactsp.kernel.losses import CarriedLoss
+from exactsp.kernel.risk import Block
 from exactsp.kernel.spaces import Space, Structure
 from exactsp.notation import write
 from exactsp.prove import Undecided
@@ -21,12 +22,17 @@ from exactsp.prove.solvers.lp import Unending
 from exactsp.prove.units import divided, loss_unit, restored_slopes, scaled, times
 
 
-def attempts(setting: Setting, loss: ConvexLoss, p: Distribution) -> Iterator[Json]:
+def attempts(setting: Setting, p: Distribution) -> Iterator[Json]:
     bayes = list(setting.target.bayes(p, Meter()).listing.members)
+    loss, outputs = setting.loss, setting.target.outputs
+    if not isinstance(loss, CarriedLoss):
+        risk = loss.risk(Block.whole(setting.space, p), setting.target, Meter())
+        yield from _attempts(Model(risk), outputs, bayes)
+        return
     whole = loss.expansion(setting.target, Meter())
     unit = loss_unit(whole)
     try:
-        model = Model(divided(whole, unit).program(p, Meter()))
+        model = Model(divided(whole, unit).risk(p, Meter()))
         for evidence in _attempts(model, setting.target.outputs, bayes):
             yield _restored(evidence, len(whole.constraints), unit)
     except OverflowError:

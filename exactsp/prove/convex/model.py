@@ -9,11 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from exactsp.kernel import risk
 from exactsp.kernel.atoms import LOG_SUM_EXP, NON_POSITIVE, ZERO, Atom
 from exactsp.kernel.base import InputError, Rational
 from exactsp.kernel.forms import Form, unknowns
-from exactsp.kernel.losses import expansion
+from exactsp.kernel.risk import Risk, Term
 from exactsp.prove import Undecided
 from exactsp.prove.convex.forms import Logarithms, Point
 from exactsp.prove.solvers.face import MAX_CELLS, Face, independent_rows, unbounded
@@ -35,7 +34,7 @@ def is_curved(atom: Atom) -> bool:
 class Model:
     """The options of all terms are numbered in one sequence."""
 
-    def __init__(self, program: expansion.Program) -> None:
+    def __init__(self, program: Risk) -> None:
         self.terms, self.rest, self.scores = program
         self.options = [option for term in self.terms for option in term.options]
         ends = list(accumulate(len(term.options) for term in self.terms))
@@ -140,11 +139,11 @@ class Model:
         for (_, atom, options), span in zip(self.terms, self.spans, strict=True):
             columns = [self.column(option) for option in options]
             scale = lcm(*{x.denominator for column in columns for x in column.values()})
-            vectors = [tuple([((i, 0), int(x * scale)) for i, x in c.items()]) for c in columns]
-            level = [] if atom.shifts else [()]  # the others are measured against 0
-            terms.append(risk.Term(Fraction(1), level + vectors))
+            vectors = [{self.names[i]: int(x * scale) for i, x in c.items()} for c in columns]
+            level: list[Form] = [] if atom.shifts else [{}]  # the others are measured against 0
+            terms.append(Term(1, atom, [*level, *vectors]))
             known += [True] * len(level) + [atom.signed or j in found[0] for j in span]
             real += [False] * len(level) + [True] * len(span)
-        face = Face(risk.Risk(terms, {}), known)
+        face = Face(Risk(terms, {}, {}), self.names, known)
         kept = face.kept[np.array(real, dtype=bool)].tolist()
-        return kept, {self.names[i]: x for (i, _), x in face.d.items() if x}
+        return kept, {str(name): x for name, x in face.d.items() if x}

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from exactsp.kernel.atoms import LOG_SUM_EXP
+from exactsp.model.outer import curve
 from exactsp.prove import Undecided
 from exactsp.prove.convex.model import Model, Pair, is_constraint, is_curved
 
@@ -48,7 +49,7 @@ class Smoothed:
             if is_constraint(atom):
                 derivatives = (x * x / (2 * width), x / width, 1 / width)
             else:
-                derivatives = atom.outer(x, np.exp) or (x, 1, 0)
+                derivatives = curve(atom, x, np.exp) or (x, 1, 0)
             rises = atom.signed | (derivatives[1] >= 0)
             outer[:, where] = [np.where(rises, each, 0 * x) for each in derivatives]
         return heat, shares / sums[self.term], outer
@@ -161,7 +162,7 @@ def _active_set(
             chosen = chosen if atom.signed or top > -tolerance else []
             ties += [(j, None) for j in chosen]
         else:
-            outer = atom.outer(top + tolerance, np.exp) if is_curved(atom) else None
+            outer = curve(atom, top + tolerance, np.exp) if is_curved(atom) else None
             chosen = [] if outer and outer[1] < 0 and not atom.signed else chosen
             ties += [(j, chosen[0]) for j in chosen[1:]]
         active.append(chosen)

@@ -52,4 +52,4 @@ def joining(model: Model, outputs: Space, alike: Sequence[Structure], effort: in
         for y in orbit:  # it grows
             images = {outputs.parse(each["outputs"][place[y]]) for each in found}
             orbit += images.difference(orbit)
-    return found
+    return [each["unknowns"] for each in found]

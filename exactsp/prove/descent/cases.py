@@ -5,8 +5,8 @@ from fractions import Fraction
 from typing import Any
 
 from exactsp.kernel.base import Json, Rational
-from exactsp.kernel.facts import ABOVE, Fact, minus
-from exactsp.kernel.forms import ONE, Form, unknowns
+from exactsp.kernel.facts import ABOVE, Fact
+from exactsp.kernel.forms import ONE, Form, minus, unknowns
 from exactsp.kernel.rules.descent.problem import Case
 from exactsp.notation import write, write_form_in_p
 from exactsp.prove import Undecided

@@ -39,7 +39,7 @@ class LeastRisk:
     def losses_at(self, point: Mapping[str, Rational]) -> list[Fraction]:
         """Those of each structure, as the kernel takes them."""
         path = Path({"w": self.model.point(point), "d": {}}, self.problem.meter)
-        return [path.ceiling(risk, BITS) for risk in self.problem.programs.values()]
+        return [path.ceiling(risk, BITS) for risk in self.problem.risks.values()]
 
     def tangent(self, p: Vertex) -> list[Fraction]:
         """A form in p that is nowhere below the least risk, and meets it at p."""

@@ -93,7 +93,7 @@ class LinearSearch:
             "distribution": write_distribution(problem.space, p),
             "w": model.point(self.least.at(example.p, example.predicted).point),
             "predicted": problem.outputs.spell(example.predicted),
-            "slopes": model.stationary(problem.expansion.program(p, problem.meter)),
+            "slopes": model.stationary(problem.expansion.risk(p, problem.meter)),
         }
         return Bound(example.ratio, 1, True), evidence | {"sharp": sharp}
 

@@ -12,7 +12,7 @@ from exactsp.kernel.claim import Setting
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.facts import EQUAL, Fact, Facts
 from exactsp.kernel.forms import ONE, Form, Key, as_rational, enclose, unknowns
-from exactsp.kernel.losses.expansion import Program
+from exactsp.kernel.risk import Risk
 from exactsp.kernel.rules import RULES
 from exactsp.kernel.rules.descent.problem import Problem
 from exactsp.kernel.rules.descent.rule import Descent
@@ -153,7 +153,7 @@ class DescentModel:
     def point(self, values: Mapping[str, Rational]) -> dict[str, str]:
         return written({name: x for name, x in values.items() if name in self.problem.unknowns})
 
-    def stationary(self, program: Program) -> list[list[str]]:
+    def stationary(self, program: Risk) -> list[list[str]]:
         """Slopes that bound a risk from below; the best, if it is piecewise linear."""
         columns: dict[object, Column] = {}
         goal: dict[object, Rational] = {
@@ -188,6 +188,6 @@ class DescentModel:
         lowest = Polyhedron(facts, self.work).lowest({}) if facts else None
         return {
             "point": self.point(lowest.point if lowest else {}),
-            "floors": [self.stationary(program) for program in self.problem.programs.values()],
+            "floors": [self.stationary(program) for program in self.problem.risks.values()],
             "symmetries": symmetries,
         }

@@ -11,11 +11,10 @@ import numpy as np
 
 from exactsp.kernel.base import Json, Rational
 from exactsp.kernel.claim import Bound
-from exactsp.kernel.facts import minus
-from exactsp.kernel.forms import Form
-from exactsp.kernel.losses.expansion import Term
+from exactsp.kernel.forms import Form, minus
+from exactsp.kernel.risk import Term
 from exactsp.kernel.rules.descent.bounds import QuadraticBound, curvature
-from exactsp.kernel.rules.descent.cases import leaves
+from exactsp.kernel.rules.descent.cases import Cases
 from exactsp.kernel.rules.descent.identity import check_descent
 from exactsp.kernel.rules.descent.problem import Case
 from exactsp.prove import Undecided
@@ -83,8 +82,8 @@ class QuadraticSearch(DescentSearch):
         self._require_room()
         problem, constants = self.model.problem, []
         evidence = {"rule": QuadraticBound.name, **by_cases(self.model, False, self.prove)}
-        for leaf in leaves(problem, evidence, tie=False):
-            direction, gain = check_descent(problem, leaf)
+        for leaf in Cases(problem, evidence).leaves:
+            direction, gain = leaf.direction, check_descent(problem, leaf)
             if bend := curvature(problem, direction):
                 constants.append(gain**2 / (2 * bend))
         return Bound(min(constants, default=Fraction(1)), 2, False), evidence

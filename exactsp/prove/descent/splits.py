@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from exactsp.kernel.facts import ABOVE, EQUAL, minus
-from exactsp.kernel.forms import Form
+from exactsp.kernel.facts import ABOVE, EQUAL
+from exactsp.kernel.forms import Form, minus
 from exactsp.kernel.rules.descent.problem import Case, slope_name
 from exactsp.prove.descent.implications import BOX, TOLERANCE, Implications
 from exactsp.prove.descent.model import DescentModel

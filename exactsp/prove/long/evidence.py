@@ -55,7 +55,7 @@ class Finder:
             pieces = self._once(setting.loss, lambda: _blocks(setting, self.p))
             return {"rule": Blocks.name, "pieces": pieces, **bayes}
         found: fields.Json = {"rule": rule.name, **bayes}
-        needed, optional = rule.keys(setting)
+        needed, optional = rule.needed(setting)
         if "best" in needed and self._has_majority(setting):
             found["best"] = {"structures": [setting.space.spell(self.p.modes[0])], "complete": True}
         elif "best" in needed:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice, takewhile
 
 from exactsp.kernel.claim import Setting
-from exactsp.kernel.losses.smooth import Separable
+from exactsp.kernel.losses.built_in import Separable
 from exactsp.prove.search import candidates
 from exactsp.prove.search.candidates import Candidate
 from exactsp.prove.search.corpora import corpora_of

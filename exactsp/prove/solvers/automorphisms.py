@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Sequence
 
 from exactsp.kernel.base import Json
 from exactsp.kernel.forms import Form
-from exactsp.kernel.losses.expansion import Term
+from exactsp.kernel.risk import Term
 from exactsp.prove.work import Work
 
 Colours = list[int]

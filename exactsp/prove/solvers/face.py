@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
+from exactsp.kernel.forms import Form, Key, unknowns
 from exactsp.kernel.losses import Loss
-from exactsp.kernel.risk import Block, Risk, Vector
-from exactsp.kernel.spaces import Part
+from exactsp.kernel.risk import Block, Risk
 from exactsp.prove import Unbounded, Undecided
 from exactsp.prove.hints import hints
 from exactsp.prove.solvers.algebra import null_space, primitive
@@ -16,14 +17,14 @@ from exactsp.prove.solvers.algebra import null_space, primitive
 MAX_CELLS = 30_000_000
 
 
-def dense(vectors: Sequence[Vector], parts: Sequence[Part]) -> Any:
+def dense(vectors: Sequence[Form], parts: Sequence[Key]) -> Any:
     if len(vectors) * len(parts) > MAX_CELLS:
         raise Undecided(f"options times parts exceed the solver's limit of {MAX_CELLS:,}")
     column = {part: j for j, part in enumerate(parts)}
     matrix = np.zeros((len(vectors), len(parts)), dtype=np.int64)
     rows = np.repeat(np.arange(len(vectors)), [len(vector) for vector in vectors])
-    columns = np.array([column[part] for vector in vectors for part, _ in vector], dtype=np.int64)
-    matrix[rows, columns] = [x for vector in vectors for _, x in vector]
+    columns = np.array([column[part] for vector in vectors for part in vector], dtype=np.int64)
+    matrix[rows, columns] = [x for vector in vectors for x in vector.values()]
     return matrix
 
 
@@ -42,17 +43,17 @@ def independent_rows(matrix: Any) -> list[int]:
     return chosen
 
 
-def dual_program(risk: Risk) -> tuple[list[Part], list[dict[int, int]], list[Any]]:
+def dual_program(risk: Risk) -> tuple[list[dict[int, Any]], list[Any]]:
     """Stationarity as Ax = rhs in x_kj = α_k r_kj: a row a part, then a row a term."""
-    parts = parts_of(risk)
+    parts = list(_unknowns(risk))
     row = {part: i for i, part in enumerate(parts)}
     columns = [
-        {row[part]: x for part, x in option} | {len(parts) + k: 1}
+        {row[part]: x for part, x in option.items()} | {len(parts) + k: 1}
         for k, term in enumerate(risk.terms)
         for option in term.options
     ]
-    rhs = [risk.linear.get(part, 0) for part in parts] + [term.weight for term in risk.terms]
-    return parts, columns, rhs
+    rhs = [-risk.rest.get(part, 0) for part in parts] + [term.weight for term in risk.terms]
+    return columns, rhs
 
 
 def shares_of(risk: Risk, x: Mapping[int, Fraction]) -> list[list[int]]:
@@ -75,8 +76,8 @@ def feasible_options(risk: Risk) -> list[bool]:
     """The support of some stationary dual of any risk."""
     from exactsp.prove.solvers.lp import Program
 
-    _, columns, rhs = dual_program(risk)
-    if not columns and not any(risk.linear.values()):
+    columns, rhs = dual_program(risk)
+    if not columns and not unknowns(risk.rest):
         return []
     solution = Program(len(rhs), columns).maximise([0] * len(columns), rhs) if columns else None
     if solution is None:
@@ -84,16 +85,16 @@ def feasible_options(risk: Risk) -> list[bool]:
     return [j in solution.x for j in range(len(columns))]
 
 
-def parts_of(risk: Risk) -> list[Part]:
-    used = {part for term in risk.terms for option in term.options for part, _ in option}
-    return sorted(used | set(risk.linear))
+def _unknowns(risk: Risk) -> dict[Key, None]:
+    options = (option for term in risk.terms for option in term.options)
+    return dict.fromkeys(chain(*options, unknowns(risk.rest)))
 
 
 class Face:
     """The options of a risk as one matrix, each less a kept option (the anchor) of its term."""
 
-    def __init__(self, risk: Risk, known: Sequence[bool]) -> None:
-        self.parts = parts_of(risk)
+    def __init__(self, risk: Risk, parts: Sequence[Key], known: Sequence[bool]) -> None:
+        self.parts = parts
         options = dense([a for term in risk.terms for a in term.options], self.parts)
         sizes = [len(term.options) for term in risk.terms]
         self.term_of = np.repeat(np.arange(len(sizes)), np.array(sizes, dtype=np.int64))
@@ -138,4 +139,5 @@ class Face:
 
 
 def face_of(loss: Loss, block: Block, risk: Risk) -> Face:
-    return Face(risk, hints(loss).gold_options(block, risk) or feasible_options(risk))
+    parts = sorted(_unknowns(risk), key=lambda name: block.space.part(str(name)))
+    return Face(risk, parts, hints(loss).gold_options(block, risk) or feasible_options(risk))

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import arb, arb_mat
 
-from exactsp.kernel.base import InputError, Meter, bit_size
-from exactsp.kernel.ray import Ray
-from exactsp.kernel.risk import Risk, Shares, require_stationary
-from exactsp.kernel.spaces import Space
+from exactsp.kernel.base import Meter, bit_size
+from exactsp.kernel.forms import unknowns
+from exactsp.kernel.ray import Ray, Shares, expectation
+from exactsp.kernel.risk import Risk
 from exactsp.prove.solvers.algebra import pivot_columns, primitive, solve, to_fmpq
 from exactsp.prove.solvers.apart import apart
 from exactsp.prove.solvers.face import Face, independent_rows
@@ -47,10 +47,10 @@ class Solver:
     """The risk on its face, in a gauge where it is strictly convex: other scores are 0."""
 
     def __init__(
-        self, space: Space, risk: Risk, face: Face, softmaxes: Callable[[Ray], Shares] | None = None
+        self, risk: Risk, face: Face, softmaxes: Callable[[Ray], Shares] | None = None
     ) -> None:
         """`softmaxes` may be a faster way to those of `Ray`."""
-        self.space, self.risk, self.face = space, risk, face
+        self.risk, self.face = risk, face
         self.softmaxes = softmaxes or (lambda ray: ray.softmaxes(risk, Meter()))
         rows = face.options[face.kept]
         pivots = pivot_columns(rows[independent_rows(rows)].tolist())
@@ -58,12 +58,10 @@ class Solver:
         self.x = rows[:, pivots]
         self.term_of = face.term_of[face.kept]
         self.starts = np.unique(self.term_of, return_index=True)[1]
-        self.weights = [term.weight for term in risk.terms]
+        self.weights = [Fraction(term.weight) for term in risk.terms]
         anchored = np.array(self.weights, dtype=object) @ face.anchors[:, pivots].astype(object)
-        self.b = [
-            risk.linear.get(part, 0) - x for part, x in zip(self.parts, anchored, strict=True)
-        ]
-        self.input_digits = bit_size([*self.weights, *risk.linear.values()]) // 6
+        self.b = [-risk.rest.get(part, 0) - x for part, x in zip(self.parts, anchored, strict=True)]
+        self.input_digits = bit_size([*self.weights, *risk.rest.values()]) // 6
         self.w: Any = np.zeros(len(pivots))
 
     def precisions(self) -> list[int]:
@@ -146,11 +144,7 @@ class Solver:
                 return None
             guesses.append(guess if x < 1 else 1 / guess)
         ray = self._ray(guesses)
-        try:
-            require_stationary(self.space, self.risk, self.softmaxes(ray), Meter())
-        except InputError:
-            return None
-        return ray
+        return None if unknowns(expectation(self.risk, self.softmaxes(ray), Meter())) else ray
 
     def _repair(self, ray: Ray, digits: int) -> Shares | None:
         """Round the softmaxes, then move mass between large options until they are stationary."""

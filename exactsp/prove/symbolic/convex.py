@@ -73,7 +73,7 @@ def derive(outputs: Space, loss: ConvexLoss, p: Sequence[tuple[Structure, Any]])
         raise Undecided(f"SymPy is not asked about more than {MAX_NAMES} unknowns")
     w = {name: sp.Symbol(f"w[{name}]", real=True) for name in names}
     terms, rest = _risk(loss, p, w)
-    constraints = [_affine(term.options[0], w) for term in loss.constraints]
+    constraints = [_affine(term.options[0], w) for term in loss.whole.constraints]
 
     bound = _eliminate(constraints, list(w.values()))
     free = [x for x in w.values() if x not in bound]
@@ -104,7 +104,7 @@ def derive(outputs: Space, loss: ConvexLoss, p: Sequence[tuple[Structure, Any]])
         direction={},
         products={
             outputs.spell(z): sp.exp(_tidy(_affine(score, w).xreplace(point)))
-            for z, score in loss.scores.items()
+            for z, score in loss.whole.scores.items()
         },
         optimum=scores,
     )
@@ -119,9 +119,9 @@ def _admit(loss: ConvexLoss, p: Sequence[tuple[Structure, Any]]) -> list[Form]:
                 "derive solves losses made of exps, squares and log-sum-exps, and this one holds "
                 "a maximum or an abs; check proves its verdict"
             )
-    if any(term.atom is not ZERO for term in loss.constraints):
+    if any(term.atom is not ZERO for term in loss.whole.constraints):
         raise InputError("derive takes equality constraints only; check takes inequalities too")
-    forms = [t for term in (*terms, *loss.constraints) for t in term.options]
+    forms = [t for term in (*terms, *loss.whole.constraints) for t in term.options]
     if len(forms) > MAX_OPTIONS:
         raise Undecided(f"SymPy is not asked about a risk of more than {MAX_OPTIONS} options")
     for form in forms:
@@ -136,7 +136,7 @@ def _admit(loss: ConvexLoss, p: Sequence[tuple[Structure, Any]]) -> list[Form]:
         raise Undecided(f"SymPy is not asked about numbers of more than {MAX_BITS} bits")
     if len(_symbols(x for _, x in p)) > MAX_SYMBOLS:
         raise Undecided(f"SymPy is not asked about more than {MAX_SYMBOLS} symbols")
-    return [*forms, *(loss.gold[y][1] for y, _ in p), *loss.scores.values()]
+    return [*forms, *(loss.gold[y][1] for y, _ in p), *loss.whole.scores.values()]
 
 
 def _symbols(expressions: Iterable[Any]) -> set[Any]:

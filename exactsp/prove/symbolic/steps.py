@@ -7,7 +7,7 @@ import sympy as sp
 from exactsp.kernel.base import Meter, bit_size
 from exactsp.kernel.optima import Optima
 from exactsp.kernel.risk import Block
-from exactsp.kernel.rules.enclosure import Enclosure
+from exactsp.kernel.rules.softmax import Enclosure
 from exactsp.kernel.targets import ZeroOne
 from exactsp.kernel.verify import Theorem
 from exactsp.prove import Undecided

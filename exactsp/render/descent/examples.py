@@ -10,8 +10,7 @@ from exactsp.kernel.base import Json, Meter, Rational
 from exactsp.kernel.claim import Claim
 from exactsp.kernel.distribution import Distribution, read_distribution
 from exactsp.kernel.forms import ONE, Form, Key
-from exactsp.kernel.losses.expansion import Program, Term
-from exactsp.kernel.risk import Block, read_shares
+from exactsp.kernel.risk import Block, Risk, Term, read_shares
 from exactsp.kernel.rules.convex.duality import Path, floor, read_slopes
 from exactsp.kernel.rules.descent.cases import BITS
 from exactsp.kernel.verify import conclude
@@ -63,7 +62,7 @@ def _optimum(outline: Outline, formulas: Formulas, p: Distribution) -> list[str]
     if problem.expansion.inner:
         return [f"{text}. Its projection onto the hull of the structures is the mean gold."]
     if "slopes" in evidence:
-        program = problem.expansion.program(p, Meter())
+        program = problem.expansion.risk(p, Meter())
         slopes = read_slopes(program, evidence["slopes"], Meter())
     else:
         program, slopes = _maxima(outline, p, evidence["dual"])
@@ -74,10 +73,10 @@ def _optimum(outline: Outline, formulas: Formulas, p: Distribution) -> list[str]
     ]
 
 
-def _maxima(outline: Outline, p: Distribution, dual: object) -> tuple[Program, list[Slopes]]:
+def _maxima(outline: Outline, p: Distribution, dual: object) -> tuple[Risk, list[Slopes]]:
     """A piecewise-linear risk, and its slopes. The rule's dual gives each row only up to scale."""
     setting, name = outline.claim.setting, outline.problem.space.part_name
-    risk = setting.loss.normal_form(Block.whole(setting.space, p), setting.target, Meter())
+    risk = setting.loss.risk(Block.whole(setting.space, p), setting.target, Meter())
     terms = []
     for weight, vectors, offsets in risk.terms:
         options: list[Form] = []
@@ -87,10 +86,10 @@ def _maxima(outline: Outline, p: Distribution, dual: object) -> tuple[Program, l
         terms.append(Term(weight, MAXIMUM, options))
     rest: dict[Key, Rational] = {name(part): -x for part, x in risk.linear.items()}
     slopes: list[Slopes] = [[Fraction(x, sum(row)) for x in row] for row in read_shares(risk, dual)]
-    return Program(terms, rest | {ONE: risk.constant}, outline.problem.scores), slopes
+    return Risk(terms, rest | {ONE: risk.constant}, outline.problem.scores), slopes
 
 
-def _floor(formulas: Formulas, program: Program, slopes: Sequence[Slopes]) -> list[str]:
+def _floor(formulas: Formulas, program: Risk, slopes: Sequence[Slopes]) -> list[str]:
     """The risk on one distribution, its floor, and the inequalities that sum to it."""
     notation = formulas.notation
     terms = [term for term in program.terms if not isinstance(term.atom, Constraint)]
@@ -110,7 +109,7 @@ def sharp(outline: Outline, formulas: Formulas, constant: Fraction) -> Step:
     z = setting.target.outputs.parse(given["predicted"])
     bayes = setting.target.bayes(p, meter)
     regret = Fraction(bayes.excess(z), bayes.scale)
-    program = outline.problem.expansion.program(p, meter)
+    program = outline.problem.expansion.risk(p, meter)
     path = Path({"w": given["w"], "d": {}}, meter)
     slopes = read_slopes(program, given["slopes"], meter)
     least = floor(program, slopes, meter)

@@ -6,7 +6,7 @@ from exactsp.kernel.atoms.atom import Slopes
 from exactsp.kernel.atoms.domain import Constraint
 from exactsp.kernel.base import Meter
 from exactsp.kernel.forms import Form, linear
-from exactsp.kernel.losses.expansion import Program, Term
+from exactsp.kernel.risk import Risk, Term
 from exactsp.kernel.rules.convex.duality import Path, floor, read_slopes
 from exactsp.render.descent.outline import Outline
 from exactsp.render.formulas import SHOWN, Formulas
@@ -20,7 +20,7 @@ def _minorant(term: Term, r: Slopes) -> Form:
     return linear([*zip(r, term.options, strict=True), (-1, term.atom.conjugate(r, meter))], meter)
 
 
-def minorants(formulas: Formulas, program: Program, slopes: Sequence[Slopes]) -> list[str]:
+def minorants(formulas: Formulas, program: Risk, slopes: Sequence[Slopes]) -> list[str]:
     """An inequality for each term. With their weights, they sum to the floor."""
     notation, lines = formulas.notation, []
     for term, r in list(zip(program.terms, slopes, strict=True))[: notation.room(SHOWN)]:
@@ -35,11 +35,11 @@ def minorants(formulas: Formulas, program: Program, slopes: Sequence[Slopes]) ->
 def bounded(outline: Outline, formulas: Formulas) -> Step:
     """One gold for each orbit: a symmetry carries its floor to the others."""
     problem, notation = outline.problem, formulas.notation
-    floors = dict(zip(problem.programs, outline.evidence["floors"], strict=True))
+    floors = dict(zip(problem.risks, outline.evidence["floors"], strict=True))
     golds, room, lines = outline.golds(), notation.room(SHOWN), []
     unknowns = "w, v" if problem.expansion.inner else "w"
     for y in golds[:room]:
-        program, meter = problem.programs[y], Meter()
+        program, meter = problem.risks[y], Meter()
         slopes = read_slopes(program, floors[y], meter)
         least = formulas.affine(floor(program, slopes, meter))
         gold = formulas.label(problem.spelled[y])
@@ -51,7 +51,7 @@ def bounded(outline: Outline, formulas: Formulas) -> Step:
         lines.append(f"{line}, as {reasons}.")
     lines += map(notation.math, formulas.more(len(golds) - room))
     opening = "The loss is bounded below, and so is the risk."
-    if len(golds) < len(problem.programs):
+    if len(golds) < len(problem.risks):
         opening += " The symmetries below give the other golds."
     if problem.expansion.constraints:
         start = Path({"w": outline.evidence["point"], "d": {}}, Meter())

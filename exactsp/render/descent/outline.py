@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from exactsp.kernel.base import Json, Meter, Rational, fields
-from exactsp.kernel.facts import ABOVE, EQUAL, Fact, minus
-from exactsp.kernel.forms import ONE, Form, as_rational, linear, substitute, unknowns
+from exactsp.kernel.facts import ABOVE, EQUAL, Fact
+from exactsp.kernel.forms import ONE, Form, as_rational, linear, minus, substitute, unknowns
 from exactsp.kernel.rules import RULES
 from exactsp.kernel.rules.convex.duality import Path
 from exactsp.kernel.rules.convex.symmetry import read_permutation
@@ -193,7 +193,7 @@ class Outline:
         trial, at_trial = None, {}
         if "trial" in leaf.evidence:
             point = Path({"w": leaf.evidence["trial"], "d": {}}, self.meter)
-            at_trial = {y: point.ceiling(program, BITS) for y, program in problem.programs.items()}
+            at_trial = {y: point.ceiling(program, BITS) for y, program in problem.risks.items()}
             left: Polynomial = {
                 y: minus(value, {ONE: at_trial[y]}, self.meter)
                 for y, value in losses(problem).items()

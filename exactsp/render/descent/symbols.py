@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from exactsp.kernel.atoms import ATOMS, LOG_SUM_EXP, MAXIMUM, Atom
 from exactsp.kernel.atoms.domain import Constraint
-from exactsp.kernel.facts import minus
-from exactsp.kernel.forms import Form
+from exactsp.kernel.forms import Form, minus
 from exactsp.kernel.rules.descent.problem import slope_name, top_name
 from exactsp.render.descent.outline import Argument, Outline
 from exactsp.render.formulas import Formulas, options_shown

@@ -1,43 +1,59 @@
 """An exact optimum: the two numbers meet."""
 
-from ...base import Json, Meter, Rational
-from ...forms import Form, linear, sign
-from ...losses.expansion import Program
+from collections.abc import Collection
+
+from ...base import InputError, Json, Meter, Rational, require
+from ...forms import Form, linear, minus, sign
 from ...outcome import Prediction
+from ...risk import Risk
 from ...spaces import Space, Structure
-from ..dominance import Losers
-from .proof import Proof, Reason
+from .proof import Optimum
 
 
-class Attained(Proof):
+class Attained(Optimum):
     """The ray has the slopes, so it is an optimum, and every optimum has them too."""
 
-    keys, optional = ("rule", "slopes", "w", "d", "losers"), ("logs",)
-    bounds = None
+    def __init__(self, risk: Risk, outputs: Space, evidence: Json, meter: Meter) -> None:
+        super().__init__(risk, outputs, evidence, meter)
+        self.tangents = [t.atom.tangent(r) for t, r in zip(risk.terms, self.slopes, strict=True)]
+        for k, kept in enumerate(self.path.kept(risk)):
+            self._require_tangent(k, kept)
 
-    def __init__(self, program: Program, outputs: Space, evidence: Json, meter: Meter) -> None:
-        super().__init__(program, outputs, evidence, meter)
-        self.path.require_tangent(program, self.slopes)
+    def _require_tangent(self, k: int, kept: dict[int, Form]) -> None:
+        """The term has its slopes in the limit. If all do, R tends to the floor."""
+        atom, failure = self.risk.terms[k].atom, f"term {k} does not have its slopes at the point"
+        gaps = {}  # t − T
+        for j, option in kept.items():
+            value, limit = self.path.value(option), self.tangents[k][j]
+            if limit is None:
+                raise InputError(failure)
+            gaps[j] = minus(value, limit, self.meter) if limit else value
+        touching = {j for j, x in enumerate(self.slopes[k]) if x or atom.signed}
+        require(touching <= gaps.keys(), failure)
+        shift = gaps[min(touching)] if atom.shifts else {}
+        for j, gap in gaps.items():
+            side = sign(minus(gap, shift, self.meter), self.meter)
+            require(side == 0 if j in touching else side <= 0, failure)
 
-    def lead(self, z: Structure, reason: Reason) -> int:
-        """The sign of κ − Σ α_k ⟨ρ_k, T_k⟩, which the rivals' lead is at least, at any optimum."""
+    def lead(self, z: Structure) -> int:
+        """The sign of κ − Σ α_k ⟨ρ_k, T_k⟩."""
+        reason = self.reasons[z]
         summands: list[tuple[Rational, Form]] = [(1, reason.kappa)]
-        for k, changed in reason.changes.items():
-            (alpha, atom, _), r = self.program.terms[k], self.slopes[k]
-            for old, new, limit in zip(r, changed, atom.tangent(r), strict=True):
-                if new != old:
-                    if limit is None:  # the option is at −∞, and its slope can only have risen
-                        return 1
-                    summands.append((-alpha * (new - old), limit))
+        for k, steps in reason.steps.items():
+            for j, rho in steps.items():
+                if (limit := self.tangents[k][j]) is not None:
+                    summands.append((-self.risk.terms[k].weight * rho, limit))
+                elif rho > 0:  # the option is at −∞, and its slope was 0
+                    return 1
         return sign(linear(summands, self.meter), self.meter)
 
-    def predict(self, losers: Losers) -> Prediction:
-        first = self.leaders[:1]
-        for z in self.leaders[1:]:
-            difference = linear([(1, self.values[z]), (-1, self.values[first[0]])], self.meter)
-            side = sign(difference, self.meter)
+    def predict(self, beaten: Collection[Structure]) -> Prediction:
+        values = {z: self.path.value(score) for z, score in self.leaders.items()}
+        first: list[Structure] = []
+        for z, value in values.items():
+            side = sign(minus(value, values[first[0]], self.meter), self.meter) if first else 1
             if side > 0:
                 first = [z]
             elif side == 0:
                 first.append(z)
-        return Prediction(first, rankings=[self.ranking("optimal-score")])
+        return Prediction(first)

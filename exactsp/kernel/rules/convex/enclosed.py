@@ -5,56 +5,54 @@
 If that is above the ceiling, no optimum predicts z.
 """
 
-from ...base import Json, Meter, Rational, at_most, fields, limits
+from collections.abc import Collection
+
+from ...base import Json, Meter, Rational, fields, limits, require
 from ...forms import Form, enclose, linear
-from ...losses.expansion import Program
 from ...outcome import Prediction
+from ...risk import Risk, Term
 from ...spaces import Space, Structure
-from ..dominance import Losers
-from ..symmetry import orbits
-from .proof import Proof, Reason
-from .symmetry import permutation
+from ...symmetry import Orbits
+from .proof import Optimum, Reason
 
 
-class Enclosed(Proof):
+class Enclosed(Optimum):
     """The infimum lies between the floor and the ceiling, which are bounded to so many bits."""
 
-    keys, optional = ("rule", "slopes", "w", "d", "losers", "bits"), ("symmetries",)
-
-    def __init__(self, program: Program, outputs: Space, evidence: Json, meter: Meter) -> None:
-        super().__init__(program, outputs, evidence, meter)
+    def __init__(self, risk: Risk, outputs: Space, evidence: Json, meter: Meter) -> None:
+        super().__init__(risk, outputs, evidence, meter)
         self.bits = fields.index(evidence["bits"], "bits", 1, limits.MAX_PRECISION + 1)
-        self.bounds = (
-            enclose(self.floor, self.bits, meter)[0],
-            self.path.ceiling(program, self.bits),
-        )
+        self.bounds = enclose(self.floor, self.bits, meter)[0], self.path.ceiling(risk, self.bits)
         self.gap = meter.total([self.bounds[1], -self.bounds[0]])
-        maps = fields.array(evidence.get("symmetries", []), "symmetries")
-        at_most(len(maps), limits.MAX_SYMMETRIES, "symmetries")
-        moves = [permutation(program, outputs, x, meter) for x in maps]
-        self.one_orbit = orbits(outputs.structures, moves)
+        require(type(far := evidence.get("far", False)) is bool, "far must be true or false")
+        if far:  # the symmetries are those of the limit along d
+            rows = zip(risk.terms, self.path.kept(risk), strict=True)
+            terms = [Term(alpha, atom, list(kept.values())) for (alpha, atom, _), kept in rows]
+            risk = Risk(terms, risk.rest, self.leaders)
+        self.orbits = Orbits(risk, evidence.get("symmetries", []), meter)
 
-    def lead(self, z: Structure, reason: Reason) -> int:
-        if reason.rivals and self.one_orbit([z, *reason.rivals]) and self._rigid(reason):
+    def lead(self, z: Structure) -> int:
+        reason = self.reasons[z]
+        if reason.rivals and self.orbits.join([z, *reason.rivals]) and self._rigid(reason):
             return 0  # it is the same at all optima, and 0 at the symmetric one
         summands: list[tuple[Rational, Form]] = [(1, reason.kappa)]
-        for k, changed in reason.changes.items():
-            alpha, atom, _ = self.program.terms[k]
-            summands.append((-alpha, atom.conjugate(changed, self.meter)))
-            summands.append((alpha, atom.conjugate(self.slopes[k], self.meter)))
+        for k, steps in reason.steps.items():
+            (alpha, atom, _), (old, new) = self.risk.terms[k], self.changed(k, steps)
+            summands.append((-alpha, atom.conjugate(new, self.meter)))
+            summands.append((alpha, atom.conjugate(old, self.meter)))
         gain, _ = enclose(linear(summands, self.meter), self.bits, self.meter)
         return 1 if gain > self.gap else -1
 
     def _rigid(self, reason: Reason) -> bool:
         """Whether ρ moves only what all optima share: strictly convex terms, where r is not 0."""
-        for k, changed in reason.changes.items():
-            atom, r = self.program.terms[k].atom, self.slopes[k]
-            dropped = any(old == 0 and new != 0 for old, new in zip(r, changed, strict=True))
+        for k, steps in reason.steps.items():
+            atom, r = self.risk.terms[k].atom, self.slopes[k]
+            dropped = any(r[j] == 0 and rho != 0 for j, rho in steps.items())
             if not atom.rigid(len(r)) or (dropped and not atom.signed):
                 return False
         return True
 
-    def predict(self, losers: Losers) -> Prediction:
+    def predict(self, beaten: Collection[Structure]) -> Prediction:
         """Far enough along d, a symmetric optimum predicts some leaders that are not beaten."""
-        possible = [z for z in self.leaders if z not in losers.beaten]
-        return Prediction(possible, self.one_orbit(possible), [self.ranking("trial-score")])
+        possible = [z for z in self.leaders if z not in beaten]
+        return Prediction(possible, self.orbits.join(possible))

@@ -6,11 +6,12 @@ from fractions import Fraction
 from ...base import InputError, Json, Meter, Rational, fields, quote, require
 from ...claim import Bound, Claim
 from ...distribution import read_distribution
-from ...facts import ABOVE, Fact, minus
-from ...forms import ONE, Form, linear, sign
+from ...facts import ABOVE, Fact
+from ...forms import ONE, Form, linear, minus, sign
 from ...given import value_at
 from ..convex.duality import Path, floor, read_slopes
-from .cases import BITS, KEYS, leaves
+from ..rule import Proved
+from .cases import BITS, Cases, Sharp
 from .identity import check_descent, check_identity
 from .problem import Polynomial, Problem
 from .rule import ByCases
@@ -27,15 +28,15 @@ class QuadraticBound(ByCases):
 
     name, kind = "quadratic-bound", "bound"
 
-    def check(self, claim: Claim, evidence: Json, meter: Meter) -> str:
-        fields.record(evidence, "the evidence", KEYS)
+    def check(self, claim: Claim, evidence: Json, meter: Meter) -> Proved:
         bound, problem = _stated(claim, 2), Problem(claim.setting, meter)
         require(not bound.sharp, "it does not show that a bound is sharp")
-        for leaf in leaves(problem, evidence, tie=False):
-            direction, gain = check_descent(problem, leaf)
-            enough = 2 * curvature(problem, direction) * bound.constant <= gain**2
+        cases = Cases(problem, evidence)
+        for leaf in cases.leaves:
+            gain = check_descent(problem, leaf)
+            enough = 2 * curvature(problem, leaf.direction) * bound.constant <= gain**2
             require(enough, "a direction has too much curvature for this constant")
-        return "consistent"
+        return Proved("consistent", parsed=cases)
 
 
 def curvature(problem: Problem, direction: Mapping[str, Rational]) -> Fraction:
@@ -60,28 +61,26 @@ def curvature(problem: Problem, direction: Mapping[str, Rational]) -> Fraction:
 class LinearBound(ByCases):
     """In each case that is not empty, R(w) − R(v) ≥ constant · regret for one trial point v."""
 
-    name, kind = "linear-bound", "bound"
+    name, kind, optional = "linear-bound", "bound", ("sharp",)
 
-    def check(self, claim: Claim, evidence: Json, meter: Meter) -> str:
+    def check(self, claim: Claim, evidence: Json, meter: Meter) -> Proved:
         bound, problem = _stated(claim, 1), Problem(claim.setting, meter)
-        fields.record(evidence, "the evidence", (*KEYS, "sharp") if bound.sharp else KEYS)
-        values = losses(problem)
-        for leaf in leaves(problem, evidence, tie=False):
-            if "trial" not in leaf.evidence:
-                direction, _ = check_descent(problem, leaf)
-                require(not direction, "a case without a trial point must be empty")
+        require(("sharp" in evidence) == bound.sharp, "just a sharp bound has the key 'sharp'")
+        values, cases = losses(problem), Cases(problem, evidence)
+        for leaf in cases.leaves:
+            if leaf.trial is None:
+                check_descent(problem, leaf)
+                require(not leaf.direction, "a case without a trial point must be empty")
                 continue
-            fields.record(leaf.evidence, "a leaf", ("trial", "lemmas", "products"))
-            trial = Path({"w": leaf.evidence["trial"], "d": {}}, meter)
             excess = {
-                y: minus(values[y], {ONE: trial.ceiling(program, BITS)}, meter)
-                for y, program in problem.programs.items()
+                y: minus(values[y], {ONE: leaf.trial.ceiling(risk, BITS)}, meter)
+                for y, risk in problem.risks.items()
             }
-            gain = check_identity(problem, leaf, excess).gain
+            gain = check_identity(problem, leaf, excess)
             require(gain >= bound.constant, f"a case proves only the constant {quote(gain)}")
         if bound.sharp:
-            _require_sharp(problem, bound.constant, evidence["sharp"])
-        return "consistent"
+            cases.sharp = _read_sharp(problem, bound.constant, evidence["sharp"])
+        return Proved("consistent", parsed=cases)
 
 
 def losses(problem: Problem) -> Polynomial:
@@ -95,7 +94,7 @@ def losses(problem: Problem) -> Polynomial:
     return values
 
 
-def _require_sharp(problem: Problem, constant: Fraction, value: object) -> None:
+def _read_sharp(problem: Problem, constant: Fraction, value: object) -> Sharp:
     """At p, the point w predicts z, and its excess risk is at most constant · regret > 0."""
     meter, space = problem.meter, problem.space
     given = fields.record(value, "sharp", ("distribution", "w", "predicted", "slopes"))
@@ -108,14 +107,16 @@ def _require_sharp(problem: Problem, constant: Fraction, value: object) -> None:
     near = any(all(map(is_limit, facts.values())) for facts in problem.setting.given.alternatives())
     require(near, "the distribution is not a limit of those that are given")
     (z,) = problem.outputs.parse_all([fields.text(given["predicted"], "an output")], meter)
-    point = Path({"w": given["w"], "d": {}}, meter)
+    point = Path({"w": given["w"]}, meter)
     for rival in problem.outputs.structures:
         first = sign(point.value(problem.lead(z, rival)), meter) >= 0
         require(first, "the point does not predict the output")
     bayes = problem.setting.target.bayes(p, meter)
     regret = Fraction(bayes.excess(z), bayes.scale)
     require(regret > 0, "the output has no regret")
-    program = problem.expansion.program(p, meter)
-    least = floor(program, read_slopes(program, given["slopes"], meter), meter)
-    needed: Form = {ONE: point.ceiling(program, BITS) - constant * regret}
-    require(sign(minus(least, needed, meter), meter) >= 0, "the example allows a larger constant")
+    risk = problem.expansion.risk(p, meter)
+    slopes = read_slopes(risk, given["slopes"], meter)
+    needed: Form = {ONE: point.ceiling(risk, BITS) - constant * regret}
+    slack = minus(floor(risk, slopes, meter), needed, meter)
+    require(sign(slack, meter) >= 0, "the example allows a larger constant")
+    return Sharp(p, point, z, regret, slopes)

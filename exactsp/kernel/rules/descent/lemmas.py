@@ -5,7 +5,8 @@ from fractions import Fraction
 from ...atoms import Atom
 from ...atoms.atom import Choice, Lemma
 from ...base import InputError, Json, fields, require
-from ...facts import ABOVE, Fact, minus
+from ...facts import ABOVE, Fact
+from ...forms import minus
 from .problem import Case, Problem
 
 
@@ -33,7 +34,8 @@ def _behind(problem: Problem, choice: Choice) -> Lemma:
     """An option that is strictly below the top has no slope."""
     site, j = choice
     premise = Fact(minus(site.peak(), site.options[j], problem.meter), ABOVE)
-    return Lemma([premise], Fact(minus({}, site.slopes[j], problem.meter)))
+    conclusion = Fact(minus({}, site.slopes[j], problem.meter))
+    return Lemma([premise], conclusion, "behind", site.options[j])
 
 
 def _compare(problem: Problem, sides: list[object], factor: Fraction) -> Lemma:
@@ -56,4 +58,4 @@ def _tied(problem: Problem, case: Case, spelled: str) -> Lemma:
     """An output that ties with z is predicted too, and so is assumed to be worse than y."""
     require(case.tie, "only a proof of a tie may assume that all predicted outputs are wrong")
     (x,), (z, y) = problem.outputs.parse_all([spelled], problem.meter), case.pair
-    return Lemma([Fact(problem.lead(x, z))], Fact(problem.excess_cost(x, y), ABOVE))
+    return Lemma([Fact(problem.lead(x, z))], Fact(problem.excess_cost(x, y), ABOVE), "tied", x)

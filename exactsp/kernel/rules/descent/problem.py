@@ -9,8 +9,8 @@ from ...atoms.atom import Site
 from ...base import Meter, Rational, at_most, limits, quote, require
 from ...claim import Setting
 from ...distribution import Distribution
-from ...facts import ABOVE, EQUAL, Fact, Facts, minus
-from ...forms import ONE, Form, linear, unknowns
+from ...facts import ABOVE, EQUAL, Fact, Facts
+from ...forms import ONE, Form, linear, minus, unknowns
 from ...spaces import Structure
 
 Pair = tuple[Structure, Structure]  # a predicted output, and a better one in the Bayes set
@@ -53,7 +53,7 @@ class Problem:
         everywhere = dict.fromkeys(range(len(loss.terms), len(self.terms)), 1)
         self.weights = {y: {**weights, **everywhere} for y, (weights, _) in loss.gold.items()}
         self.rests = {y: rest for y, (_, rest) in loss.gold.items()}
-        self.programs = {y: loss.program(Distribution({y: 1}), meter) for y in space.structures}
+        self.risks = {y: loss.risk(Distribution({y: 1}), meter) for y in space.structures}
         self.spelled = {y: space.spell(y) for y in space.structures}
         costs = setting.target.costs(space.structures, meter)
         rows = list(zip(self.spelled.values(), costs, strict=True))

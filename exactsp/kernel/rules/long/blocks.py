@@ -7,16 +7,16 @@ those stays inside one block, the structures that are left form a product, and s
 from collections import Counter
 from collections.abc import Sequence
 
-from ...base import Meter, fields, require
+from ...base import Json, Meter, fields, require
 from ...claim import Claim, Setting
 from ...distribution import Distribution
-from ...outcome import Outcome, Prediction, Ranking, judge
+from ...optima import Optima
+from ...outcome import Prediction, Ranking, judge
 from ...product import Product
 from ...risk import Block
 from ...spaces import Space, Structure
-from ..enclosure import Enclosure
-from ..exact import Exact
-from ..rule import Rule
+from ..rule import Proved, Rule
+from ..softmax import Enclosure, Exact
 from .bayes import admit_target, bayes_of, extremes
 from .links import find_cycle, links
 
@@ -24,16 +24,14 @@ BLOCK_RULES = {rule.name: rule for rule in (Exact(), Enclosure())}
 
 
 class Blocks(Rule):
-    name, since = "pieces", 1
-    speaks_of_all_optima = True
+    name, keys, optional = "pieces", ("pieces",), ("bayes",)
 
     def admit(self, setting: Setting) -> None:
         require(setting.loss.splits, "it needs a loss that splits over independent blocks")
         require(setting.decoder.by_score, "it needs a decoder that takes the highest score")
         admit_target(setting.target)
 
-    def check(self, claim: Claim, evidence: fields.Json, meter: Meter) -> Outcome:
-        fields.record(evidence, "the evidence", ("rule", "pieces"), ("bayes",))
+    def check(self, claim: Claim, evidence: Json, meter: Meter) -> Proved:
         setting, (p,) = claim.setting, claim.distributions
         listed = fields.array(evidence["pieces"], "pieces")
         entries = [fields.record(x, "a piece", ("slots", "optimum")) for x in listed]
@@ -43,19 +41,21 @@ class Blocks(Rule):
         groups: list[tuple[Sequence[int], Sequence[Structure]]]
         groups = [(agreed, [tuple([p.modes[0][slot] for slot in agreed])])]
         rankings: list[Ranking] = []
-        fixed = True
+        fixed, pieces = True, []
         for slots, entry in zip(split, entries, strict=True):
             optimum = fields.table(entry["optimum"], "the optimum of a piece")
             rule = BLOCK_RULES[fields.choice(optimum.get("rule"), "rule", BLOCK_RULES)]
-            rule.admit(setting)
-            own = rule.predict(setting, block_of(setting.space, p, slots, meter), optimum, meter)
+            optimum, block = rule.read(setting, optimum), block_of(setting.space, p, slots, meter)
+            risk = setting.loss.risk(block, setting.target, meter)
+            pieces.append(Optima(block, risk, optimum, meter))
+            own = rule.predict(setting, pieces[-1], optimum, meter)
             groups.append((slots, own.candidates))
             rankings += own.rankings
             fixed = fixed and own.fixed
         outputs = Product(groups)
         candidates = extremes(outputs, setting.target, p, meter)
         prediction = Prediction(candidates, fixed, rankings, outputs.listing())
-        return judge(bayes_of(setting.target, p, evidence, meter), prediction)
+        return Proved.of(judge(bayes_of(setting.target, p, evidence, meter), prediction), pieces)
 
 
 def _read_slots(space: Space, value: object) -> list[int]:

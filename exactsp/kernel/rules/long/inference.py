@@ -7,9 +7,9 @@ from ...base import InputError, Json, Meter, fields, require
 from ...claim import Claim, Setting
 from ...decoders import slotwise_product
 from ...distribution import Distribution
-from ...outcome import Bayes, Outcome, Prediction, judge
+from ...outcome import Bayes, Prediction, judge
 from ...spaces.factored import Factored
-from ..rule import Rule
+from ..rule import Proved, Rule
 from .bayes import admit_target, bayes_of, extremes
 from .links import all_well_formed
 from .maxima import certify
@@ -20,8 +20,7 @@ TIE_BREAKS = {"nearest": 1, "furthest": -1}  # the sign of ⟨μ, y⟩ that each
 
 
 class Inference(Rule):
-    name, since = "inference", 1
-    speaks_of_all_optima = True
+    name, optional = "inference", ("best", "bayes", "nearest", "furthest")
 
     def admit(self, setting: Setting) -> None:
         loss, decoder = setting.loss, setting.decoder
@@ -31,7 +30,7 @@ class Inference(Rule):
         by_marginals = (decoder.by_marginal_sum or decoder.by_slot) and loss.fits_marginals
         require(by_product or by_marginals, "it needs a prediction that follows from the marginals")
 
-    def keys(self, setting: Setting) -> tuple[list[str], list[str]]:
+    def needed(self, setting: Setting) -> tuple[list[str], list[str]]:
         """Those that the evidence must have, and those that it may have."""
         if not setting.target.counts_slots:
             return ["rule"] if setting.decoder.by_slot else ["rule", "best"], []
@@ -39,10 +38,10 @@ class Inference(Rule):
             return ["rule", "bayes", "best"], list(TIE_BREAKS)
         return ["rule", "bayes"], []
 
-    def check(self, claim: Claim, evidence: Json, meter: Meter) -> Outcome:
+    def check(self, claim: Claim, evidence: Json, meter: Meter) -> Proved:
         setting, (p,) = claim.setting, claim.distributions
         target, decoder = setting.target, setting.decoder
-        fields.record(evidence, "the evidence", *self.keys(setting))
+        fields.record(evidence, "the evidence", *self.needed(setting))
         bayes = bayes_of(target, p, evidence, meter)
         if decoder.by_slot:
             prediction = _slot_by_slot(setting, p, bayes, meter)
@@ -56,7 +55,7 @@ class Inference(Rule):
             prediction = _for_mentions(setting, p, evidence, meter)
         else:
             raise InputError("it has no argument for this target with this decoder")
-        return judge(bayes, prediction, setting.loss.least_risk(p))
+        return Proved.of(judge(bayes, prediction, setting.loss.least_risk(p)))
 
 
 def decoder_weights(setting: Setting, p: Distribution, meter: Meter, sign: int = 0) -> Weights:

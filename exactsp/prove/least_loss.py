@@ -1,0 +1,41 @@
+"""Evidence for a model that predicts the structure of least loss."""
+
+from collections.abc import Iterator
+
+from exactsp import progress
+from exactsp.kernel.base import InputError, Json, Meter, quote
+from exactsp.kernel.claim import Setting
+from exactsp.kernel.distribution import Distribution
+from exactsp.kernel.forms import ONE
+from exactsp.kernel.risk import Block, Risk
+from exactsp.notation import write_ray, write_shares
+from exactsp.prove.solvers.face import dual_program, face_of, shares_of
+from exactsp.prove.solvers.lp import Program
+from exactsp.prove.solvers.newton import Solver
+
+
+def attempts(setting: Setting, p: Distribution) -> Iterator[Json]:
+    """Evidence at rising precision, until the kernel accepts one."""
+    space, loss = setting.space, setting.loss
+    block, factors = Block.whole(space, p), list(_factors(setting))
+    risk = loss.risk(block, setting.target, Meter())
+    progress.report("minimising the risk")
+    for ray, dual in Solver(risk, face_of(loss, block, risk)).optima():
+        extra = {} if dual is None else {"dual": write_shares(dual)}
+        yield {"rule": "least-loss", **write_ray(space, ray), **extra, "factors": factors}
+
+
+def _factors(setting: Setting) -> Iterator[list[list[str]]]:
+    """The loss for each structure, as a sum of cross-entropies."""
+    loss = setting.loss.expansion(setting.target, Meter())
+    for done, (y, (weights, rest)) in enumerate(loss.gold.items()):
+        progress.report("factoring the loss", done, len(loss.gold))
+        risk = Risk([loss.terms[k]._replace(weight=x) for k, x in weights.items()], rest, {})
+        columns, rhs = dual_program(risk)
+        solution = Program(len(rhs), columns).maximise([0] * len(columns), rhs) if columns else None
+        if rest.get(ONE) or (solution is None and (columns or any(rest.values()))):
+            raise InputError(
+                f"the loss for {quote(setting.space.spell(y))} is not a sum of cross-entropies, "
+                'so it cannot be declared with predicts="least-loss"'
+            )
+        yield write_shares(shares_of(risk, solution.x if solution else {}))
