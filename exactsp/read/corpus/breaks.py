@@ -7,7 +7,7 @@ from itertools import accumulate, groupby
 from exactsp.kernel.base import InputError, require
 from exactsp.read.corpus import roles
 from exactsp.read.corpus.annotations import Options
-from exactsp.read.corpus.table import Block, Row, Table
+from exactsp.read.corpus.table import Row, RowBlock, Table
 
 SENTENCES, ANNOTATORS = "sentence breaks", "annotators"
 Parts = list[list[Row]]
@@ -90,7 +90,7 @@ def _split_annotators(table: Table, words: int, columns: Sequence[int]) -> dict[
     found = {}
     for x in columns:
         several = [parts for block in table.blocks if len(parts := _groups(block, x)) > 1]
-        starts = [{tuple(Block(rows[:3]).column(words)) for rows in parts} for parts in several]
+        starts = [{tuple(RowBlock(rows[:3]).column(words)) for rows in parts} for parts in several]
         same = [start.pop() for start in starts if len(start) == 1]
         if 2 * len(same) > len(several) and any(len(set(start)) > 1 for start in same):
             _split(table, _groups, x)
@@ -118,36 +118,36 @@ def _require_one_sentence(table: Table, others: Sequence[int]) -> None:
             raise in_doubt(table, x)
 
 
-def _split(table: Table, parts: Callable[[Block, int], Parts], position: int) -> bool:
+def _split(table: Table, parts: Callable[[RowBlock, int], Parts], position: int) -> bool:
     """Whether there are more blocks now."""
     before, table.blocks = table.blocks, []
     for block in before:
         for rows in parts(block, position):
             name = rows[0].cell(position) if parts is _runs else ""
             keys = block.keys | {"sent_id": name} if name else block.keys
-            table.blocks.append(Block(rows, block.comments, keys))
+            table.blocks.append(RowBlock(rows, block.comments, keys))
     return len(table.blocks) > len(before)
 
 
-def _values(block: Block, position: int) -> Iterable[str]:
+def _values(block: RowBlock, position: int) -> Iterable[str]:
     """A name may stand beside the first word alone."""
     cells = block.column(position)
     return accumulate(cells, lambda above, cell: cell or above) if "" in cells else cells
 
 
-def _runs(block: Block, position: int) -> Parts:
+def _runs(block: RowBlock, position: int) -> Parts:
     runs = groupby(zip(_values(block, position), block.rows, strict=True), lambda pair: pair[0])
     return [[row for _, row in run] for _, run in runs]
 
 
-def _groups(block: Block, position: int) -> Parts:
+def _groups(block: RowBlock, position: int) -> Parts:
     groups: dict[str, list[Row]] = {}
     for value, row in zip(_values(block, position), block.rows, strict=True):
         groups.setdefault(value, []).append(row)
     return list(groups.values())
 
 
-def _restarts(block: Block, position: int) -> Parts:
+def _restarts(block: RowBlock, position: int) -> Parts:
     first = block.rows[0].cell(position)
     parts: Parts = []
     for row in block.rows:
@@ -157,7 +157,7 @@ def _restarts(block: Block, position: int) -> Parts:
     return parts
 
 
-def _copies(block: Block, words: int) -> Parts:
+def _copies(block: RowBlock, words: int) -> Parts:
     text = "\n".join(block.column(words)) + "\n"
     size = text[: (text + text).find(text, 1)].count("\n")  # of its shortest period
     return [block.rows[i : i + size] for i in range(0, len(block.rows), size)]

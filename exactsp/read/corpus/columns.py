@@ -6,7 +6,7 @@ from exactsp.kernel.base import quote, require
 from exactsp.read.corpus import roles
 from exactsp.read.corpus.annotations import Options, Source, at
 from exactsp.read.corpus.survey import Survey
-from exactsp.read.corpus.table import Block, Table
+from exactsp.read.corpus.table import RowBlock, Table
 from exactsp.read.corpus.tags import MISSING, is_given, tag_of, tagged, why_not
 
 
@@ -53,7 +53,7 @@ def _key_of_tags(table: Table, options: Options, position: int) -> tuple[str | N
     return key, MISSING if any(f"{key}=O" in value.split("|") for value in values) else "O"
 
 
-def _cells(block: Block, position: int, width: int) -> list[str]:
+def _cells(block: RowBlock, position: int, width: int) -> list[str]:
     for row in block.rows:
         if position >= (len(row.cells) if row.spaced else width):
             cause = f"column {position + 1} is missing from {quote(' '.join(row.cells))}"

@@ -13,7 +13,7 @@ from exactsp.read.corpus.layouts import Layout, is_comment, layout_of, table_of
 from exactsp.read.corpus.roles import HEADS, UNUSED, WORDS
 from exactsp.read.corpus.spreadsheets import Lines
 from exactsp.read.corpus.survey import Survey
-from exactsp.read.corpus.table import Block, Row, Table, cut, declared_names, is_word
+from exactsp.read.corpus.table import Row, RowBlock, Table, cut, declared_names, is_word
 from exactsp.read.corpus.tags import NO_HEAD, whole
 
 LABELS = "labels"
@@ -91,7 +91,7 @@ def _read_conllu(text: str, options: Options, source: Source) -> None:
             if names := declared_names(comments):
                 layout = layout_of(Table([], names), options)
             if rows := _words(block, layout):
-                blank = Block(rows).blank(layout.form)
+                blank = RowBlock(rows).blank(layout.form)
                 label = layout.labels[0] if options.labelled else None
                 add(_tree(blank, rows, layout, layout.heads[0], label))
     source.sentences = len(source.annotations)
@@ -118,7 +118,7 @@ def _regular(chunk: str, line: int, lines: int, labelled: bool) -> tuple[Annotat
     return Annotation(words, " ".join(heads), line + skipped), comments
 
 
-def _words(block: Block, layout: Layout) -> list[Row]:
+def _words(block: RowBlock, layout: Layout) -> list[Row]:
     rows = [_mended(row, layout) for row in block.rows if not is_comment(row, block)]
     return [row for row in rows if layout.id is None or is_word(row.cell(layout.id))]
 
@@ -137,7 +137,7 @@ def _tree(
             raise at(row.line, f"the head, in column {column + 1}, is {quote(head)}, not a number")
         heads.append(head.lstrip("0") or "0")
     if label is not None:
-        heads = _with_labels(heads, Block(rows).column(label))
+        heads = _with_labels(heads, RowBlock(rows).column(label))
     return blank._replace(structure=" ".join(heads))
 
 

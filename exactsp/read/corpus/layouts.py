@@ -6,7 +6,7 @@ from typing import NamedTuple
 from exactsp.kernel.base import require
 from exactsp.read.corpus import roles
 from exactsp.read.corpus.annotations import Options
-from exactsp.read.corpus.table import Block, Row, Table, is_word, tabulate, usual_width
+from exactsp.read.corpus.table import Row, RowBlock, Table, is_word, tabulate, usual_width
 from exactsp.read.corpus.tags import NO_HEAD, whole
 
 
@@ -25,7 +25,7 @@ class Layout(NamedTuple):
         return 1 + max(self.id or 0, self.form, self.heads[0], self.labels[0] or 0)
 
 
-def is_comment(row: Row, block: Block) -> bool:
+def is_comment(row: Row, block: RowBlock) -> bool:
     """In a narrow file with no ID in front, a word may start with # too."""
     if not row.text.lstrip().startswith("#"):
         return False
@@ -34,7 +34,7 @@ def is_comment(row: Row, block: Block) -> bool:
     return any(other.cells[0].isdecimal() and len(other.cells) > 4 for other in block.rows)
 
 
-def table_of(blocks: list[Block]) -> Table:
+def table_of(blocks: list[RowBlock]) -> Table:
     table = tabulate(blocks, is_comment)
     first = [cell.lower() for cell in next((row.cells for row in table.rows), [])]
     is_header = {"head", *roles.WORD_NAMES} & {*first} and not any(map(str.isdecimal, first))
@@ -46,7 +46,7 @@ def layout_of(whole_table: Table, options: Options) -> Layout:
     table = Table([], whole_table.names)
     for block in whole_table.blocks:
         rows = [row for row in block.rows if is_word(row.cells[0]) and not is_comment(row, block)]
-        table.blocks += [Block(rows)] if rows else []
+        table.blocks += [RowBlock(rows)] if rows else []
     names, form = table.names, table.named(roles.WORD_NAMES)
     if names:
         has_words = form is not None or options.token_column is not None

@@ -12,14 +12,14 @@ from exactsp.kernel.base import InputError, quote, require
 from exactsp.read.corpus import breaks, metadata, roles
 from exactsp.read.corpus.annotations import Annotation, Options, Source, fault_of
 from exactsp.read.corpus.roles import HEADS, TAGS, UNUSED, WORDS
-from exactsp.read.corpus.table import Block, Table
+from exactsp.read.corpus.table import RowBlock, Table
 from exactsp.read.corpus.tags import NO_HEAD, NOT_GIVEN, tag_of, whole
 
 ANNOTATION_NAMES = (*roles.TAG_NAMES, "head")
 EVIDENCE = 20  # fewer cells do not show that a column is no annotation
 _RANGE = re.compile(r"([0-9]{1,4})(-([0-9]{1,4})?)?")
 _DECIMAL = re.compile(r"-?[0-9]*[.,][0-9]|[0-9]+%")
-Located = tuple[Annotation, Block, int]  # one without its structure, and where that stands
+Located = tuple[Annotation, RowBlock, int]  # one without its structure, and where that stands
 
 
 class Survey:
@@ -141,7 +141,7 @@ class Survey:
         given = [{cell not in NOT_GIVEN for cell in cells} for cells in columns]
         return given.count({True, False}) <= given.count({True})
 
-    def _agreed(self, block: Block, columns: list[int]) -> list[int]:
+    def _agreed(self, block: RowBlock, columns: list[int]) -> list[int]:
         """One of the columns, if all that annotate the sentence say the same."""
         if len(columns) == 1:
             return columns

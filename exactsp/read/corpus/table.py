@@ -28,7 +28,7 @@ class Row:
 
 
 @dataclass
-class Block:
+class RowBlock:
     rows: list[Row] = field(default_factory=list)
     comments: list[str] = field(default_factory=list)
     keys: dict[str, str] = field(default_factory=dict)  # what else is said of the whole sentence
@@ -51,7 +51,7 @@ class Block:
 
 @dataclass
 class Table:
-    blocks: list[Block]
+    blocks: list[RowBlock]
     names: list[str]  # of the columns, in lower case, if the file gives them
     has_records: bool = False  # so that each block is surely one sentence
 
@@ -96,7 +96,7 @@ class Table:
         """The column that has the first of these names to occur."""
         return next((self.names.index(name) for name in names if name in self.names), None)
 
-    def below_header(self, is_comment: Callable[[Row, Block], bool]) -> "Table":
+    def below_header(self, is_comment: Callable[[Row, RowBlock], bool]) -> "Table":
         """The first row names the columns. Files that were joined repeat it."""
         header = self.blocks[0].rows[0].cells
         for block in self.blocks:
@@ -112,13 +112,13 @@ def has_tabs(text: str) -> bool:
     return "\t" in text and _INNER_TAB.search(text) is not None
 
 
-def cut(lines: Iterable[tuple[int, str]], tabs: bool) -> list[Block]:
+def cut(lines: Iterable[tuple[int, str]], tabs: bool) -> list[RowBlock]:
     """The runs of lines between blank ones."""
-    blocks = [Block()]
+    blocks = [RowBlock()]
     for number, line in lines:
         if _BREAK.match(line):
             if blocks[-1].rows:
-                blocks.append(Block())
+                blocks.append(RowBlock())
         elif tabs and "\t" in line:
             cells = line.split("\t")
             if " " in line:
@@ -130,7 +130,7 @@ def cut(lines: Iterable[tuple[int, str]], tabs: bool) -> list[Block]:
     return [block for block in blocks if block.rows]
 
 
-def usual_width(blocks: list[Block]) -> int:
+def usual_width(blocks: list[RowBlock]) -> int:
     """That of most rows, but for those that may be comments or lack their word."""
     rows = [row for block in blocks for row in block.rows]
     widths = Counter([len(row.cells) for row in rows if row.text[0] not in "# \t"])
@@ -140,7 +140,7 @@ def usual_width(blocks: list[Block]) -> int:
     return max(widths, key=lambda width: (widths[width], width > 1, -width), default=2)
 
 
-def tabulate(blocks: list[Block], is_comment: Callable[[Row, Block], bool]) -> Table:
+def tabulate(blocks: list[RowBlock], is_comment: Callable[[Row, RowBlock], bool]) -> Table:
     """Set apart the comments that open each block. Those of an empty block pass to the next."""
     table, comments = Table([], []), []
     for block in blocks:
@@ -154,7 +154,7 @@ def tabulate(blocks: list[Block], is_comment: Callable[[Row, Block], bool]) -> T
             table.names = table.names or declared
             if declared not in ([], table.names):
                 raise at(block.rows[0].line, "global.columns changes here; split the file in two")
-            table.blocks.append(Block(block.rows[start:], comments))
+            table.blocks.append(RowBlock(block.rows[start:], comments))
             comments = []
     return table
 

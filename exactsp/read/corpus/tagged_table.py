@@ -7,7 +7,7 @@ from itertools import islice
 from exactsp.kernel.base import quote
 from exactsp.read.corpus import metadata, roles
 from exactsp.read.corpus.annotations import Options, at
-from exactsp.read.corpus.table import Block, Row, Table, is_word, tabulate, usual_width
+from exactsp.read.corpus.table import Row, RowBlock, Table, is_word, tabulate, usual_width
 from exactsp.read.corpus.tags import MISSING, is_given, tag_of, why_not
 
 KNOWN_NAMES = {*roles.WORD_NAMES, *roles.TAG_NAMES, *roles.SENTENCE_NAMES}
@@ -15,7 +15,7 @@ _LIST = re.compile(r"""\[(['"].*['"]|[0-9, ]{3,})\]""")
 TITLE_ROWS = 5  # how far down a misplaced header is looked for
 
 
-def read(blocks: list[Block], options: Options) -> Table:
+def read(blocks: list[RowBlock], options: Options) -> Table:
     width = usual_width(blocks)
     is_comment = partial(_is_comment, width=width, options=options)
     table = tabulate(blocks, is_comment)
@@ -32,7 +32,7 @@ def read(blocks: list[Block], options: Options) -> Table:
     return table
 
 
-def _is_comment(row: Row, block: Block, width: int, options: Options) -> bool:
+def _is_comment(row: Row, block: RowBlock, width: int, options: Options) -> bool:
     """`#nlp O` and `# O` are words; `# text = I`, `# page 3` and `# by team B` are not."""
     if not row.text.startswith("#"):
         return False
@@ -56,7 +56,7 @@ def _is_unlike(row: Row, words: list[Row], options: Options) -> bool:
     if len(row.cells) > 2 and not words[-1].spaced:
         return True
     for position in range(1, len(row.cells)):
-        cells = set(Block(words).column(position))
+        cells = set(RowBlock(words).column(position))
         own = tag_of(row.cells[position], options.ids)
         if own is None and "O" in {tag_of(cell, options.ids) for cell in cells}:
             return len(row.cells) == len(words[-1].cells) and roles.holds_tags(cells, options)
@@ -148,7 +148,7 @@ def _has_header(table: Table, options: Options) -> bool:
     if any(re.fullmatch("O|[BI]-.+", cell) for cell in first.cells):
         return False
     rows = [row for row in others if row.cells != first.cells and not row.text.startswith("#")]
-    below = Table([Block(rows)], [])
+    below = Table([RowBlock(rows)], [])
     untagged = [x for x, cell in enumerate(first.cells) if not tag_of(cell, options.ids)]
     names = [x for x in untagged if roles.holds_tags(below.values(x), options)]
     known = {cell.lower() for cell in first.cells} & KNOWN_NAMES
