@@ -15,14 +15,14 @@ from exactsp.kernel.atoms.domain import Constraint
 from exactsp.kernel.base import Json, Meter, Rational
 from exactsp.kernel.base.fields import rational
 from exactsp.kernel.forms import ONE, Form, as_rational, linear, log_of, substitute, unknowns
-from exactsp.kernel.losses.convex import ConvexLoss
 from exactsp.kernel.optima import Optima
-from exactsp.kernel.risk import Block, Risk, Shares, Term, default_scores, read_shares
-from exactsp.kernel.rules.convex.duality import Path
+from exactsp.kernel.ray import Shares
+from exactsp.kernel.risk import Term
+from exactsp.kernel.rules.convex import proof
 from exactsp.kernel.spaces import Structure
 from exactsp.kernel.verify import Theorem
 from exactsp.render import tex
-from exactsp.render.formulas import SHOWN, Formulas, as_form, as_term, options_shown
+from exactsp.render.formulas import SHOWN, Formulas, options_shown
 from exactsp.render.plain import Summand, magnitude
 
 ENTRIES = 2 * SHOWN  # of a point or of a gradient, or terms of a risk
@@ -67,31 +67,18 @@ class Optimum:
 
     def __init__(self, theorem: Theorem, evidence: Json, formulas: Formulas) -> None:
         self.formulas, self.evidence = formulas, evidence
-        setting, (p,) = theorem.claim.setting, theorem.claim.distributions
-        self.outputs, space, loss = setting.target.outputs, setting.space, setting.loss
+        self.outputs, parsed = theorem.claim.setting.target.outputs, theorem.parsed
         self.radius: Fraction | None = None
-        if isinstance(loss, ConvexLoss):
-            self.program, path = loss.program(p, Meter()), Path(evidence, Meter())
-            self.w, self.d, self.exact = path.w, path.d, "bits" not in evidence
-            self.slopes = [[rational(x, "a slope") for x in row] for row in evidence["slopes"]]
-            return
-        assert loss.atom is not None
-        block = Block.whole(space, p)
-        risk = loss.risk(block, setting.target, Meter())
-        terms = [as_term(space, loss.atom, term) for term in risk.terms]
-        linear_part = [(part, -x) for part, x in sorted(risk.linear.items())]
-        rest = as_form(space, linear_part, risk.constant)
-        self.program = Risk(terms, rest, default_scores(space))
-        if loss.atom is LOG_SUM_EXP:
-            optima = Optima(block, risk, evidence, Meter())
-            self.w = {space.part_name(part): log_of(x) for part, x in optima.ray.u.items()}
-            self.d = {space.part_name(part): x for part, x in optima.ray.d.items()}
-            self.slopes, self.radius = _normalised(optima.dual), optima.radius
-            self.exact = optima.radius == 0
+        if isinstance(parsed, Optima):
+            self.w = {str(name): log_of(x) for name, x in parsed.ray.u.items()}
+            self.d = {str(name): x for name, x in parsed.ray.d.items()}
+            self.slopes, self.radius = _normalised(parsed.dual), parsed.radius
+            self.exact = parsed.radius == 0
         else:
-            self.w = {name: {ONE: rational(x, "w")} for name, x in evidence["w"].items()}
-            self.d, self.exact = {}, True
-            self.slopes = _normalised(read_shares(risk, evidence["dual"]))
+            assert isinstance(parsed, proof.Optimum)
+            self.w, self.d, self.exact = parsed.path.w, parsed.path.d, "bits" not in evidence
+            self.slopes = [list(map(Fraction, row)) for row in parsed.slopes]
+        self.program = parsed.risk
 
     @property
     def atoms(self) -> set[str]:

@@ -7,7 +7,7 @@ from exactsp.kernel.atoms.domain import Constraint
 from exactsp.kernel.base import Meter
 from exactsp.kernel.forms import Form, linear
 from exactsp.kernel.risk import Risk, Term
-from exactsp.kernel.rules.convex.duality import Path, floor, read_slopes
+from exactsp.kernel.rules.convex.duality import floor
 from exactsp.render.descent.outline import Outline
 from exactsp.render.formulas import SHOWN, Formulas
 from exactsp.render.listings import point
@@ -35,12 +35,11 @@ def minorants(formulas: Formulas, program: Risk, slopes: Sequence[Slopes]) -> li
 def bounded(outline: Outline, formulas: Formulas) -> Step:
     """One gold for each orbit: a symmetry carries its floor to the others."""
     problem, notation = outline.problem, formulas.notation
-    floors = dict(zip(problem.risks, outline.evidence["floors"], strict=True))
     golds, room, lines = outline.golds(), notation.room(SHOWN), []
     unknowns = "w, v" if problem.expansion.inner else "w"
     for y in golds[:room]:
         program, meter = problem.risks[y], Meter()
-        slopes = read_slopes(program, floors[y], meter)
+        slopes = outline.parsed.floors[y]
         least = formulas.affine(floor(program, slopes, meter))
         gold = formulas.label(problem.spelled[y])
         loss = f"ℓ({unknowns}, {gold}) = {formulas.gold(problem.expansion, y)}"
@@ -54,6 +53,6 @@ def bounded(outline: Outline, formulas: Formulas) -> Step:
     if len(golds) < len(problem.risks):
         opening += " The symmetries below give the other golds."
     if problem.expansion.constraints:
-        start = Path({"w": outline.evidence["point"], "d": {}}, Meter())
+        start = outline.parsed.point
         opening += f" The constraints hold at {point(formulas, 'w', start.w, problem.unknowns)}."
     return Step("floor", [opening, *lines])

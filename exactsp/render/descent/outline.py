@@ -1,25 +1,21 @@
 """What to show of a proof by cases, in no format yet. The kernel's own code rebuilds the facts."""
 
-import json
 from collections.abc import Collection, Mapping, Sequence
 from enum import Enum, auto
 from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from exactsp.kernel.base import Json, Meter, Rational, fields
+from exactsp.kernel.base import Rational
 from exactsp.kernel.facts import ABOVE, EQUAL, Fact
 from exactsp.kernel.forms import ONE, Form, as_rational, linear, minus, substitute, unknowns
 from exactsp.kernel.rules import RULES
-from exactsp.kernel.rules.convex.duality import Path
-from exactsp.kernel.rules.convex.symmetry import read_permutation
 from exactsp.kernel.rules.descent.bounds import losses
-from exactsp.kernel.rules.descent.cases import BITS, Leaf, leaves
+from exactsp.kernel.rules.descent.cases import BITS, Cases, Leaf
 from exactsp.kernel.rules.descent.identity import check_descent, check_identity
-from exactsp.kernel.rules.descent.lemmas import read_lemma
-from exactsp.kernel.rules.descent.problem import REGRET, UNIT, Pair, Polynomial, Problem, slope_name
+from exactsp.kernel.rules.descent.problem import REGRET, UNIT, Pair, Polynomial, slope_name
 from exactsp.kernel.rules.descent.rule import ByCases
-from exactsp.kernel.rules.descent.symmetry import Move, orbits_of
+from exactsp.kernel.rules.descent.symmetry import orbits_of
 from exactsp.kernel.spaces import Structure
 from exactsp.kernel.verify import Theorem
 from exactsp.render.step import Detail
@@ -102,49 +98,35 @@ class Argument(NamedTuple):
     uses_sums: bool  # products with Σ slopes − 1 are left out, as are those with Σ p − 1
 
 
-class Symmetry(NamedTuple):
-    unknowns: Json  # the image of each, as the certificate writes it
-    golds: Move
-    outputs: Move
-
-
 def is_by_cases(theorem: Theorem) -> bool:
     return isinstance(RULES[theorem.rule], ByCases)
 
 
 def _is_empty(leaf: Leaf) -> bool:
-    moves = any(map(Fraction, leaf.evidence.get("direction", {}).values()))
-    return not moves and "trial" not in leaf.evidence
+    return not any(leaf.direction.values()) and leaf.trial is None
 
 
 def _size(leaf: Leaf) -> int:
-    return len(leaf.evidence["products"]) + len(leaf.evidence["lemmas"])
+    return len(leaf.products) + len(leaf.lemmas)
 
 
 class Outline:
     def __init__(self, theorem: Theorem, detail: Detail) -> None:
         self.claim, self.detail = theorem.claim, detail
-        self.evidence: Json = json.loads(theorem.text)["evidence"]
-        self.tie = "witness" in self.evidence
-        self.problem = problem = Problem(self.claim.setting, Meter())
-        found = list(leaves(problem, self.evidence, self.tie))
-        problem.meter = self.meter = Meter()  # that may have spent nearly all of the allowance
+        self.parsed = parsed = cast(Cases, theorem.parsed)
+        self.tie, self.problem, found = parsed.tie, parsed.problem, parsed.leaves
+        self.meter = parsed.problem.meter
         self.pairs = list(dict.fromkeys(leaf.case.pair for leaf in found))
-        self.symmetries = [self._symmetry(given) for given in self.evidence["symmetries"]]
+        self.symmetries = parsed.symmetries
         self.alternatives = len(self.claim.setting.given.alternatives())
         self.cases, self.empty = len(found), sum(map(_is_empty, found))
         self.splits = self.cases - len(self.pairs) * self.alternatives
         self.solved = self._solved()
         """Slopes that a paper would not name, with their values."""
-        products = sum(len(leaf.evidence["products"]) for leaf in found)
+        products = sum(len(leaf.products) for leaf in found)
         if len(found) > detail.cases or products > detail.products:
             found = sorted(found, key=lambda leaf: (_is_empty(leaf), _size(leaf)))[:1]
         self.arguments = [self._argument(leaf) for leaf in found]
-
-    def _symmetry(self, given: Json) -> Symmetry:
-        golds = read_permutation(self.problem.space, given, "structures", Meter())
-        outputs = read_permutation(self.problem.outputs, given, "outputs", Meter())
-        return Symmetry(given["unknowns"], golds, outputs)
 
     def golds(self) -> list[Structure]:
         """One of each orbit."""
@@ -153,7 +135,7 @@ class Outline:
         for y in self.problem.space.structures:
             if (y, y) not in reached:
                 chosen.append(y)
-                reached |= orbits_of([(y, y)], [each.golds for each in self.symmetries])
+                reached |= orbits_of([(y, y)], [each.structures for each in self.symmetries])
         return chosen
 
     @cached_property
@@ -188,19 +170,17 @@ class Outline:
 
     def _argument(self, leaf: Leaf) -> Argument:
         problem, case = self.problem, leaf.case
-        problem.meter = self.meter = Meter()  # showing a case costs more than checking it
         direction: Mapping[str, Rational] = {}
         trial, at_trial = None, {}
-        if "trial" in leaf.evidence:
-            point = Path({"w": leaf.evidence["trial"], "d": {}}, self.meter)
+        if (point := leaf.trial) is not None:
             at_trial = {y: point.ceiling(program, BITS) for y, program in problem.risks.items()}
             left: Polynomial = {
                 y: minus(value, {ONE: at_trial[y]}, self.meter)
                 for y, value in losses(problem).items()
             }
-            trial, gain = point.w, check_identity(problem, leaf, left).gain
+            trial, gain = point.w, check_identity(problem, leaf, left)
         else:
-            direction, gain = check_descent(problem, leaf)
+            direction, gain = leaf.direction, check_descent(problem, leaf)
             left = problem.derivative(direction)
         products = self._products(leaf)
         shown = [each for each in products if not self._is_a_sum(each.about_w)]
@@ -227,14 +207,14 @@ class Outline:
                 self._known(leaf, name, True) for name in given if name not in _added(leaf, True)
             ]
         for about_p in (True, False):
-            splits = [name for name in _added(leaf, about_p) if name not in leaf.evidence["lemmas"]]
+            splits = [name for name in _added(leaf, about_p) if name not in leaf.lemmas]
             assumed += [self._known(leaf, name, about_p) for name in splits]
         return assumed
 
     def _products(self, leaf: Leaf) -> list[Product]:
         multipliers = {(REGRET, UNIT): Fraction(0)}  # the gain leads
-        for x, first, second in leaf.evidence["products"]:
-            multipliers[first, second] = multipliers.get((first, second), 0) + _number(x)
+        for x, first, second in leaf.products:
+            multipliers[first, second] = multipliers.get((first, second), 0) + x
         products = [
             Product(x, self._known(leaf, first, True), self._known(leaf, second, False))
             for (first, second), x in multipliers.items()
@@ -250,8 +230,8 @@ class Outline:
         form, relation = facts[name]
         shown = {key: x for key, x in form.items() if x} if about_p else self._simplified(form)
         fact = Fact(shown, relation)
-        if name in leaf.evidence["lemmas"]:
-            return self._lemma(leaf, leaf.evidence["lemmas"][name], fact, about_p)
+        if name in leaf.lemmas:
+            return self._lemma(leaf, name, fact, about_p)
         if name in _added(leaf, about_p):
             return Known(fact, about_p, Source.SPLIT)
         word, *rest = name.split(" ")
@@ -261,32 +241,26 @@ class Outline:
             return Known(fact, about_p, SUPPLIED.get(rest[1], Source.ATOM), int(rest[0]))
         return Known(fact, about_p, SUPPOSED[word])
 
-    def _lemma(self, leaf: Leaf, given: Json, fact: Fact, about_p: bool) -> Known:
+    def _lemma(self, leaf: Leaf, name: str, fact: Fact, about_p: bool) -> Known:
         premises = []
-        lemma = read_lemma(self.problem, leaf.case, given)
-        for (form, relation), because in zip(lemma.premises, given["because"], strict=True):
-            listed = [(_number(x), self._known(leaf, name, False)) for name, x in because.items()]
+        lemma, given = leaf.lemmas[name]
+        for (form, relation), because in zip(lemma.premises, given, strict=True):
+            listed = [(x, self._known(leaf, name, False)) for name, x in because.items()]
             reasons = [(x, known) for x, known in listed if x and known.source is not Source.UNIT]
             summands: list[tuple[Rational, Form]] = [(1, form)]
             summands += [(-x, known.fact.form) for x, known in reasons]
             slack = self._without_idle_logs(linear(summands, self.meter))
             premises.append(Premise(Fact(self._without_idle_logs(form), relation), reasons, slack))
-        source = next(source for key, source in LEMMAS.items() if key in given)
-        known = Known(fact, about_p, source, output=given.get("tied", ""), premises=premises)
-        if source is Source.BEHIND:
-            k, j = given["behind"]
-            return known._replace(option=self.problem.terms[k].options[j])
-        return known
+        known = Known(fact, about_p, LEMMAS[lemma.kind], premises=premises)
+        if lemma.kind == "tied":
+            return known._replace(output=self.problem.outputs.spell(cast(Structure, lemma.subject)))
+        return known._replace(option=cast(Form | None, lemma.subject))
 
     def _without_idle_logs(self, form: Form) -> Form:
         """The form, less logarithms such as log 2 + log 5 − log 10."""
         logs: Form = {key: x for key, x in form.items() if isinstance(key, int) and key != ONE}
         cancel = as_rational(logs, self.meter) is not None
         return {key: x for key, x in form.items() if not (cancel and key in logs)}
-
-
-def _number(value: object) -> Fraction:
-    return fields.rational(value, "a multiplier")
 
 
 def _added(leaf: Leaf, about_p: bool) -> Collection[str]:

@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping
 
-from exactsp.kernel.forms import read_form
-from exactsp.kernel.rules.descent.symmetry import orbits_of
+from exactsp.kernel.rules.descent.symmetry import Symmetry, orbits_of
 from exactsp.kernel.spaces import Space, Structure
-from exactsp.render.descent.outline import Outline, Symmetry
+from exactsp.render.descent.outline import Outline
 from exactsp.render.formulas import SHOWN, SYMBOLS, Formulas
 from exactsp.render.plain import plural
 from exactsp.render.step import Step
@@ -55,11 +54,11 @@ def _symmetry(outline: Outline, formulas: Formulas, symmetry: Symmetry) -> str:
     problem = outline.problem
     moves = []
     for name in sorted(problem.unknowns):
-        image = read_form(symmetry.unknowns.get(name, {}), "an image")
+        image = symmetry.unknowns({name: 1})
         before, after = formulas.unknown(name), formulas.affine(image)
         if before != after:
             moves.append((before, after))
-    golds = _permutation(formulas, problem.space, symmetry.golds)
+    golds = _permutation(formulas, problem.space, symmetry.structures)
     outputs = _permutation(formulas, problem.outputs, symmetry.outputs)
     moved = f"golds {golds}; outputs {outputs}"
     if golds == outputs:
