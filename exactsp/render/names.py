@@ -72,6 +72,14 @@ def visible(text: str) -> str:
     return "".join(shown)
 
 
+def spell_signs(text: str, encoding: str) -> str:
+    """The signs of a proof are spelled out where the encoding lacks them."""
+    for sign, spelled in SIGNS.items():
+        if sign in text and not sign.encode(encoding, "ignore"):
+            text = text.replace(sign, spelled)
+    return text
+
+
 @cache
 def _prototypes() -> dict[int, str]:
     """Unicode's table of confusable characters: each goes to one member of its class."""
@@ -107,7 +115,7 @@ def _is_ordinary(name: str) -> bool:
     return name.lower() not in OUR_WORDS and not _PUNCTUATION.search(_looks(name))
 
 
-def _key_of(name: str) -> list[str | int] | None:
+def key_of(name: str) -> list[str | int] | None:
     """The arguments of `w.free` that give an unknown this name, if there are any."""
     if not name.startswith("[") or name.count("[") + name.count("{") > 100:  # JSON recurses
         return None
@@ -151,7 +159,7 @@ class Names:
             )
             for name in dict.fromkeys(name for form in forms for name in unknowns(form)):
                 yield name
-                yield from (x for x in _key_of(name) or () if isinstance(x, str))
+                yield from (x for x in key_of(name) or () if isinstance(x, str))
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
@@ -224,7 +232,7 @@ class Names:
         self, name: str, limit: int, *, quote: bool, width: Callable[[str], int] = len
     ) -> list[str] | None:
         """The arguments of `w.free`, as many as fit. None for an unknown with another name."""
-        if (key := _key_of(name)) is None:
+        if (key := key_of(name)) is None:
             return None
         shown = [
             self.show(x, limit, quote=quote or not x[:1].isalpha(), width=width)

@@ -1,0 +1,1 @@
+"""Each format sets a document, and alone escapes what users wrote."""

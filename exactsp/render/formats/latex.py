@@ -1,0 +1,158 @@
+"""A document in LaTeX. The macros that it uses are in `templates/document.tex`."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from exactsp.kernel.base import Rational
+from exactsp.notation import write
+from exactsp.render.document import (
+    Code,
+    Display,
+    Figure,
+    Inline,
+    Items,
+    Math,
+    Name,
+    Number,
+    Paragraph,
+    Passage,
+    Proposition,
+    Tabular,
+    Typeset,
+)
+from exactsp.render.formats import escapes
+from exactsp.render.formats.plain import arrange
+
+NARROW = 24  # columns of a name in a formula, where no line can break
+UNBROKEN = 16  # a name with spaces stays on one line, if it is no longer
+GIANT = 600  # digits
+SPELLINGS = {
+    ">=": r"\geq ",
+    "<=": r"\leq ",
+    "!=": r"\neq ",
+    "->": r"\to ",
+    "...": r"\ldots ",
+    "*": r"\cdot ",
+    "≈": r"{\approx}",
+    "≈-": r"{\approx}{-}",  # a sign, not a subtraction
+    "= ≈": r"\approx ",
+    " to ": r"\text{ to }",
+    "-inf": r"-\infty ",
+    "+inf": r"+\infty ",
+} | {name: rf"\{name} " for name in ("log", "exp", "max", "min", "inf")}
+_SIGN = "|".join(re.escape(x) for x in sorted(SPELLINGS, key=len, reverse=True) if not x.isalpha())
+_TOKEN = re.compile(rf"{_SIGN}|(?<=\d)e[+-]\d+|[A-Za-z]+|.")
+
+
+def _number(x: Rational) -> str:
+    """Stacked if it is short. Otherwise a line may break in it, and only a giant is abridged."""
+    sign, halves = "-" if x < 0 else "", write(x).removeprefix("-").split("/")
+    if len(halves) == 2 and max(map(len, halves)) <= 12:
+        return rf"{sign}\tfrac{{{halves[0]}}}{{{halves[1]}}}"
+    return sign + "/".join(map(_digits, halves))
+
+
+def _digits(digits: str) -> str:
+    if len(digits) > GIANT:
+        return rf"{digits[:20]}\ldots\allowbreak {digits[-20:]}\ \text{{({len(digits)} digits)}}"
+    return r"\allowbreak ".join(re.findall(".{1,12}", digits))
+
+
+class Setter:
+    def __init__(self, symbols: Mapping[str, str] | None = None) -> None:
+        """`symbols` has the author's LaTeX for some of our letters and of the claim's names."""
+        self.symbols = symbols or {}
+
+    def text(self, inline: Inline) -> str:
+        match inline:
+            case str():
+                return escapes.prose(inline)
+            case Code(text):
+                return escapes.code(text)
+            case Name(names, text, limit, quote):
+                shown = names.show(text, limit, quote=quote)
+                unbroken = " " in shown and shown.isascii() and len(shown) <= UNBROKEN
+                return rf"\mbox{{{escapes.code(shown)}}}" if unbroken else escapes.code(shown)
+            case Number() | Math():
+                formula = self.math(inline)
+                return f"${formula}$" if formula else ""
+            case Typeset(_, pattern, parts):
+                return arrange(pattern, parts, self.text)
+        return "".join(map(self.text, inline))
+
+    def math(self, inline: Inline) -> str:
+        match inline:
+            case str():
+                return _TOKEN.sub(lambda token: self._token(token[0]), inline)
+            case Code(text):
+                return escapes.code(text)
+            case Name(names, text, limit, quote):
+                shown = names.show(text, min(limit, NARROW), quote=quote, width=escapes.width)
+                return escapes.code(shown)
+            case Number(value):
+                return _number(value)
+            case Math(content):
+                return self.math(content)
+            case Typeset(_, pattern, parts):
+                return arrange(pattern, parts, self.math)
+        return "".join(map(self.math, inline))
+
+    def _token(self, token: str) -> str:
+        if token in SPELLINGS:
+            return SPELLINGS[token]
+        if len(token) == 1:
+            return token.translate(escapes.SIGNS)
+        if token.isalpha():
+            return rf"\operatorname{{{token}}}"
+        return rf"\cdot 10^{{{int(token[1:])}}}"
+
+    def passages(self, passages: Iterable[Passage]) -> str:
+        return "\n".join(map(self._passage, passages))
+
+    def _passage(self, passage: Passage) -> str:
+        heading = escapes.prose(passage.heading[:1].upper() + passage.heading[1:])
+        opening = rf"\exactspstep{{{heading}.}}" if heading else r"\ifvmode\noindent\fi"
+        match passage:
+            case Paragraph(text):
+                return f"{opening} {self.text(text)}"
+            case Proposition(text, proof):
+                reason = rf" \emph{{Proof.}} {self.text(proof)}" if proof else ""
+                return rf"{opening} {{\itshape {self.text(text)}}}{reason}\par\smallskip"
+            case Figure(picture, caption):
+                return _macro("figure", self.text(picture), self.text(caption))
+            case Items(items):
+                body = _lines(map(self.text, items))
+            case Display():
+                body = self._display(passage)
+            case Tabular():
+                body = self._table(passage)
+        return f"{opening}\n{body}" if heading else body
+
+    def _display(self, display: Display) -> str:
+        ends = [","] * (len(display.formulas) - 1) + [display.end]
+        items = [self.text([Math(x), end]) for x, end in zip(display.formulas, ends, strict=False)]
+        if display.stacked or len(items) == 1:
+            return _lines(items)
+        return _macro("row", "\n".join(_macro("item", item) for item in items))
+
+    def _table(self, table: Tabular) -> str:
+        columns, *rows = [list(map(self.text, row)) for row in (table.columns, *table.rows)]
+        ruled = [rf"\begin{{tabular}}{{@{{}}{'l' * len(columns)}@{{}}}}\hline"]
+        ruled += [" & ".join(columns) + r"\\\hline", *(" & ".join(row) + r"\\{}" for row in rows)]
+        ruled[-1] = ruled[-1].removesuffix("{}") + r"\hline\end{tabular}"
+        listed = _lines(_listed(columns, row) for row in rows)
+        return _macro("table", "\n".join(ruled), listed)
+
+
+def _listed(columns: Sequence[str], row: Sequence[str]) -> str:
+    """A row of a table that is too wide."""
+    cells = zip(columns, row, strict=True)
+    return "; ".join(f"{column}: {cell}" if column else cell for column, cell in cells if cell)
+
+
+def _lines(items: Iterable[str]) -> str:
+    return "\n".join(_macro("line", item) for item in items)
+
+
+def _macro(name: str, *arguments: str) -> str:
+    return rf"\exactsp{name}" + "".join(f"{{{argument}}}" for argument in arguments)
