@@ -59,7 +59,7 @@ class Excess:
 
 
 def _near_optimum(program: Risk) -> Json:
-    model = convex.Model(program)
+    model = convex.RiskModel(program)
     near = estimate(model)
     slopes = find.rounded(model, near)
     if slopes is None:

@@ -5,7 +5,7 @@ from fractions import Fraction
 from exactsp.kernel.base import Json
 from exactsp.kernel.forms import ONE, Form
 from exactsp.notation import write
-from exactsp.prove.convex.forms import Point, add, rate, solve
+from exactsp.prove.convex.forms import Vector, add, rate, solve
 from exactsp.prove.convex.search import Losers, Search, numbers
 
 
@@ -24,7 +24,7 @@ class Attained(Search):
         point = self._with_logs(lead.point, d)
         return None if point is None else self._written(d, losers, None) | point
 
-    def _with_logs(self, point: Point, d: Point) -> Json | None:
+    def _with_logs(self, point: Vector, d: Vector) -> Json | None:
         """The point, with true logarithms in place of the rationals that stood in for them."""
         logs, scores = self.optima.logs, self.model.scores
         if not logs.near:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from exactsp.kernel.base import Json
 from exactsp.kernel.spaces import Structure
-from exactsp.prove.convex.forms import Point, add, moved, rate
+from exactsp.prove.convex.forms import Vector, add, moved, rate
 from exactsp.prove.convex.optima import Bound, Contest, Race
 from exactsp.prove.convex.search import Losers, Search, numbers
 from exactsp.prove.convex.slopes import difference
@@ -34,13 +34,13 @@ class Enclosed(Search):
                     return
         yield from self._along(self.model.d, losers)
 
-    def _outrun(self, d: Point, flat: Point) -> Point:
+    def _outrun(self, d: Vector, flat: Vector) -> Vector:
         """`flat`, with enough of d that the options at −∞ still fall."""
         falling = [b.form for b in self.optima.bounds if b.constant is None]
         length = max([rate(form, flat) // -rate(form, d) + 1 for form in falling], default=0)
         return moved(flat, max(length, 1), d)
 
-    def _possible(self, d: Point, losers: Losers) -> list[Structure]:
+    def _possible(self, d: Vector, losers: Losers) -> list[Structure]:
         """The outputs that lead along d, and are not beaten."""
         rates = {z: rate(score, d) for z, score in self.model.scores.items()}
         top = max(rates.values())
@@ -56,7 +56,7 @@ class Enclosed(Search):
         """The members of the Bayes set that no optimum predicts."""
         return self._beat(self.outputs.structures, self.bayes)
 
-    def _along(self, d: Point, losers: Losers) -> Iterator[Json]:
+    def _along(self, d: Vector, losers: Losers) -> Iterator[Json]:
         """Evidence that also fixes the prediction, if it can; then evidence for the verdict."""
         possible = self._possible(d, losers)
         more = losers | self._beat(possible, possible) if len(possible) > 1 else losers
@@ -86,7 +86,7 @@ class Enclosed(Search):
         contest = Contest(optima, escorts[:1], rigid, far=True)
         return {z: contest.lead(z) for z in orbit if z not in self.bayes}
 
-    def _two_numbers(self, d: Point, losers: Losers) -> Iterator[Json]:
+    def _two_numbers(self, d: Vector, losers: Losers) -> Iterator[Json]:
         for size in STEPS if losers else STEPS[:1]:
             point = {"w": numbers(self.optima.trial or {}), "bits": BITS}
             yield self._written(d, losers, size) | point

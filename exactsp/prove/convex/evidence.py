@@ -15,7 +15,7 @@ from exactsp.prove import Undecided
 from exactsp.prove.convex import slopes as find
 from exactsp.prove.convex.attained import Attained
 from exactsp.prove.convex.enclosed import Enclosed
-from exactsp.prove.convex.model import Model, is_curved
+from exactsp.prove.convex.model import RiskModel, is_curved
 from exactsp.prove.convex.newton import estimate
 from exactsp.prove.convex.optima import Optima
 from exactsp.prove.solvers.lp import Unending
@@ -27,12 +27,12 @@ def attempts(setting: Setting, p: Distribution) -> Iterator[Json]:
     loss, outputs = setting.loss, setting.target.outputs
     if not isinstance(loss, CarriedLoss):
         risk = loss.risk(Block.whole(setting.space, p), setting.target, Meter())
-        yield from _attempts(Model(risk), outputs, bayes)
+        yield from _attempts(RiskModel(risk), outputs, bayes)
         return
     whole = loss.expansion(setting.target, Meter())
     unit = loss_unit(whole)
     try:
-        model = Model(divided(whole, unit).risk(p, Meter()))
+        model = RiskModel(divided(whole, unit).risk(p, Meter()))
         for evidence in _attempts(model, setting.target.outputs, bayes):
             yield _restored(evidence, len(whole.constraints), unit)
     except OverflowError:
@@ -49,8 +49,8 @@ def _restored(evidence: Json, constraints: int, unit: Fraction) -> Json:
     return evidence | {"slopes": slopes, "losers": losers}
 
 
-def _attempts(model: Model, outputs: Space, bayes: list[Structure]) -> Iterator[Json]:
-    def attained(slopes: find.Slopes | None) -> Iterator[Json]:
+def _attempts(model: RiskModel, outputs: Space, bayes: list[Structure]) -> Iterator[Json]:
+    def attained(slopes: find.AllSlopes | None) -> Iterator[Json]:
         with suppress(Unending):  # no point has the slopes that were guessed
             if slopes is None:
                 return

@@ -9,11 +9,11 @@ from exactsp.kernel.base.bounds import log_bounds
 from exactsp.kernel.forms import ONE, Form, Key, unknowns
 from exactsp.prove.solvers.algebra import reduced_rows
 
-Point = Mapping[str, Rational]
+Vector = Mapping[str, Rational]
 LOG_BITS = 160
 
 
-def add(*summands: tuple[Rational, Form | Point]) -> dict[Key, Rational]:
+def add(*summands: tuple[Rational, Form | Vector]) -> dict[Key, Rational]:
     total: dict[Key, Rational] = {}
     for factor, form in summands:
         for key, x in form.items():
@@ -21,11 +21,11 @@ def add(*summands: tuple[Rational, Form | Point]) -> dict[Key, Rational]:
     return {key: x for key, x in total.items() if x}
 
 
-def moved(point: Point, length: Rational, direction: Point) -> Point:
+def moved(point: Vector, length: Rational, direction: Vector) -> Vector:
     return {str(name): x for name, x in add((1, point), (length, direction)).items()}
 
 
-def rate(form: Form, direction: Point) -> Fraction:
+def rate(form: Form, direction: Vector) -> Fraction:
     return Fraction(sum(x * direction[str(key)] for key, x in form.items() if key in direction))
 
 
@@ -50,7 +50,7 @@ class Logarithms:
         numeric: dict[Key, Rational] = {name: form[name] for name in unknowns(form)}
         return numeric | {ONE: self.value(form, {})}
 
-    def value(self, form: Form, point: Point) -> Fraction:
+    def value(self, form: Form, point: Vector) -> Fraction:
         total = rate(form, point) + form.get(ONE, 0)
         for n, x in form.items():
             if isinstance(n, int) and n != ONE:
@@ -82,7 +82,7 @@ def _powers(n: int, base: Iterable[int]) -> Form:
     return powers
 
 
-def solve(equations: Sequence[Form], near: Point) -> dict[str, Form] | None:
+def solve(equations: Sequence[Form], near: Vector) -> dict[str, Form] | None:
     """Values that make each form 0. An unknown that they leave open has its value in `near`."""
     values: dict[str, Form] = {name: {ONE: x} for name, x in near.items()}
     names = sorted({name for form in equations for name in unknowns(form)})

@@ -14,12 +14,12 @@ from exactsp.kernel.base import InputError, Rational
 from exactsp.kernel.forms import Form, unknowns
 from exactsp.kernel.risk import Risk, Term
 from exactsp.prove import Undecided
-from exactsp.prove.convex.forms import Logarithms, Point
+from exactsp.prove.convex.forms import Logarithms, Vector
 from exactsp.prove.solvers.face import MAX_CELLS, Face, independent_rows, unbounded
 from exactsp.prove.solvers.lp import Program
 from exactsp.prove.work import Work
 
-Pair = tuple[int, int | None]  # an option, less another of its term or less nothing
+OptionPair = tuple[int, int | None]  # an option, less another of its term or less nothing
 
 
 def is_constraint(atom: Atom) -> bool:
@@ -31,7 +31,7 @@ def is_curved(atom: Atom) -> bool:
     return atom is LOG_SUM_EXP or not (atom.shifts or is_constraint(atom))
 
 
-class Model:
+class RiskModel:
     """The options of all terms are numbered in one sequence."""
 
     def __init__(self, program: Risk) -> None:
@@ -66,11 +66,11 @@ class Model:
     def matrix(self) -> Any:
         return self.floats(self.options)
 
-    def differences(self, pairs: Sequence[Pair]) -> Any:
+    def differences(self, pairs: Sequence[OptionPair]) -> Any:
         padded = np.vstack([self.matrix, np.zeros(len(self.names) + 1)])
         return padded[[j for j, _ in pairs]] - padded[[-1 if i is None else i for _, i in pairs]]
 
-    def independent(self, pairs: Sequence[Pair]) -> list[Pair]:
+    def independent(self, pairs: Sequence[OptionPair]) -> list[OptionPair]:
         """The first pairs whose differences span them all."""
         rows = self.differences(pairs)[:, :-1]
         sizes = np.abs(rows).max(axis=1, initial=1e-300, keepdims=True)
@@ -129,7 +129,7 @@ class Model:
             amounts[j] = amounts.get(j, 0) + sign * x
         return amounts, [amounts.pop(-1 - n, Fraction(0)) for n in range(len(repairs))]
 
-    def _face(self) -> tuple[list[bool], Point]:
+    def _face(self) -> tuple[list[bool], Vector]:
         """The options that some stationary slopes use, and a direction that drops the others."""
         totals = {k: term.weight for k, term in enumerate(self.terms) if term.atom.shifts}
         found = self.stationary(range(len(self.options)), totals, self.rest)

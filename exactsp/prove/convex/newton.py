@@ -8,7 +8,7 @@ import numpy as np
 from exactsp.kernel.atoms import LOG_SUM_EXP
 from exactsp.model.outer import curve
 from exactsp.prove import Undecided
-from exactsp.prove.convex.model import Model, Pair, is_constraint, is_curved
+from exactsp.prove.convex.model import OptionPair, RiskModel, is_constraint, is_curved
 
 SHARPEST = 1e-9
 MAX_STEPS = 200
@@ -19,13 +19,13 @@ class Estimate(NamedTuple):
     slopes: dict[int, float]  # of the log-sum-exps' options
     totals: dict[int, float]  # the sum of the slopes, for the other curved terms
     active: list[list[int]]  # for each term, the options that may have a slope
-    ties: list[Pair]  # what is 0 at w
+    ties: list[OptionPair]  # what is 0 at w
 
 
 class Smoothed:
     """The risk on some options. Maxima are softened, and constraints are penalties."""
 
-    def __init__(self, model: Model, chosen: Sequence[Sequence[int]]) -> None:
+    def __init__(self, model: RiskModel, chosen: Sequence[Sequence[int]]) -> None:
         self.used = [k for k, options in enumerate(chosen) if options]
         self.options = [j for options in chosen for j in options]
         sizes = np.array([len(chosen[k]) for k in self.used], dtype=np.intp)
@@ -101,7 +101,7 @@ class Smoothed:
         return w
 
 
-def estimate(model: Model) -> Estimate:
+def estimate(model: RiskModel) -> Estimate:
     try:
         with np.errstate(all="ignore"):
             found = _estimate(model)
@@ -115,7 +115,7 @@ def estimate(model: Model) -> Estimate:
     return found
 
 
-def _estimate(model: Model) -> Estimate:
+def _estimate(model: RiskModel) -> Estimate:
     kept = [[j for j in span if model.kept[j]] for span in model.spans]
     w, width = np.zeros(len(model.names)), 1.0
     if any(kept):
@@ -146,11 +146,11 @@ def _estimate(model: Model) -> Estimate:
 
 
 def _active_set(
-    model: Model, kept: Sequence[list[int]], w: Any
-) -> tuple[list[list[int]], list[Pair], list[list[int]]]:
+    model: RiskModel, kept: Sequence[list[int]], w: Any
+) -> tuple[list[list[int]], list[OptionPair], list[list[int]]]:
     """The active options, their ties, and enough options for the risk where those hold."""
     t, tolerance = model.matrix @ [*w, 1], 100 * SHARPEST
-    active, ties, smooth = [], list[Pair](), []
+    active, ties, smooth = [], list[OptionPair](), []
     for (_, atom, _), options in zip(model.terms, kept, strict=True):
         if atom is LOG_SUM_EXP:
             active.append(options)

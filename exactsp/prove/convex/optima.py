@@ -7,16 +7,16 @@ from typing import NamedTuple
 from exactsp.kernel.base import Rational
 from exactsp.kernel.forms import Form
 from exactsp.kernel.spaces import Structure
-from exactsp.prove.convex.forms import Logarithms, Point, add, moved, rate
-from exactsp.prove.convex.model import Model, Pair
-from exactsp.prove.convex.slopes import ROOMY, Slopes, difference
+from exactsp.prove.convex.forms import Logarithms, Vector, add, moved, rate
+from exactsp.prove.convex.model import OptionPair, RiskModel
+from exactsp.prove.convex.slopes import ROOMY, AllSlopes, difference
 from exactsp.prove.solvers.lp import Infeasible, Program
 
 
 class Bound(NamedTuple):
     """sign · (the pair's difference − its tangent) is at most 0 at every optimum."""
 
-    pair: Pair
+    pair: OptionPair
     sign: int
     form: Form
     constant: Fraction | None  # None if the difference is −∞
@@ -26,10 +26,10 @@ class Lead(NamedTuple):
     """The least lead of the rivals, a point that has it, and the reason why none has less."""
 
     size: Fraction
-    point: Point
+    point: Vector
     rivals: dict[Structure, Fraction]
     steps: list[tuple[Bound, Fraction]]
-    direction: Point | None = None  # one in which the lead falls without end
+    direction: Vector | None = None  # one in which the lead falls without end
 
 
 class Optima:
@@ -38,7 +38,7 @@ class Optima:
     With a `trial` point the slopes are only close, and the polyhedron is moved to hold that point.
     """
 
-    def __init__(self, model: Model, slopes: Slopes, trial: Point | None = None) -> None:
+    def __init__(self, model: RiskModel, slopes: AllSlopes, trial: Vector | None = None) -> None:
         self.model, self.slopes, self.trial = model, slopes, trial
         equal, below = self._pairs()
         self.equal = sorted(equal, key=lambda pair: abs(slopes[pair[0]]) < ROOMY)
@@ -65,8 +65,8 @@ class Optima:
     def _touches(self, j: int) -> bool:
         return bool(self.slopes[j]) or self.model.terms[self.model.term_of[j]].atom.signed
 
-    def _pairs(self) -> tuple[list[Pair], list[Pair]]:
-        equal, below = list[Pair](), list[Pair]()
+    def _pairs(self) -> tuple[list[OptionPair], list[OptionPair]]:
+        equal, below = list[OptionPair](), list[OptionPair]()
         for term, span in zip(self.model.terms, self.model.spans, strict=True):
             anchor = max(span, key=self.slopes.__getitem__) if term.atom.shifts else None
             for j in span:
@@ -74,7 +74,7 @@ class Optima:
                     (equal if self._touches(j) else below).append((j, anchor))
         return equal, below
 
-    def _gap(self, pair: Pair) -> Form | None:
+    def _gap(self, pair: OptionPair) -> Form | None:
         j, i = pair
         k = self.model.term_of[j]
         tangent, start = self._tangents[k], self.model.spans[k].start
@@ -102,7 +102,7 @@ class Contest:
         self.cost: list[Rational] = [self.score(y, {}) for y in rivals]
         self.cost += [int(b.constant is None) if far else b.constant or 0 for b in bounds]
 
-    def score(self, z: Structure, point: Point) -> Fraction:
+    def score(self, z: Structure, point: Vector) -> Fraction:
         form = self.model.scores[z]
         return rate(form, point) if self.far else self.optima.logs.value(form, point)
 
@@ -118,7 +118,7 @@ class Contest:
         steps = [(self.bounds[n - count], x) for n, x in found.x.items() if n >= count]
         return Lead(found.value - self.score(z, {}), point, rivals, steps)
 
-    def _overtake(self, z: Structure, direction: Point) -> Lead:
+    def _overtake(self, z: Structure, direction: Vector) -> Lead:
         """A point so far in that direction that z is ahead."""
         start, scores = self.lead(self.rivals[0]).point, self.model.scores
         behind = max(self.score(y, start) for y in self.rivals) - self.score(z, start)
@@ -135,7 +135,7 @@ class Race:
         unbounded = len(optima.finite) < len(optima.bounds)
         self.far = Contest(optima, rivals, optima.bounds, far=True) if unbounded else None
 
-    def run(self, z: Structure) -> tuple[Lead, Point]:
+    def run(self, z: Structure) -> tuple[Lead, Vector]:
         """The least lead, with the direction of an optimum that has it."""
         if self.far is None:
             return self.near.lead(z), {}

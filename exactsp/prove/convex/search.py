@@ -7,7 +7,7 @@ from exactsp import progress
 from exactsp.kernel.base import Json
 from exactsp.kernel.spaces import Space, Structure
 from exactsp.notation import write
-from exactsp.prove.convex.forms import Point
+from exactsp.prove.convex.forms import Vector
 from exactsp.prove.convex.optima import Lead, Optima, Race
 from exactsp.prove.solvers.algebra import primitive
 
@@ -27,7 +27,7 @@ class Search:
             if z not in bayes:
                 yield z
 
-    def _written(self, d: Point, losers: Losers, size: Fraction | None) -> Json:
+    def _written(self, d: Vector, losers: Losers, size: Fraction | None) -> Json:
         slopes = self.optima.slopes
         return {
             "rule": "convex",
@@ -59,5 +59,5 @@ class Search:
         }
 
 
-def numbers(point: Point) -> dict[str, str]:
+def numbers(point: Vector) -> dict[str, str]:
     return {name: write(x) for name, x in sorted(point.items()) if x}

@@ -7,22 +7,22 @@ from exactsp.kernel.atoms import LOG_SUM_EXP
 from exactsp.kernel.atoms.square import Quadratic
 from exactsp.kernel.base import Meter, Rational
 from exactsp.kernel.forms import ONE, Form, linear
-from exactsp.prove.convex.forms import Point, add, moved, solve
-from exactsp.prove.convex.model import Model, Pair, is_constraint, is_curved
+from exactsp.prove.convex.forms import Vector, add, moved, solve
+from exactsp.prove.convex.model import OptionPair, RiskModel, is_constraint, is_curved
 from exactsp.prove.convex.newton import Estimate
 
-Slopes = list[Fraction]  # one for each option
+AllSlopes = list[Fraction]  # one for each option
 Numbers = Mapping[int, Fraction]
 SMALLEST = 1e-200
 ROOMY = 1e-6  # a slope that a repair or a step will not take below 0
 
 
-def difference(model: Model, pair: Pair) -> Form:
+def difference(model: RiskModel, pair: OptionPair) -> Form:
     j, i = pair
     return add((1, model.options[j]), (-1, {} if i is None else model.options[i]))
 
 
-def linear_program(model: Model) -> Slopes | None:
+def linear_program(model: RiskModel) -> AllSlopes | None:
     """For a risk with no curved term: the solution of its dual."""
     totals = {k: term.weight for k, term in enumerate(model.terms) if term.atom.shifts}
     gains = [model.logs.value(option, {}) for option in model.options]
@@ -30,7 +30,7 @@ def linear_program(model: Model) -> Slopes | None:
     return None if found is None else _unweighted(model, found[0], {})
 
 
-def quadratic_program(model: Model, near: Estimate) -> Slopes | None:
+def quadratic_program(model: RiskModel, near: Estimate) -> AllSlopes | None:
     """For a risk whose curved terms are squares: the stationary point on the active set."""
     atoms = [model.terms[k].atom for k in near.totals]
     if near.slopes or model.logs.near or not all(isinstance(atom, Quadratic) for atom in atoms):
@@ -52,7 +52,7 @@ def quadratic_program(model: Model, near: Estimate) -> Slopes | None:
     return _complete(model, near, {}, totals, repair=False)
 
 
-def recognised(model: Model, near: Estimate) -> Slopes | None:
+def recognised(model: RiskModel, near: Estimate) -> AllSlopes | None:
     """The slopes, if the floats are all close to simple fractions."""
     guesses: list[dict[int, Fraction]] = [{}, {}]
     for guess, floats in zip(guesses, (near.slopes, near.totals), strict=True):
@@ -67,7 +67,7 @@ def recognised(model: Model, near: Estimate) -> Slopes | None:
     return _complete(model, near, shares, totals, repair=False)
 
 
-def rounded(model: Model, near: Estimate) -> Slopes | None:
+def rounded(model: RiskModel, near: Estimate) -> AllSlopes | None:
     shares = {j: _decimal(max(x, SMALLEST)) for j, x in near.slopes.items()}
     for active in near.active:
         if active and active[0] in shares:
@@ -81,11 +81,11 @@ def _decimal(x: float) -> Fraction:
 
 
 def _complete(
-    model: Model, near: Estimate, shares: Numbers, totals: Numbers, *, repair: bool
-) -> Slopes | None:
+    model: RiskModel, near: Estimate, shares: Numbers, totals: Numbers, *, repair: bool
+) -> AllSlopes | None:
     """Given what all optima share, slopes for the other active options."""
     fixed, sums = dict(shares), dict[int, Rational]()
-    allowed, pairs = list[int](), list[Pair]()
+    allowed, pairs = list[int](), list[OptionPair]()
     for k, ((weight, atom, _), active) in enumerate(zip(model.terms, near.active, strict=True)):
         if atom is LOG_SUM_EXP:
             anchor = max(active, key=near.slopes.__getitem__)
@@ -118,16 +118,16 @@ def _complete(
     return None if negative or not all(slopes[j] for j in shares) else slopes
 
 
-def _unweighted(model: Model, amounts: Numbers, shares: Numbers) -> Slopes:
+def _unweighted(model: RiskModel, amounts: Numbers, shares: Numbers) -> AllSlopes:
     slopes = [shares.get(j, Fraction(0)) for j in range(len(model.options))]
     for j, x in amounts.items():
         slopes[j] = x / model.terms[model.term_of[j]].weight
     return slopes
 
 
-def are_forced(model: Model, near: Estimate) -> bool:
+def are_forced(model: RiskModel, near: Estimate) -> bool:
     """Whether stationarity alone fixes the slopes, so that `rounded` finds the true ones."""
-    pairs: list[Pair] = []
+    pairs: list[OptionPair] = []
     for term, active in zip(model.terms, near.active, strict=True):
         if is_curved(term.atom):
             shifts = term.atom.shifts
@@ -138,9 +138,9 @@ def are_forced(model: Model, near: Estimate) -> bool:
     return len(every) <= len(model.names) and len(model.independent(every)) == len(every)
 
 
-def trial_point(model: Model, near: Estimate) -> Point:
+def trial_point(model: RiskModel, near: Estimate) -> Vector:
     """A rational point on the active set, at which the dropped options are well behind."""
-    w: Point = {name: Fraction(f"{x:.17f}") for name, x in zip(model.names, near.w, strict=True)}
+    w: Vector = {name: Fraction(f"{x:.17f}") for name, x in zip(model.names, near.w, strict=True)}
     ties = [difference(model, pair) for pair in near.ties]
     numeric = [model.logs.rational(tie) for tie in ties]
     w = {name: value.get(ONE, 0) for name, value in (solve(numeric, w) or {}).items()}

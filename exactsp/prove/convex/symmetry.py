@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from exactsp.kernel.base import Json, limits
 from exactsp.kernel.spaces import Space, Structure
 from exactsp.prove import Undecided
-from exactsp.prove.convex.model import Model
+from exactsp.prove.convex.model import RiskModel
 from exactsp.prove.solvers.automorphisms import Graph
 
 
 class RiskGraph(Graph):
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: RiskModel) -> None:
         super().__init__(model.names)
         self.outputs = {z: self.form("score", score) for z, score in model.scores.items()}
         self.tracked = len(self.labels)
@@ -28,7 +28,9 @@ class RiskGraph(Graph):
         return {"unknowns": self.unknowns(images), "outputs": moves}
 
 
-def joining(model: Model, outputs: Space, alike: Sequence[Structure], effort: int) -> list[Json]:
+def joining(
+    model: RiskModel, outputs: Space, alike: Sequence[Structure], effort: int
+) -> list[Json]:
     """Symmetries under which these outputs lie in one orbit, or none.
 
     `effort` bounds their number times that of the options, which the kernel must go through.
