@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ..atoms import Atom
-from ..base import Meter, Rational, at_most, limits
+from ..base import Meter, Rational, at_most, limits, require
 from ..distribution import Distribution
 from ..forms import ONE, Form, linear
 from ..risk import Block, Risk, Term, default_scores
@@ -37,7 +37,7 @@ class Shape(Enum):
 
 class Formula(NamedTuple):
     shape: Shape
-    atom: Atom  # F, which is not signed
+    atom: Atom  # F
     options: Sequence[Option] = ()
     gold: int = -1
 
@@ -82,7 +82,11 @@ class BuiltIn(Loss):
         times = formula.gold * (len(block.structures) - 1 if formula.shape is Shape.RIVALS else 1)
         mean, total = p.mean([block.scores[y] for y in p.counts], meter)
         rest = linear([(Fraction(times, total), mean)], meter)
-        return Risk(list(self._terms(block, target, meter)), rest, block.scores)
+        terms = list(self._terms(block, target, meter))
+        sizes = {len(term.options) for term in terms}
+        fit = sizes <= {1} if formula.atom.signed else 0 not in sizes
+        require(fit, "a term needs an option, and a signed atom takes just one")
+        return Risk(terms, rest, block.scores)
 
     def _terms(self, block: Block, target: Target, meter: Meter) -> Iterator[Term]:
         shape, atom, options, _ = self.formula
