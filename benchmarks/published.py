@@ -17,11 +17,11 @@ from scipy.optimize import minimize
 from scipy.special import logsumexp, softmax
 
 import exactsp
-from exactsp.api.paper import proofs
 from exactsp.kernel.base import Meter
 from exactsp.kernel.forms import ONE
 from exactsp.kernel.losses.convex import ConvexLoss
 from exactsp.kernel.risk import Block
+from exactsp.scripts.paper import proofs
 
 SOFTMAX_MARGIN = """from exactsp import logsumexp
 def softmax_margin(w, y):

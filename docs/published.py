@@ -8,8 +8,8 @@ from pathlib import Path
 
 import exactsp
 from exactsp.api.decide import counts_of
-from exactsp.api.paper import proofs
-from exactsp.api.script import attempt
+from exactsp.scripts.paper import proofs
+from exactsp.scripts.script import attempt
 
 INTRODUCTION = """\
 # Published results and our own

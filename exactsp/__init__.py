@@ -16,10 +16,6 @@ if TYPE_CHECKING:
     from exactsp.api.decide import decide as decide
     from exactsp.api.evaluate import compare as compare
     from exactsp.api.evaluate import evaluate as evaluate
-    from exactsp.api.script import Steps as Steps
-    from exactsp.api.script import proof as proof
-    from exactsp.api.script import run as run
-    from exactsp.api.script import same as same
     from exactsp.api.space import Distribution as Distribution
     from exactsp.api.space import Space as Space
     from exactsp.api.space import SymbolicDistribution as SymbolicDistribution
@@ -47,6 +43,10 @@ if TYPE_CHECKING:
     from exactsp.model.scores import Scores as Scores
     from exactsp.prove import Undecided as Undecided
     from exactsp.records import Derivation as Derivation
+    from exactsp.scripts.script import Steps as Steps
+    from exactsp.scripts.script import proof as proof
+    from exactsp.scripts.script import run as run
+    from exactsp.scripts.script import same as same
 
 _MODULES = {
     "api.bound": ("bound",),
@@ -63,7 +63,7 @@ _MODULES = {
     "kernel.base.errors": ("InputError", "Rejected"),
     "api.space": ("Distribution", "Space", "SymbolicDistribution", "space"),
     "prove": ("Undecided",),
-    "api.script": ("Steps", "proof", "run", "same"),
+    "scripts.script": ("Steps", "proof", "run", "same"),
     "api.target": ("Target", "target"),
     "api.theorem": ("FalseClaim", "Theorem", "verify"),
 }

@@ -173,7 +173,7 @@ class Theorem:
         `short` writes the brief form of `.tex` or `.pdf`, for the body of a paper.
         """
         from exactsp.api.export import FORMATS, export
-        from exactsp.api.output import write_files
+        from exactsp.write.files import write_files
 
         target = Path(path)
         if to is None and target.suffix.lower() not in FORMATS:

@@ -8,7 +8,6 @@ from pathlib import Path
 import click
 
 from exactsp.api.export import export
-from exactsp.api.folder import Output
 from exactsp.api.setting import make_setting, resolve_target
 from exactsp.api.steady import steady
 from exactsp.api.theorem import Theorem
@@ -25,6 +24,7 @@ from exactsp.prove import Undecided, instance
 from exactsp.read.problem import ProblemFile, carried_loss, read_problem
 from exactsp.read.text import naming
 from exactsp.render.words import visible
+from exactsp.write.folder import Output
 
 FORMATS = {".cert.json": "json", ".tex": "latex"}
 

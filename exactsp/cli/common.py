@@ -19,8 +19,8 @@ from exactsp.notation import write
 from exactsp.render.words import visible
 
 if TYPE_CHECKING:
-    from exactsp.api.folder import Output
     from exactsp.api.theorem import Theorem
+    from exactsp.write.folder import Output
 
 FALSE, BAD_INPUT, UNDECIDED, INTERRUPTED = 1, 2, 3, 130
 

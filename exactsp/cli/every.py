@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 
 from exactsp.api.decide import Search
 from exactsp.api.export import export, problem
-from exactsp.api.folder import Output
 from exactsp.api.setting import make_setting
 from exactsp.api.theorem import Theorem
 from exactsp.cli.common import note, working
@@ -22,6 +21,7 @@ from exactsp.notation import write_setting
 from exactsp.read.problem import ProblemFile, read_problem
 from exactsp.read.python import name_or_function
 from exactsp.read.structures import make_space
+from exactsp.write.folder import Output
 
 T = TypeVar("T")
 NAME_LENGTH = 30  # of a function, in the name of a file

@@ -4,11 +4,11 @@ import re
 from pathlib import Path
 
 from exactsp.api.export import export
-from exactsp.api.folder import Output
-from exactsp.api.output import refuse_targets, write_files
 from exactsp.api.theorem import verify
 from exactsp.cli.common import answer, note, print_json, save, working
 from exactsp.kernel.base import Rejected, require
+from exactsp.write.files import refuse_targets, write_files
+from exactsp.write.folder import Output
 
 
 def run(certificate: Path, to: str, out: Path, short: bool, as_json: bool) -> None:

@@ -4,11 +4,11 @@ import re
 from glob import glob
 from pathlib import Path
 
-from exactsp.api import paper
-from exactsp.api.folder import Output
-from exactsp.api.script import stated, status
 from exactsp.cli.common import print_json, save, working
 from exactsp.render.coqc import require_coqc
+from exactsp.scripts import paper
+from exactsp.scripts.script import stated, status
+from exactsp.write.folder import Output
 
 
 def _output(out: Path, beyond: bool) -> Output:

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from exactsp import families
 from exactsp.api.setting import AnyLoss, make_setting
-from exactsp.api.steady import screened
 from exactsp.corpus.question import Question
 from exactsp.corpus.results import Answer, Sentence
 from exactsp.families import family
@@ -30,6 +29,7 @@ from exactsp.model.rounding import varies
 from exactsp.notation import certificate, write_distribution
 from exactsp.prove import Undecided, instance
 from exactsp.prove.long import evidence as long
+from exactsp.prove.screen import screened
 from exactsp.read.corpus.annotations import space_of
 
 MAX_ENUMERATED = 700  # structures, for a loss that needs all of Y in every sentence

@@ -10,13 +10,13 @@ from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
-from exactsp.api.folder import Output
 from exactsp.corpus import contrast, tallies, wording
 from exactsp.corpus.results import VERDICTS, Results, Sentence
 from exactsp.families import family
 from exactsp.notation import write
 from exactsp.render import words
 from exactsp.render.files import certificate_text
+from exactsp.write.folder import Output
 
 REPORT, SENTENCES, ILL_FORMED = "report.html", "sentences.csv", "ill-formed.csv"
 CHARACTER, GAP, LEVEL = 7.8, 12, 13  # pixels: a monospace letter, between words, between arcs

@@ -11,7 +11,7 @@ import pytest
 import sympy
 
 import exactsp
-from exactsp.api.paper import proofs
+from exactsp.scripts.paper import proofs
 from support.typesetting import compile_cleanly
 
 PAPER = Path(__file__).parents[2] / "proofs" / "paper"

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 import exactsp
-from exactsp.api.output import write_files
 from exactsp.prove import instance
+from exactsp.write.files import write_files
 
 TREES = 'space = "multi-root"\n[distribution]\n"0 1" = 0.4\n"0 0" = 0.3\n"2 0" = 0.3\n'
 LOSS = """import exactsp

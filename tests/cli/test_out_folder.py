@@ -7,9 +7,12 @@ from pathlib import Path
 import pytest
 
 import exactsp
-from exactsp.api import bound, decide, folder, output, paper
+from exactsp.api import bound, decide
 from exactsp.corpus import running
 from exactsp.prove import instance
+from exactsp.scripts import paper
+from exactsp.write import files as output
+from exactsp.write import folder
 
 TREES = 'space = "multi-root"\n[counts]\n"0 1" = 4\n"0 0" = 3\n"2 0" = 3\n'
 OWN = """from exactsp import logsumexp

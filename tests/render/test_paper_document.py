@@ -10,9 +10,9 @@ import pytest
 import sympy
 
 import exactsp
-from exactsp.api import paper as scripts
-from exactsp.api.script import stated
 from exactsp.render import derivation, latex, paper, proofs, terminal, tex
+from exactsp.scripts import paper as scripts
+from exactsp.scripts.script import stated
 
 
 @pytest.fixture(scope="module")

@@ -13,8 +13,8 @@ from hashlib import file_digest, sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from exactsp.api.output import refuse_targets, write_files
 from exactsp.kernel.base import InputError
+from exactsp.write.files import refuse_targets, write_files
 
 MANIFEST = ".exactsp-manifest"
 _EMPTY = sha256().hexdigest()

@@ -7,9 +7,9 @@ from pathlib import Path
 from pkgutil import iter_modules
 
 from exactsp.api.export import export, latex_body
-from exactsp.api.script import Test, attempt, stated
 from exactsp.api.theorem import FalseClaim
 from exactsp.records import Result
+from exactsp.scripts.script import Test, attempt, stated
 
 
 def proofs(folder: str) -> Iterator[Test]:
