@@ -6,6 +6,7 @@ from exactsp.kernel.base import InputError, require
 from exactsp.kernel.claim import Claim
 from exactsp.kernel.spaces import Space
 from exactsp.kernel.verify import Theorem
+from exactsp.migrate.opening import as_saved
 from exactsp.model.names import unknown
 from exactsp.render import files
 
@@ -65,7 +66,7 @@ def export(
     if short and to not in ("latex", "pdf"):
         raise InputError(f"only latex and pdf have a short form, and {to} has none")
     if to == "json":
-        return files.certificate_text(json.loads(theorem.text)).encode()
+        return files.certificate_text(as_saved(theorem)).encode()
     if to == "toml":
         return problem(theorem.claim, remark, space=space)
     if to == "coq":

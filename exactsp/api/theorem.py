@@ -1,19 +1,19 @@
 """A theorem, as the API presents it: the kernel's, with ways to read, test and save it."""
 
-import json
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeVar
 
+from exactsp import jsontext
 from exactsp.kernel import verify as checker
-from exactsp.kernel.base import InputError, Rejected, TooLarge, fields
-from exactsp.kernel.base.limits import MAX_BYTES
+from exactsp.kernel.base import InputError, Rejected, TooLarge
 from exactsp.kernel.claim import Bound
 from exactsp.kernel.outcome import Listing
 from exactsp.kernel.product import LISTED
 from exactsp.kernel.spaces import Space as KernelSpace
+from exactsp.migrate.opening import as_saved, opened
 from exactsp.model.names import unknown
 from exactsp.model.numbers import Numeric, exact
 from exactsp.read.text import read_bytes
@@ -40,7 +40,7 @@ class Theorem:
 
     def __init__(self, certificate: object) -> None:
         checked = isinstance(certificate, checker.Theorem)
-        vars(self)["kernel"] = certificate if checked else checker.Theorem(certificate)
+        vars(self)["kernel"] = certificate if checked else opened(certificate)
         vars(self)["_space"] = self.kernel.claim.setting.space
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
@@ -57,8 +57,8 @@ class Theorem:
 
     @property
     def certificate(self) -> dict[str, Any]:
-        """A fresh copy of the JSON object that was checked."""
-        return dict(json.loads(self.kernel.text))
+        """A fresh copy of the JSON object that proves it, as `export` saves it."""
+        return as_saved(self.kernel)
 
     @property
     def statement(self) -> str:
@@ -210,13 +210,13 @@ def verify(certificate: str | PathLike[str] | Mapping[str, Any]) -> Theorem:
     if not isinstance(certificate, str | PathLike):
         return Theorem(certificate)
     try:
-        data = read_bytes(Path(certificate), MAX_BYTES)
+        data = read_bytes(Path(certificate), jsontext.MAX_BYTES)
     except TooLarge as error:
         raise Rejected(f"the file {error}") from None
     except InputError as error:
         raise InputError(f"{certificate}: {error}") from None
     try:
-        loaded = fields.load(data)
+        loaded = jsontext.load(data)
     except InputError as error:
         raise Rejected(str(error)) from None
     return Theorem(loaded)

@@ -8,6 +8,7 @@ import click
 from exactsp.api.theorem import verify
 from exactsp.cli.common import BAD_INPUT, FALSE, answer, note, print_json
 from exactsp.kernel.base import InputError, Rejected, fields
+from exactsp.migrate.opening import as_given
 from exactsp.render import verified
 from exactsp.render.plain import spell_signs, visible
 
@@ -25,7 +26,7 @@ def run(certificates: tuple[Path, ...], full: bool, as_json: bool) -> int:
             results.append({"file": str(path), "ok": False, "reason": str(error)})
             note(f"{path}: rejected: {error}" if rejected else f"error: {error}")
             continue
-        claim = theorem.certificate["claim"]
+        claim = as_given(theorem.kernel)["claim"]
         results.append({"file": str(path), "ok": True, "claim": claim, **answer(theorem)})
         if not as_json:
             lines = [f"{path}: accepted", *verified.lines(theorem.kernel, full)]

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
 
+from exactsp import jsontext
 from exactsp.api.theorem import Theorem
-from exactsp.kernel.base import Rational, fields
+from exactsp.kernel.base import Rational
 from exactsp.kernel.targets import Hamming
 
 VERDICTS = ("consistent", "tie", "inconsistent", "undecided")
@@ -63,7 +64,7 @@ class Sentence:
     @property
     def theorem(self) -> Theorem | None:
         """The theorem, kept for the sentences that are `tie` or `inconsistent`."""
-        return None if self._certificate is None else Theorem(fields.load(self._certificate))
+        return None if self._certificate is None else Theorem(jsontext.load(self._certificate))
 
 
 class Answer(NamedTuple):

@@ -21,7 +21,7 @@ class Theorem:
     """A claim with the verdict that the kernel proved. The constructor raises `Rejected` otherwise.
 
     With `fill`, the verdict that was proved takes the place of whatever the claim states.
-    `allowance` multiplies the limits on work and on size.
+    `allowance` multiplies the limit on work.
     """
 
     claim: Claim
@@ -30,6 +30,7 @@ class Theorem:
     parsed: object  # the evidence, as its rule read it
     rule: str
     text: str  # the certificate, as JSON
+    work: int  # the operations that its check counted
 
     def __init__(self, certificate: object, *, fill: bool = False, allowance: int = 1) -> None:
         meter = Meter(allowance)
@@ -43,9 +44,8 @@ class Theorem:
                 parts = parts | {"claim": parts["claim"] | {"verdict": proved.verdict}}
             stated = fields.choice(parts["claim"]["verdict"], "verdict", VERDICTS[claim.kind])
             require(proved.verdict == stated, f"the evidence proves {proved.verdict}, not {stated}")
-            text = json.dumps(parts, separators=(",", ":"))
-            fields.require_small(text, allowance)  # so that it can be read back
         except InputError as error:
             raise Rejected(str(error)) from error
         meter.running = False  # what was parsed may be shown any number of times
-        vars(self).update(proved._asdict(), claim=claim, rule=parts["evidence"]["rule"], text=text)
+        rule, text = parts["evidence"]["rule"], json.dumps(parts, separators=(",", ":"))
+        vars(self).update(proved._asdict(), claim=claim, rule=rule, text=text, work=meter.spent)

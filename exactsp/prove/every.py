@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from exactsp import families, notation
+from exactsp.jsontext import checked
 from exactsp.kernel.base import InputError, Meter, Rejected, fields
 from exactsp.kernel.claim import Bound, Claim, Setting
 from exactsp.kernel.distribution import Distribution
@@ -78,7 +79,7 @@ def accept(
     setting: Setting, distribution: object, evidence: fields.Json, bound: Bound | None = None
 ) -> Theorem:
     try:
-        return Theorem(notation.certificate(setting, distribution, evidence, bound), fill=True)
+        return checked(notation.certificate(setting, distribution, evidence, bound), fill=True)
     except Rejected as error:
         raise Undecided(f"the kernel did not accept the evidence found: {error}") from error
 

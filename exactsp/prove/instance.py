@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from exactsp import families, notation
+from exactsp.jsontext import checked
 from exactsp.kernel.base import InputError, Meter, TooLarge, fields
 from exactsp.kernel.claim import Claim, Setting
 from exactsp.kernel.distribution import Distribution
@@ -65,7 +66,7 @@ def prove(setting: Setting, p: Distribution, whole: int = WHOLE) -> Theorem:
     written = notation.write_distribution(setting.space, p)
 
     def judge(evidence: fields.Json) -> Theorem:
-        return Theorem(notation.certificate(setting, written, evidence), fill=True)
+        return checked(notation.certificate(setting, written, evidence), fill=True)
 
     return _first(_attempts(setting, p, whole), judge)
 

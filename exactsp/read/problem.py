@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from exactsp.families import family
+from exactsp.jsontext import no_repeats
 from exactsp.kernel.base import InputError, Meter, fields, quote, require
 from exactsp.kernel.claim import read_loss
 from exactsp.kernel.decoders import DECODERS
@@ -85,7 +86,7 @@ def _parse(text: str, named_json: bool) -> object:
         # Decimals stay text, so that they are read as written.
         if is_json:
             return json.loads(
-                text, parse_float=Bare, parse_constant=str, object_pairs_hook=fields.no_repeats
+                text, parse_float=Bare, parse_constant=str, object_pairs_hook=no_repeats
             )
         require(not re.search(r"(\.[^\s.=,]*){200}", text), "a key is nested too deeply")
         return tomllib.loads(text, parse_float=lambda number: Bare(number.replace("_", "")))

@@ -1,56 +1,16 @@
 """Strict readers for JSON. Whatever is not exactly as docs/certificates.md says is refused."""
 
-import json
 import re
 from collections.abc import Collection
 from fractions import Fraction
-from typing import Any, NoReturn
+from typing import Any
 
 from .errors import InputError, at_most, quote
-from .limits import MAX_BYTES, MAX_DENSE, MAX_DIGITS, MAX_NODES
+from .limits import MAX_DIGITS
 
 Json = dict[str, Any]
 
 _RATIONAL = re.compile(r"(-?[0-9]+)(?:/([1-9][0-9]*))?")
-_STRING_OR_NODE = re.compile(r'"(?:[^"\\]|\\.)*+"?|(?P<node>[\[{:])')
-
-
-def load(data: bytes | str) -> object:
-    at_most(len(data), MAX_BYTES, "bytes")
-    try:
-        if isinstance(data, bytes):
-            data = data.decode(json.detect_encoding(data), "surrogatepass")
-        require_small(data)
-        return json.loads(
-            data, object_pairs_hook=no_repeats, parse_float=_inexact, parse_constant=_inexact
-        )
-    except RecursionError:
-        raise InputError("not a certificate: nested too deeply") from None
-    except InputError:
-        raise
-    except ValueError as error:
-        raise InputError(f"not valid JSON: {error}") from None
-
-
-def require_small(source: str, allowance: int = 1) -> None:
-    """Count before parsing: two bytes of JSON can become a hundred in memory."""
-    spacing = sum(map(source.count, " \t\r\n"))
-    at_most(len(source) - spacing, allowance * MAX_DENSE, "bytes, spacing aside")
-    nodes = sum(1 for token in _STRING_OR_NODE.finditer(source) if token["node"])
-    at_most(nodes, allowance * MAX_NODES, "lists, objects and keys")
-
-
-def no_repeats(pairs: list[tuple[str, object]]) -> Json:
-    found: Json = {}
-    for key, value in pairs:
-        if key in found:
-            raise InputError(f"the key {quote(key)} is given twice")
-        found[key] = value
-    return found
-
-
-def _inexact(text: str) -> NoReturn:
-    raise InputError(f'{quote(text)} is not exact; write rationals as strings such as "3/10"')
 
 
 def table(value: object, what: str) -> Json:

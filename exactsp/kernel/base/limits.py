@@ -1,8 +1,5 @@
 """Limits, so that no certificate can keep the kernel busy. None depends on a clock."""
 
-MAX_BYTES = 32 * 2**20
-MAX_DENSE = 16 * 2**20  # bytes, spacing aside
-MAX_NODES = 3_000_000  # lists, objects and keys
 MAX_DIGITS = 4000
 MAX_SIZE = 2000
 MAX_NAME = 500
