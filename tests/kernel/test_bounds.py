@@ -2,9 +2,7 @@
 
 import random
 from fractions import Fraction
-from math import ceil, log
-
-import pytest
+from math import ceil
 
 import exactsp
 from exactsp import logsumexp
@@ -12,8 +10,7 @@ from exactsp.api.setting import make_setting
 from exactsp.kernel.base import Meter
 from exactsp.kernel.optima import Optima, chi_squared, radius
 from exactsp.kernel.risk import Block
-from exactsp.kernel.rules.least_loss import least_loss
-from exactsp.kernel.rules.smooth import lead
+from exactsp.kernel.rules.softmax import LeastLoss
 
 CLASSES = exactsp.space("multiclass", 3)
 
@@ -58,7 +55,7 @@ def nll(w, y):
     return logsumexp(map(w.score, w.structures)) - w.score(y)
 
 
-def blurred(rng, loss=nll):
+def blurred(rng, loss):
     """Cross-entropy on classes, where q* = p, seen from a ray that is somewhat off."""
     counts = [rng.randint(1, 50) for _ in range(3)]
     p = CLASSES.counts(dict(zip("123", counts, strict=True))).kernel
@@ -69,7 +66,7 @@ def blurred(rng, loss=nll):
     }
     evidence = {"u": u, "d": {}, "dual": [[*map(str, counts)]]}
     risk = setting.loss.risk(block, setting.target, Meter())
-    return normalised(counts), setting.loss, Optima(block, risk, evidence, Meter())
+    return normalised(counts), setting, Optima(block, risk, evidence, Meter())
 
 
 def test_the_bounds_hold_the_optimum_when_the_dual_is_not_it():
@@ -93,32 +90,6 @@ def test_the_bounds_hold_the_optimum_when_the_dual_is_not_it():
     assert tight > 20
 
 
-def test_the_lead_of_a_rival_is_bounded_from_below_by_its_formula():
-    rng, positive = random.Random(3), 0
-    for _ in range(300):
-        p, _, optima = blurred(rng)
-        times = rng.randint(1, 3)
-        if not optima.bounds(0, 0)[0]:
-            continue
-        bound = lead(optima, (1,), {(0,): times}, [(0, 0, 1, times)], Meter())
-        assert bound <= times * log(p[0] / p[1]) + 1e-12
-        ratio = optima.ray.u[0, 1] / optima.ray.u[0, 0]
-        drift = (p[1] + optima.radius) / (p[0] - optima.radius) / ratio
-        assert bound == times * (1 - ratio + 1 - drift)
-        positive += bound > 0
-    assert positive > 50
-
-
-def test_a_step_from_an_option_that_may_vanish_bounds_nothing():
-    optima = next(
-        x
-        for _, _, x in (blurred(random.Random(i)) for i in range(99))
-        if x.radius == 1 or not x.bounds(0, 0)[0]
-    )
-    with pytest.raises(exactsp.InputError, match="not bounded from 0"):
-        lead(optima, (1,), {(0,): 1}, [(0, 0, 1, 1)], Meter())
-
-
 def test_the_likelihoods_are_bounded_by_the_powers_of_their_softmaxes():
     @exactsp.loss(predicts="least-loss")
     def scaled(w, y):
@@ -126,8 +97,8 @@ def test_the_likelihoods_are_bounded_by_the_powers_of_their_softmaxes():
 
     rng, factors = random.Random(4), [[list(row)] for row in ("100", "010", "001")]
     for _ in range(50):
-        p, loss, optima = blurred(rng, scaled)
-        (ranking,) = least_loss(loss, optima, factors, Meter()).rankings
+        p, setting, optima = blurred(rng, scaled)
+        (ranking,) = LeastLoss().predict(setting, optima, {"factors": factors}, Meter()).rankings
         for j, q in enumerate(p):  # the cube of q^(2/3)
             assert (ranking.low[j,], ranking.high[j,]) == tuple(x**2 for x in optima.bounds(0, j))
             assert ranking.low[j,] <= q**2 <= ranking.high[j,]

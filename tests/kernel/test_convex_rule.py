@@ -32,7 +32,7 @@ def certificate(own, proof, verdict="consistent", p="4/5", **more):
     claim = {"kind": "instance", "space": "multiclass", "size": 2, "labels": ["a", "b"]}
     claim |= {"loss": own, "target": "zero-one", "decoder": "map", "verdict": verdict}
     claim["distribution"] = {"a": p, "b": str(1 - Fraction(p))}
-    return {"format": 2, "claim": claim | more, "evidence": proof}
+    return {"format": 3, "claim": claim | more, "evidence": proof}
 
 
 def even(own, proof, verdict="tie"):
@@ -47,8 +47,12 @@ QUARTER = "1/10", (0, 0, "-1/4"), (0, 1, "1/4")
 ROOT_3 = evidence(["577/1000", "1731/1000"], w={"u": "549/1000"}, bits=40)
 TO_ZERO = evidence([], "1/4", (0, 0, "423/1000"), (1, 0, "-731/1000"))["losers"]
 BACKWARDS = {"a": form(u=-1), "b": form(u=1)}
-MIRROR = {"unknowns": {"u": form(u=-1)}, "outputs": ["b", "a"]}
+MIRROR = {"u": form(u=-1)}
 SYMMETRIC = evidence(["27/10", "27/10"], "1", (0, 0, "4"), bits=40, symmetries=[MIRROR])
+# Its last term is not symmetric, but vanishes as v falls.
+LOPSIDED = margin("exp", 1, a=gold(0, 2))
+LOPSIDED["terms"].append(term("exp", form(u=1, v=1)))
+FAR = SYMMETRIC | {"slopes": [["27/10"], ["27/10"], ["0"]], "d": {"v": "-1"}, "far": True}
 BOX = loss([], gold(u="1"), gold(u="-1"), constraints=[term("<=", form(-1, u=1), form(-1, u=-1))])
 SUM_ZERO = loss(
     [term("square", form(1, u=-1)), term("square", form(1, v=-1))],
@@ -155,6 +159,7 @@ HONEST = {
         *("b", "1", 0.0),
     ),
     "symmetry": (even(margin("exp", 1), SYMMETRIC), "a b", "1/2", e),
+    "far": (even(LOPSIDED, FAR), "a b", "1/2", e),
 }
 
 
@@ -191,10 +196,12 @@ OPTION, REASON, MAP = LOSS + "terms.0.options.0.", "evidence.losers.b.", "eviden
 NO_TANGENT, NOT_SHOWN = "does not have its slopes", "do not show that 'b' loses"
 FORGERIES = [
     # The claim.
-    ("square", {"format": 1}, "unknown rule"),
-    ("square", {"claim.loss": "nll"}, "needs a loss of the form convex"),
+    ("square", {"claim.loss": "nll"}, "slopes must have 1 entries"),
+    ("square", {"claim.loss": "nll", "claim.decoder": "marginal"}, "takes the highest score"),
     ("square", {"claim.decoder": "marginal"}, "defines none"),
-    ("square", {LOSS + "predicts": "least-loss"}, "unknown key in the loss"),
+    ("square", {LOSS + "predicts": "least-loss"}, "least-loss has no scores"),
+    ("parts", {LOSS + "predicts": "least-loss"}, "takes the highest score"),
+    ("parts", {LOSS + "predicts": "well"}, "unknown predicts"),
     ("square", {LOSS + "terms.0.atom": "<="}, "unknown atom"),
     ("square", {LOSS + "terms.0.options": [form(), form()]}, "must have 1 entries"),
     ("max", {LOSS + "terms.0.options": []}, "needs an option"),
@@ -216,7 +223,6 @@ FORGERIES = [
     ("abstain", {"claim.loss": "hinge"}, "outputs of its own"),
     ("abstain", {"claim.cost.a.a": GONE}, "lacks the key 'a'"),
     ("abstain", {"claim.outputs": ["a", "a", "?"]}, "given twice"),
-    ("abstain", {"format": 1}, "unknown key in the claim"),
     ("escort", {"claim.outputs": None}, "must not be null"),
     # The floor.
     ("square", {SLOPES + ".1": GONE}, "slopes must have 2 entries"),
@@ -255,6 +261,7 @@ FORGERIES = [
     ("box", {W: "0"}, NO_TANGENT),
     ("box", {LOSS + "constraints.0.options.1.offset": "2"}, NO_TANGENT),
     ("escort", {"evidence.symmetries": []}, "unknown key in the evidence"),
+    ("escort", {"evidence.far": True}, "unknown key in the evidence"),
     # The losers.
     ("square", {"evidence.losers": {}}, "another optimum may predict 'b'"),
     ("escort", {"evidence.losers": {}}, "another optimum may predict 'b'"),
@@ -277,19 +284,27 @@ FORGERIES = [
     # Symmetries.
     ("symmetry", {"evidence.symmetries": []}, NOT_SHOWN),
     ("symmetry", {"evidence.losers": {}}, "another optimum may predict 'b'"),
-    ("symmetry", {MAP + "outputs": ["a", "a"]}, "must permute the outputs"),
-    ("symmetry", {MAP + "outputs": ["a"]}, "outputs must have 2 entries"),
-    ("symmetry", {MAP + "outputs": ["a", "b"]}, "must carry the scores"),
-    ("symmetry", {MAP + "unknowns": {}}, "must carry the scores"),
-    ("symmetry", {MAP + "unknowns.u.power": "2"}, "unknown key in an image"),
+    ("symmetry", {MAP + "u": form(u=1)}, NOT_SHOWN),
+    ("symmetry", {MAP + "u": GONE}, "must leave the risk"),
+    ("symmetry", {MAP + "u.power": "2"}, "unknown key in an image"),
+    ("symmetry", {LOSS + "scores.b.offset": "1"}, "must permute the scores"),
+    ("symmetry", {"evidence.symmetries": [MIRROR] * 60_001}, "too many symmetries"),
+    ("symmetry", {"evidence.far": 1}, "true or false"),
+    ("far", {"evidence.far": False}, "must leave the risk"),
+    ("far", {"evidence.d": {}}, "must leave the risk"),
+    ("far", {LOSS + "scores.b.offset": "1"}, "must permute the scores"),
     ("symmetry", {OPTION + "offset": "2"}, "must leave the risk"),
     ("symmetry", {LOSS + "terms.0.atom": "square"}, "must leave the risk"),
-    ("symmetry", {LOSS + "gold.a.terms.0.1": "2", SLOPES: [["1"], ["2"]]}, "must leave the risk"),
+    (
+        "symmetry",
+        {LOSS + "gold.a.terms.0.1": "2", SLOPES: [["1"], ["2"]], "evidence.losers": {}},
+        "must leave the risk",
+    ),
     ("symmetry", {LOSS + "gold.a.linear.u": "1", SLOPES: [["1"], ["2"]]}, "must leave the risk"),
     (
         "symmetry",
         {LOSS + "constraints": [term("<=", form(u=1))], SLOPES: [["1"], ["1"], ["0"]]},
-        "and the constraints unchanged",
+        "must leave the risk",
     ),
 ]
 
@@ -321,7 +336,7 @@ def test_a_symmetry_need_not_be_invertible():
     own = loss([term("exp", form(1, u=side, v=0)) for side in (-1, 1)])
     assert Theorem(even(own, SYMMETRIC | {"w": {"v": "7"}}))
     own["scores"]["b"] = form(u=-1, v=1)
-    assert "must carry the scores" in rejection(even(own, SYMMETRIC))
+    assert "must permute the scores" in rejection(even(own, SYMMETRIC | {"losers": {}}))
 
 
 def test_an_escort_at_the_edge_of_the_optima_is_not_beaten():
@@ -343,8 +358,34 @@ def test_an_enclosure_that_leaves_two_losers_fixes_no_prediction():
 @pytest.mark.parametrize("name", ["square", "max", "log-sum-exp", "abstain"])
 def test_no_other_rule_takes_a_convex_loss(name):
     setting = Theorem(HONEST[name][0]).claim.setting
-    others = [rule.name for rule in RULES.values() if rule.since == 1 or rule.name == "smooth"]
-    assert {x for x in others if RULES[x].applies(setting)} <= {"twins"}  # which reads no loss
+    others = {x.name for x in RULES.values() if x.kind == "instance" and x.applies(setting)}
+    assert others == {"convex"}
+
+
+def test_a_reason_costs_its_own_length_and_not_that_of_its_term():
+    def spent(size):
+        p = exactsp.space("multiclass", size).counts({str(y): y for y in range(1, size + 1)})
+        slopes = [str(Fraction(y, size * (size + 1) // 2)) for y in range(1, size + 1)]
+        tiny, last = Fraction(1, 10**9), size - 1
+        losers = {
+            str(j + 1): {
+                "rivals": {str(size): str(tiny)},
+                "steps": [[0, j, str(tiny)], [0, last, str(-tiny)]],
+            }
+            for j in range(last)
+        }
+        logs = {str(y): {f"1={y}": "1"} for y in range(1, size + 1)}
+        proof = {"rule": "convex", "slopes": [slopes], "w": {}, "d": {}, "logs": logs}
+        given = exactsp.check(p, "nll").certificate | {"evidence": proof | {"losers": losers}}
+        return Theorem(given).parsed.meter.spent
+
+    assert spent(200) < 2.2 * spent(100)
+
+
+def test_every_optimum_fails_only_if_each_bayes_output_is_beaten():
+    honest = forge("enclosed-backwards", {})
+    assert Theorem(honest).outcome.every_optimum_fails
+    assert not Theorem(forge("parts", {})).outcome.every_optimum_fails
 
 
 def test_empty_forms_are_not_free_of_charge(monkeypatch):

@@ -14,6 +14,7 @@ import exactsp
 from exactsp import logsumexp, softplus
 from exactsp.kernel.base import Meter, fields, limits
 from support import brute
+from support.convex_claims import form, term
 from support.forging import GONE, JUNK, places, put, rejection
 
 VERDICTS = ("consistent", "tie", "inconsistent")
@@ -70,15 +71,19 @@ def classes(loss, p, verdict, evidence, **more):
     """A certificate on the classes named by `p`."""
     claim = {"kind": "instance", "space": "multiclass", "size": len(p), "labels": list(p)}
     claim |= {"loss": loss, "target": "zero-one", "decoder": "map", "verdict": verdict}
-    return {"format": 1, "claim": claim | {"distribution": p} | more, "evidence": evidence}
+    return {"format": 3, "claim": claim | {"distribution": p} | more, "evidence": evidence}
+
+
+def linear_map(images):
+    return {"symmetries": [{name: {"scores": image} for name, image in images.items()}]}
 
 
 LOSS, GOLD = "claim.loss.", "claim.loss.gold.a."
-OPTION, LOSER = "claim.loss.terms.#0.#0.", "evidence.losers.b."
+OPTION = "claim.loss.terms.#0.options.#0."
 MANY = [str(i) for i in range(300)]
 EXPLICIT = {"claim.space": "explicit"}
 FORGERIES = [
-    ("exact", {"format": 3}, "unknown format"),
+    ("exact", {"format": 4}, "unknown format"),
     ("exact", {"format": 0}, "unknown format"),
     ("exact", {"format": True}, "unknown format"),
     ("exact", {"note": ""}, "unknown key in a certificate"),
@@ -152,7 +157,6 @@ FORGERIES = [
     ("cost", {"claim.cost.a.b": GONE}, "lacks the key 'b'"),
     ("cost", {"claim.cost.a.z": "1"}, "unknown key in the cost for 'a'"),
     ("cost", {"claim.cost.z": {}}, "unknown key in cost"),
-    ("cost", {"claim.cost.a.b": "-1"}, "needs format 2"),
     ("marginal", {"claim.loss": "one-vs-each"}, "defines none"),
     ("marginal", {"claim.decoder": "map"}, "a decoder that reads the marginals"),
     ("marginal", {"evidence.u": {}}, "unknown key in the evidence"),
@@ -178,49 +182,28 @@ FORGERIES = [
     ("enclosure", {"evidence.dual.#0.#0": "1"}, "stationarity fails"),
     ("enclosure", {"evidence.u": {}}, "does not tell the Bayes set"),
     ("symmetry", {"evidence.symmetries": []}, "does not tell the Bayes set"),
-    ("symmetry", {"evidence.symmetries": [{}]}, "permute the leaders"),
+    ("symmetry", {"evidence.symmetries": [{}]}, "risk unchanged"),
     ("own", {"evidence": {"rule": "exact", "u": {}, "d": {}}}, "softmaxes fix the prediction"),
-    ("own", {"claim.loss": "nll"}, "that the claim carries"),
-    ("own", {LOSS + "form": "max"}, "made of log-sum-exps"),
-    *((name, {"claim.loss": "hinge"}, "made of log-sum-exps") for name in ("exact", "enclosure")),
+    ("exact", {"claim.loss": "hinge"}, "softmaxes fix the prediction"),
+    ("enclosure", {"claim.loss": "hinge"}, "one softmax for each structure"),
     ("enclosure", {"claim.decoder": "marginal"}, "takes the highest score"),
-    ("own-symmetry", {"format": 1}, "unknown rule"),
-    ("own-symmetry", {"evidence.rule": "own-loss"}, "unknown key in the evidence"),
-    ("own-symmetry", {"claim.loss": "nll", "claim.decoder": "greedy"}, "or the least loss"),
     ("own-symmetry", {"evidence.symmetries": []}, "do not show"),
-    ("own-symmetry", {"evidence.symmetries": [{}] * 60_001}, "too many symmetries"),
-    ("own-symmetry", {"evidence.losers.0 1 2": GONE}, "another optimum may predict '0 1 2'"),
-    ("own-symmetry", {"evidence.losers.0 1 1": GONE}, "does not tell the Bayes set"),
-    ("factors", {"format": 2, "evidence.rule": "smooth", "evidence.symmetries": []}, "unknown key"),
-    ("own", {LOSS + "form": "min"}, "unknown form"),
-    ("own", {LOSS + "predicts": "well"}, "unknown predicts"),
+    ("own", {LOSS + "form": "log-sum-exp"}, "unknown form"),
     ("own", {LOSS + "name": 1}, "must be a string"),
-    ("own", {LOSS + "gold.c": GONE}, "for every structure"),
-    ("own", {LOSS + "terms.#0": []}, "needs an option"),
-    ("own", {OPTION + "offset": "1"}, "unknown key in an option"),
-    ("own", {OPTION + "scores.1=a": "1001"}, "times a score"),
-    ("own", {OPTION + "scores.1=a": "1/2"}, "must be an integer"),
     ("own", {GOLD + "terms": [[0, "1/2"], [0, "1"]]}, "listed twice"),
-    ("own", {GOLD + "terms": [[-1, "1"]]}, "number of a term"),
-    ("own", {GOLD + "terms": [[0, "-1"]]}, "must be positive"),
-    ("own", {GOLD + "linear.1=c": "1"}, "stationarity fails"),
-    ("own", {"evidence.u": {"1=b": "2"}}, "stationarity fails"),
-    ("own", {"evidence.factors": []}, "unknown key in the evidence"),
-    ("own", {"evidence.losers.b": GONE}, "another optimum may predict 'b'"),
-    ("own", {LOSER + "steps": []}, "miss rivals"),
-    ("own", {LOSER + "rivals": {"a": "0"}}, "multiplier must be positive"),
-    ("own", {LOSER + "steps": [[0, 1, 0, "-1"]]}, "multiplier must be positive"),
-    ("own", {LOSER + "steps": [[1, 0, 1, "1"]]}, "term of a step"),
-    ("own", {LOSER + "steps": [[0, 0, -2, "1"]]}, "option of a step"),
-    ("own", {"evidence.losers.b": {"rivals": {}, "steps": []}}, "do not show"),
-    ("own", {"evidence.losers.b": {"rivals": {"b": "1"}, "steps": []}}, "do not show"),
-    ("own", {"evidence.losers.a": {"rivals": {"b": "1"}, "steps": [[0, 1, 0, "1"]]}}, "not show"),
-    ("own", {"evidence.losers.a": {"rivals": {"c": "1"}, "steps": [[0, 2, 0, "1"]]}}, "a kept"),
+    ("own", {GOLD + "linear.1=c": "1"}, "not stationary"),
     ("own-tie", {"evidence.losers": {}}, "another optimum may predict"),
-    ("own-enclosure", {"evidence.u": {}}, "do not show"),
-    ("own-enclosure", {"evidence.losers": {}}, "does not tell the Bayes set"),
-    ("factors", {LOSS + "form": "max"}, "only a log-sum-exp loss"),
-    ("factors", {GOLD + "constant": "9"}, "no constant"),
+    ("own-enclosure", {"evidence.w": {}}, "do not show"),
+    ("factors", {"evidence.symmetries": []}, "unknown key"),
+    ("factors", {LOSS + "predicts": GONE}, "takes the least loss"),
+    ("factors", {LOSS + "terms.#0.atom": "max"}, "log-sum-exps alone"),
+    ("factors", {LOSS + "constraints": [term("<=", form())]}, "log-sum-exps alone"),
+    ("factors", {OPTION + "offset": "1"}, "integer options"),
+    ("factors", {OPTION + "factor": "2"}, "integer options"),
+    ("factors", {OPTION + "scores.1=a": "1/2"}, "integer options"),
+    ("factors", {OPTION + "scores.1=a": "1001"}, "times a score"),
+    ("factors", {"evidence.u": {"1=b": "2"}}, "stationarity fails"),
+    ("factors", {GOLD + "constant": "9"}, "the factors of 'a'"),
     ("factors", {"evidence.factors.#2": GONE}, "must have 3 entries"),
     ("factors", {"evidence.factors.#2": [["1", "0", "0"]]}, "the factors of 'c'"),
 ]
@@ -235,19 +218,19 @@ def test_each_check_rejects_its_forgery(name, edits, message):
 @pytest.mark.parametrize(
     ("images", "message"),
     [
-        ({"1=a": {"1=a": "1", "1=b": "1/2", "1=c": "1/2"}}, "keep to integers"),
+        ({"1=a": {"1=a": "1", "1=b": "1/2", "1=c": "1/2"}}, "risk unchanged"),
         ({f"1={y}": {f"1={z}": "1"} for y, z in ("ab", "ba", "cc")}, "risk unchanged"),
     ],
 )
 def test_a_map_that_is_no_symmetry_ties_nothing(images, message):
     p = {"a": "1/2", "b": "1/4", "c": "1/4"}
     evidence = {"rule": "enclosure", "u": {}, "d": {}, "dual": [["2", "1", "1"]]}
-    assert message in rejection(classes("nll", p, "tie", evidence | {"symmetries": [images]}))
+    assert message in rejection(classes("nll", p, "tie", evidence | linear_map(images)))
 
 
 def square(loss, p, dual, images):
     """A claimed tie on two bits. The dual is p's own, so it is stationary."""
-    evidence = {"rule": "enclosure", "u": {}, "d": {}, "dual": dual, "symmetries": [images]}
+    evidence = {"rule": "enclosure", "u": {}, "d": {}, "dual": dual} | linear_map(images)
     p = dict(zip(("0 0", "0 1", "1 0", "1 1"), p, strict=True))
     return classes(loss, p, "tie", evidence, space="multilabel", size=2, labels=[])
 
@@ -255,7 +238,7 @@ def square(loss, p, dual, images):
 def test_a_symmetry_must_be_one_to_one():
     copy_first_bit = {f"1={v}": {f"1={v}": "1", f"2={v}": "1"} for v in "01"}
     forged = square("nll", ["1/3", "1/6", "1/6", "1/3"], [["2", "1", "1", "2"]], copy_first_bit)
-    assert "permute the leaders" in rejection(forged)
+    assert "risk unchanged" in rejection(forged)
 
 
 def test_fixing_the_marginals_is_not_enough_for_one_vs_each():
@@ -266,40 +249,32 @@ def test_fixing_the_marginals_is_not_enough_for_one_vs_each():
     assert "risk unchanged" in rejection(forged)
 
 
+def test_the_terms_that_no_gold_of_the_risk_uses_must_be_softmaxes_too():
+    forged = forge("factors", {"claim.loss.gold.c.terms": [[1, "1"]]})
+    options = forged["claim"]["loss"]["terms"][0]["options"]
+    forged["claim"]["loss"]["terms"].append({"atom": "max", "options": options})
+    assert "log-sum-exps alone" in rejection(forged)
+
+
 @pytest.mark.parametrize("verdict", ["consistent", "tie"])
 @pytest.mark.parametrize("d", [{"1=a": "2", "1=b": "1"}, {"1=a": "1", "1=b": "1"}])
 def test_one_good_optimum_does_not_clear_a_loss_that_has_a_bad_one(verdict, d):
-    losers = {"c": {"rivals": {"a": "1"}, "steps": [[0, 0, 1, "1"]]}}
-    evidence = {"rule": "own-loss", "u": {}, "d": d, "losers": losers}
-    forged = forge("two-optima", {"claim.verdict": verdict, "evidence": evidence})
-    assert "another optimum may predict 'b'" in rejection(forged)
+    edits = {"claim.verdict": verdict, "evidence.losers": {}, "evidence.w": {}, "evidence.d": d}
+    assert "another optimum may predict 'b'" in rejection(forge("two-optima", edits))
 
 
-def test_a_tie_must_cover_the_structures_that_the_risk_leaves_free():
-    def ties_b_to_a(w, y):
-        if y[1] == "c":
-            return logsumexp(w[1, "a"], w[1, "c"]) - w[1, "c"]
-        return logsumexp(w[1, "a"], w[1, "b"]) - (w[1, "a"] + w[1, "b"]) / 2
-
-    theorem = exactsp.check({"a": 1, "b": 0, "c": 0}, ties_b_to_a, space="multiclass")
-    forged = theorem.expect("inconsistent").certificate
-    losers = {"b": {"rivals": {"a": "1"}, "steps": [[0, 0, 1, "1"]]}}
-    forged["evidence"] |= {"u": {}, "d": {"1=c": "-1"}, "losers": losers}
-    forged["claim"]["verdict"] = "tie"
-    assert "another optimum may predict 'c'" in rejection(forged)
+SWAP = {"1=a": form(**{"1=b": 1}), "1=b": form(**{"1=a": 1})}
 
 
-SWAP = {"1=a": {"1=b": "1"}, "1=b": {"1=a": "1"}}
-
-
-def two_classes(loss, verdict, evidence):
-    """The loss on the counts (3, 2), with evidence for the rule smooth."""
+def enclosed(loss, verdict, **more):
+    """The loss on the counts (3, 2), with its own slopes around the origin."""
     forged = exactsp.check({"a": "3/5", "b": "2/5"}, loss, space="multiclass").certificate
     forged["claim"]["verdict"] = verdict
-    return forged | {"format": 2, "evidence": {"rule": "smooth", "d": {}, **evidence}}
+    evidence = {"rule": "convex", "slopes": forged["evidence"]["slopes"], "bits": 40}
+    return forged | {"evidence": evidence | {"w": {}, "d": {}, "losers": {}} | more}
 
 
-@pytest.mark.parametrize("steps", [[], [[0, 0, 1, "1"]], [[0, 1, 0, "1"]]])
+@pytest.mark.parametrize("steps", [[], [[0, 0, "1/9"], [0, 1, "-1/9"]]])
 def test_a_symmetry_alone_proves_no_tie(steps):
     """One optimum is symmetric. Another puts b first, for the risk fixes only the sum."""
 
@@ -307,11 +282,12 @@ def test_a_symmetry_alone_proves_no_tie(steps):
         return softplus(w[1, "a"] + w[1, "b"]) - (w[1, "a"] + w[1, "b"]) / 3
 
     assert exactsp.check({"a": 0.6, "b": 0.4}, of_the_sum, space="multiclass").predicted == ["b"]
-    evidence = {"u": {"1=a": "7/10", "1=b": "7/10"}, "dual": [["2", "1"]], "symmetries": [SWAP]}
-    alone = two_classes(of_the_sum, "tie", evidence | {"losers": {}})
+    alone = enclosed(of_the_sum, "tie", symmetries=[SWAP])
     assert "another optimum may predict 'b'" in rejection(alone)
-    losers = {"b": {"rivals": {"a": "1"}, "steps": steps}}
-    assert "miss rivals" in rejection(two_classes(of_the_sum, "tie", evidence | {"losers": losers}))
+    losers = {"b": {"rivals": {"a": "1/9"}, "steps": steps}}
+    assert "miss its rivals" in rejection(
+        enclosed(of_the_sum, "tie", symmetries=[SWAP], losers=losers)
+    )
 
 
 @pytest.mark.parametrize(
@@ -327,12 +303,7 @@ def test_a_lopsided_loss_has_no_symmetry(lopsided):
     def loss(w, y):
         return lopsided(w[1, "a"], w[1, "b"])
 
-    evidence = exactsp.check({"a": 0.6, "b": 0.4}, loss, space="multiclass").certificate["evidence"]
-    evidence |= {"rule": "smooth", "losers": {}}
-    assert exactsp.verify(two_classes(loss, "inconsistent", evidence)).predicted == ["b"]
-    assert "risk unchanged" in rejection(
-        two_classes(loss, "tie", evidence | {"symmetries": [SWAP]})
-    )
+    assert "risk unchanged" in rejection(enclosed(loss, "tie", symmetries=[SWAP]))
 
 
 def test_a_term_outside_the_risk_fixes_no_likelihood():
@@ -529,7 +500,7 @@ def test_30_megabytes_of_empty_lists_take_little_more_memory_than_their_text(tmp
 
 def test_a_huge_power_is_refused_before_it_is_computed():
     edits = {OPTION + "scores.1=a": "1000", "evidence.u.1=a": "9" * 4000}
-    assert "past the limit" in rejection(forge("own", edits))
+    assert "past the limit" in rejection(forge("factors", edits))
     edits = {"claim.loss.gold.c.terms": [[0, "9" * 99]]}
     edits |= {
         "claim.loss.gold.c.linear": {"1=a": "9" * 99},
@@ -546,21 +517,9 @@ def test_many_long_comparisons_are_refused_before_they_are_made(monkeypatch):
         meter.comparisons([long, *range(5000)])
 
 
-def test_each_symmetry_pays_for_the_whole_risk(monkeypatch):
-    monkeypatch.setattr(limits, "MAX_WORK", 100_000)
-    loss = {"name": "flat", "form": "log-sum-exp", "predicts": "highest-score"}
-    loss["terms"] = [[{"scores": {}}] * 1000]
-    loss["gold"] = {"a": {"terms": [[0, "1"]], "linear": {}, "constant": "0"}}
-    evidence = {"rule": "smooth", "u": {}, "d": {}, "losers": {}}
-    for maps, accepted in ((10, True), (200, False)):
-        evidence["symmetries"] = [{"1=a": {"1=a": "1"}}] * maps
-        forged = classes(loss, {"a": "1"}, "consistent", evidence) | {"format": 2}
-        assert exactsp.verify(forged) if accepted else "past the limit" in rejection(forged)
-
-
 def test_a_loser_pays_only_for_the_parts_that_it_compares():
     meter = Meter()
-    assert meter.monomials({"a": 2, "b": 10**3999}, [[("a", -3)]]) == [Fraction(1, 8)]
+    assert meter.monomials({"a": 2, "b": 10**3999}, [{"a": -3}]) == [Fraction(1, 8)]
     assert meter.spent < 10
 
 

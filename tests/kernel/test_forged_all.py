@@ -7,6 +7,8 @@ import pytest
 
 import exactsp
 from support import brute
+from support.convex_claims import form, gold, term
+from support.forging import GONE, put, rejection
 
 PLAIN = ("single-structure", "hamming-marginal", "free-slots", "disjoint-parts")
 
@@ -14,7 +16,7 @@ PLAIN = ("single-structure", "hamming-marginal", "free-slots", "disjoint-parts")
 def forge(space, size, rule, evidence=None, **more):
     claim = {"kind": "all", "space": space, "size": size, "loss": "nll", "target": "zero-one"}
     claim |= {"decoder": "map", "verdict": "consistent", "distribution": "all"}
-    return {"format": 1, "claim": claim | more, "evidence": {"rule": rule, **(evidence or {})}}
+    return {"format": 3, "claim": claim | more, "evidence": {"rule": rule, **(evidence or {})}}
 
 
 def twins(*pair, rule="twins", evidence=None, **more):
@@ -145,7 +147,7 @@ def test_no_rule_takes_a_loss_of_ones_own(rule):
 
 
 def alone(form, terms, linear, predicts="highest-score"):
-    """A loss on the one structure `a a a`. A vector lists its coefficients, slot by slot."""
+    """A loss on the one structure `a a a`, in format 1. A vector lists its coefficients by slot."""
 
     def named(vector):
         return {f"{slot}=a": str(x) for slot, x in enumerate(vector, 1)}
@@ -154,7 +156,35 @@ def alone(form, terms, linear, predicts="highest-score"):
     loss = {"name": "own", "form": form, "predicts": predicts}
     loss["terms"] = [[{"scores": named(a)} for a in options] for _, options in terms]
     loss["gold"] = {"a a a": {"terms": weights, "linear": named(linear), "constant": "0"}}
-    return forge("explicit", 3, "single-structure", structures=["a a a"], loss=loss)
+    return forge("explicit", 3, "single-structure", structures=["a a a"], loss=loss) | {"format": 1}
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "message"),
+    [
+        (["evidence", "slopes"], GONE, "slopes must be a list"),
+        (["evidence", "slopes"], [["1", "0"]], "not stationary"),
+        (["claim", "loss"], "nll", "known to be bounded below"),
+        (["claim", "loss", "constraints"], [term("<=", form(1))], "without constraints"),
+    ],
+)
+def test_one_structure_needs_slopes_and_a_domain(path, value, message):
+    own = {"name": "own", "form": "convex", "terms": [term("max", form(), form(u=2))]}
+    own["gold"] = {"a": gold(0, u="1")}
+    slopes = {"slopes": [["1/2", "1/2"]]}
+    certificate = forge("explicit", 1, "single-structure", slopes, structures=["a"], loss=own)
+    assert accepted(certificate)
+    put(certificate, path, value)
+    assert message in rejection(certificate)
+
+
+def test_one_structure_proves_nothing_of_other_outputs():
+    own = {"name": "own", "form": "convex", "terms": [], "gold": {"a": gold()}}
+    own["scores"] = {"a": form(), "?": form(1)}
+    target = {"target": "cost", "outputs": ["a", "?"], "cost": {"a": {"a": "0", "?": "1"}}}
+    forged = forge("explicit", 1, "single-structure", {"slopes": []}, structures=["a"], loss=own)
+    forged["claim"] |= target
+    assert "the structure as the output" in rejection(forged)
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ from exactsp.kernel.distribution import read_distribution
 from exactsp.kernel.losses import LOSSES
 from exactsp.kernel.losses.convex import RELATIONS
 from exactsp.kernel.rules.descent.bounds import curvature, losses
-from exactsp.kernel.rules.descent.cases import leaves
+from exactsp.kernel.rules.descent.cases import Cases
 from exactsp.kernel.rules.descent.lemmas import read_lemma
 from exactsp.kernel.rules.descent.problem import Problem
 from exactsp.kernel.verify import Theorem
@@ -70,7 +70,7 @@ def certificate(own, floors, *cases, mirror=True, **more):
     rows = [[row.split() for row in floor.split(",") if row] for floor in floors]
     evidence = {"rule": "descent", "point": {}, "floors": rows, "cases": list(cases)}
     evidence["symmetries"] = [MIRROR] if mirror else []
-    return {"format": 2, "claim": claim | {"distribution": "all"} | more, "evidence": evidence}
+    return {"format": 3, "claim": claim | {"distribution": "all"} | more, "evidence": evidence}
 
 
 def mirrored(own, floor, proof, **more):
@@ -87,7 +87,7 @@ def bounded(proved, constant, power, sharp=None):
 def at(claim, p):
     """The theorem on one distribution, by the rules for instances."""
     one = {key: x for key, x in claim.items() if key != "bound"}
-    read = read_claim(one | {"kind": "instance", "distribution": p}, Meter(), 2)
+    read = read_claim(one | {"kind": "instance", "distribution": p}, Meter())
     return instance.prove(read.setting, *read.distributions)
 
 
@@ -572,7 +572,7 @@ AS_BOUND = {"claim.kind": "bound", "evidence.rule": "quadratic-bound"}
 AS_BOUND |= {"claim.bound": {"constant": "1/1000", "power": 2, "sharp": False}}
 LEAST = {
     "name": "own",
-    "form": "log-sum-exp",
+    "form": "convex",
     "predicts": "least-loss",
     "terms": [],
     "gold": {"a": gold(), "b": gold()},
@@ -602,9 +602,6 @@ REFUSED = [
     ),
     ("boxed", {"evidence.point": {"u": "3"}}, "breaks a constraint"),
     # Where the rules apply.
-    ("square", {"format": 1}, "unknown rule 'descent'"),
-    ("square-bound", {"format": 1}, "unknown key in the claim: 'bound'"),
-    ("majority", {"format": 1}, "unknown key in the claim: 'given'"),
     ("square", {"loss": "nll", "claim.decoder": "marginal"}, "takes the highest score"),
     ("square", {"loss": LEAST}, "takes the highest score"),
     ("majority", {"loss": "nll"}, "ranks by marginals"),
@@ -690,7 +687,7 @@ REFUSED = [
     ),
     # Symmetries.
     ("square", BOTH, "no case covers predicting 'a' when 'b' is better"),
-    ("square", {"mirror.unknowns": {}}, "must carry the scores"),
+    ("square", {"mirror.unknowns": {}}, "must leave the risk"),
     ("square", {"mirror.structures": ["a", "b"]}, "the risk and the constraints unchanged"),
     ("square", {"mirror.structures": ["a", "a"]}, "must permute the structures"),
     ("square", {"mirror.outputs": ["a", "a"]}, "must permute the outputs"),
@@ -702,8 +699,8 @@ REFUSED = [
     ),
     # Witnesses, and conditions that nothing meets.
     ("perceptron", {"evidence.witness": EVEN}, "rule convex"),
-    ("perceptron", {"evidence.tie": GONE}, "lacks the key 'tie'"),
-    ("perceptron", {"evidence.witness": GONE}, "unknown key in the evidence: 'tie'"),
+    ("perceptron", {"evidence.tie": GONE}, "the evidence must be an object"),
+    ("perceptron", {"evidence.witness": GONE}, "'ahead' is not a fact"),
     ("perceptron", {"evidence.tie": SQUARES["evidence"]}, "unknown rule 'descent'"),
     (
         "perceptron",
@@ -763,8 +760,8 @@ REFUSED = [
         },
         "breaks a constraint",
     ),
-    ("hinge-bound", {"bound.sharp": True}, "lacks the key 'sharp'"),
-    ("sharp", {"bound.sharp": False}, "unknown key in the evidence: 'sharp'"),
+    ("hinge-bound", {"bound.sharp": True}, "just a sharp bound"),
+    ("sharp", {"bound.sharp": False}, "just a sharp bound"),
     ("sharp", {"bound.constant": "999/1000"}, "allows a larger constant"),
     ("sharp", {"bound.constant": "1/2", "sharp.w": {"u": "1"}}, "does not predict the output"),
     (
@@ -880,7 +877,7 @@ def test_an_atom_that_declares_nothing_gives_no_facts(name, edits, message, monk
 
 
 def problem_of(claim):
-    return Problem(read_claim(claim, Meter(), 2).setting, Meter())
+    return Problem(read_claim(claim, Meter()).setting, Meter())
 
 
 def holds(fact, point):
@@ -938,7 +935,7 @@ def test_facts_and_lemmas_are_true_of_the_real_slopes(atom, sizes, concludes):
         for k, j in places:
             point[f"t{k}.{j}"], point[f"g{k}.{j}"] = chosen[k][0][j], chosen[k][2][j]
         assert all(holds(fact, point) for fact in problem.always.values()), point
-        for premises, conclusion in lemmas:
+        for premises, conclusion, *_ in lemmas:
             if all(holds(premise, point) for premise in premises):
                 assert holds(conclusion, point), (point, conclusion)
                 used += 1
@@ -967,7 +964,7 @@ def test_facts_and_lemmas_are_true_of_the_real_slopes(atom, sizes, concludes):
 )
 def test_just_these_facts_are_strict_or_equations(name, edits, strict, equations):
     proof = forge(name, edits)
-    found = list(leaves(problem_of(proof["claim"]), proof["evidence"], name in TIES))
+    found = Cases(problem_of(proof["claim"]), proof["evidence"]).leaves
     facts = [pair for x, _ in found for pair in (*x.about_p.items(), *x.about_w.items())]
     assert {key for key, fact in facts if fact.relation == ">"} == {"1", "regret", *strict}
     assert {key for key, fact in facts if fact.relation == "=="} == equations
@@ -1084,7 +1081,7 @@ def test_a_split_may_not_speak_of_a_top_that_is_no_unknown(name, top):
 def test_the_cases_are_checked_before_any_leaf_is_asked_for(edits, message):
     forged = forge("square", edits)
     with pytest.raises(exactsp.InputError, match=message):
-        leaves(problem_of(forged["claim"]), forged["evidence"], tie=False)
+        Cases(problem_of(forged["claim"]), forged["evidence"])
 
 
 def test_margins_of_log_sum_exp_need_no_strict_comparison():

@@ -21,7 +21,7 @@ def forge(space, counts, evidence, **more):
     claim = {"kind": "instance", "space": space, "size": len(next(iter(counts)).split())}
     claim |= {"loss": "separable", "target": "zero-one", "decoder": "map", "verdict": "consistent"}
     claim |= {"distribution": {y: f"{x}/{total}" for y, x in counts.items()}}
-    return {"format": 1, "claim": claim | more, "evidence": evidence}
+    return {"format": 3, "claim": claim | more, "evidence": evidence}
 
 
 def best(*structures, complete=True, **more):

@@ -187,7 +187,6 @@ def test_a_piece_keeps_apart_the_choices_that_begin_differently():
     [
         (lambda c: c["claim"].update(verdict="consistent"), "proves tie, not consistent"),
         (lambda c: c["evidence"].update(bayes={}), "'bayes'"),
-        (lambda c: c.update(format=1), "needs format 2"),
         (
             lambda c: c["claim"].update(space="multilabel", distribution={"1 0 0": "1"}),
             "or the F1 of tags",
@@ -304,7 +303,7 @@ def test_a_token_wise_loss_is_what_the_whole_table_gives(key, target, smoothing,
         p, loss = space.counts(counts), token_loss(smoothing)
         short, whole = long_way(p, loss, target), exactsp.check(p, loss, target=target)
         assert short.certificate["claim"]["loss"]["form"] == "token-wise"
-        assert whole.certificate["claim"]["loss"]["form"] == "log-sum-exp"
+        assert whole.certificate["claim"]["loss"]["form"] == "convex"
         assert (short.verdict, short.regret) == (whole.verdict, whole.regret)
         assert set(short.predicted) <= set(whole.predicted)
 
@@ -453,7 +452,6 @@ def with_target(x):
         (with_target("100"), "another structure has a higher score"),
         (lambda c: c["claim"].update(decoder="marginal"), "defines none"),
         (lambda c: c["claim"].update(kind="all", distribution="all"), "one distribution only"),
-        (lambda c: c.update(format=1) or c["claim"].update(target="zero-one"), "needs format 2"),
         (lambda c: c["evidence"].update(rule="exact"), "rule exact: it needs"),
     ],
 )

@@ -1,6 +1,5 @@
 """A loss, target, decoder or space that declares nothing gets a right answer or a refusal."""
 
-import json
 import random
 from fractions import Fraction
 from itertools import product
@@ -10,10 +9,10 @@ import pytest
 
 import exactsp
 from exactsp.api.setting import make_setting
-from exactsp.kernel.atoms import LOG_SUM_EXP, MAXIMUM
+from exactsp.kernel.atoms import LOG_SUM_EXP, MAXIMUM, SQUARE
 from exactsp.kernel.decoders import DECODERS, Decoder
-from exactsp.kernel.losses import LOSSES, Loss
-from exactsp.kernel.risk import Risk, Term
+from exactsp.kernel.losses import LOSSES, BuiltIn, Loss
+from exactsp.kernel.losses.formula import Formula, Option, Shape
 from exactsp.kernel.rules import RULES
 from exactsp.kernel.rules.descent.rule import ByCases
 from exactsp.kernel.spaces import SPACES, Space
@@ -22,7 +21,7 @@ from exactsp.prove import instance
 from support import brute
 
 VERDICTS = ("consistent", "tie", "inconsistent", "not-consistent")
-SAMPLES = Path(__file__).parents[1].glob("samples/format-*/*.cert.json")
+SAMPLES = Path(__file__).parents[1].glob("samples/format-3/*.cert.json")
 
 
 class F1(Target):
@@ -37,14 +36,10 @@ class Nameless(Loss):
     name = "no-risk"
 
 
-class Backwards(Loss):
-    """The NLL of the negated scores. It gives its risk, and declares nothing about it."""
+class Backwards(BuiltIn):
+    """The NLL of the negated scores. It gives its formula, and declares nothing about it."""
 
-    name, atom = "new-loss", LOG_SUM_EXP
-
-    def risk(self, block, target, meter):
-        options = [tuple((part, -1) for part, _ in a) for a in block.vectors.values()]
-        return Risk([Term(Fraction(1), options)], {part: -x for part, x in block.marginals.items()})
+    name, formula = "new-loss", Formula(Shape.POOLED, LOG_SUM_EXP, [Option(rival=-1)], gold=1)
 
 
 class Rising(Space):
@@ -102,7 +97,7 @@ def accepted(certificate, new):
     for verdict in VERDICTS:
         claim = certificate["claim"] | new | {"verdict": verdict}
         try:
-            yield exactsp.verify(certificate | {"format": 2, "claim": claim})
+            yield exactsp.verify(certificate | {"claim": claim})
         except exactsp.Rejected:
             continue
 
@@ -116,19 +111,14 @@ def test_only_the_general_rules_admit_a_newcomer(new):
             continue
         setting = make_setting(space, *keys.values())
         admitted |= {x.name for x in RULES.values() if x.kind != "twins" and x.applies(setting)}
-    by_enumeration = {"exact", "enclosure", "smooth", "marginals", "piecewise"}
+    by_enumeration = {"exact", "enclosure", "marginals"}
+    general = {"single-structure", "convex", "descent", "linear-bound", "quadratic-bound"}
     assert (
         admitted
         == {
             Nameless.name: {"single-structure"},
-            Backwards.name: {"single-structure", "smooth"},
-            F1.name: {
-                "single-structure",
-                *by_enumeration,
-                "descent",
-                "linear-bound",
-                "quadratic-bound",
-            },
+            Backwards.name: general,
+            F1.name: general | by_enumeration,
             "new-decoder": set(),
         }[next(iter(new.values()))]
     )
@@ -152,7 +142,7 @@ def test_the_evidence_of_every_rule_proves_nothing_false_of_a_newcomer(new):
 
 @pytest.mark.parametrize("path", sorted(SAMPLES), ids=lambda path: path.name)
 def test_no_saved_proof_carries_over_to_a_newcomer(path):
-    certificate = json.loads(path.read_bytes())
+    certificate = exactsp.verify(path).certificate
     rule = RULES[certificate["evidence"]["rule"]]
     general = rule.name == "single-structure"
     assert not list(accepted(certificate, {"decoder": "new-decoder"}))
@@ -165,7 +155,6 @@ def test_a_new_target_gets_its_own_bayes_set():
     p = exactsp.space("multilabel", 2).counts({"0 1": 2, "1 0": 3})
     theorem = exactsp.check(p, target=F1.name)
     theorem.expect("inconsistent", bayes=["1 1"], predicted=["1 0"], regret="1/15")
-    assert theorem.certificate["format"] == 2
 
 
 @pytest.mark.parametrize("new", NEW[1:3], ids=str)
@@ -205,27 +194,12 @@ def test_a_new_loss_is_shown_by_its_formula(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("atom", "weight", "offsets", "message"),
-    [
-        (LOG_SUM_EXP, 1, [0, 5], "takes no offsets"),
-        (LOG_SUM_EXP, 0, [], "positive weight"),
-        (MAXIMUM, 0, [0, 1], "positive weight"),
-        (MAXIMUM, 1, [], "an offset for each option"),
-    ],
+    "formula", [Formula(Shape.POOLED, MAXIMUM), Formula(Shape.POOLED, SQUARE, [Option(rival=1)])]
 )
-def test_a_risk_that_is_not_in_normal_form_is_refused(atom, weight, offsets, message, monkeypatch):
-    def risk(self, block, target, meter):
-        return Risk(
-            [Term(Fraction(weight), list(block.vectors.values()), offsets)], block.marginals
-        )
-
-    monkeypatch.setitem(
-        LOSSES, "odd", type("Odd", (Loss,), {"name": "odd", "atom": atom, "risk": risk})()
-    )
-    p = exactsp.space("multiclass", 2).counts({"1": 2, "2": 3})
-    honest = exactsp.check(p, "hinge" if atom is MAXIMUM else "nll").certificate
+def test_a_formula_whose_options_do_not_suit_its_atom_is_refused(formula, monkeypatch):
+    odd = type("Odd", (BuiltIn,), {"name": "odd", "formula": formula})
+    monkeypatch.setitem(LOSSES, "odd", odd())
+    honest = exactsp.check({"1": 0.4, "2": 0.6}, "hinge", space="multiclass").certificate
     honest["claim"]["loss"] = "odd"
-    if atom is LOG_SUM_EXP:
-        honest["evidence"] |= {"rule": "smooth", "losers": {}}
-    with pytest.raises(exactsp.Rejected, match=message):
-        exactsp.verify(honest | {"format": 2})
+    with pytest.raises(exactsp.Rejected, match="a term needs an option"):
+        exactsp.verify(honest)

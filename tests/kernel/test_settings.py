@@ -15,6 +15,7 @@ from exactsp.kernel.base import Meter
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.decoders import DECODERS
 from exactsp.kernel.distribution import Distribution
+from exactsp.kernel.forms import ONE, unknowns
 from exactsp.kernel.losses import LOSSES, Loss
 from exactsp.kernel.risk import Block
 from exactsp.kernel.spaces import Space, read_space
@@ -61,15 +62,17 @@ def terms_of(loss, target, p):
     """The risk for SciPy. Its linear part and constant are one more term, of one option."""
     space = target.space
     risk = loss.risk(Block.whole(space, p), target, Meter())
-    terms = [(1, [(-dense(space, risk.linear.items()), risk.constant)])]
-    for weight, options, offsets in risk.terms:
-        pairs = zip(options, offsets or [0] * len(options), strict=True)
-        terms.append((weight, [(dense(space, a), c) for a, c in pairs]))
-    return terms
+
+    def affine(form):
+        entries = ((space.part(name), form[name]) for name in unknowns(form))
+        return dense(space, entries), form.get(ONE, 0)
+
+    terms = [(weight, list(map(affine, options))) for weight, _, options in risk.terms]
+    return [(1, [affine(risk.rest)]), *terms]
 
 
 def value(loss, target, p, w):
-    pool = logsumexp if loss.atom is LOG_SUM_EXP else max
+    pool = logsumexp if LOG_SUM_EXP in loss.atoms else max
     terms = terms_of(loss, target, p)
     return sum(float(x) * pool([a @ w + float(c) for a, c in options]) for x, options in terms)
 
@@ -118,7 +121,7 @@ def test_a_risk_is_an_expectation_or_comes_with_its_least_value(loss):
 def test_verdicts_agree_with_scipy(loss, name):
     rng = random.Random(loss.name + name)
     for space in rng.sample(SPACES, 8):
-        smooth = loss.atom is LOG_SUM_EXP
+        smooth = LOG_SUM_EXP in loss.atoms
         # Floats cannot follow a smooth optimum to infinity, or tell its ties.
         p = draw(space, rng, 1000, full=True) if smooth else draw(space, rng, 4)
         target = target_of(name, space, rng)
@@ -132,7 +135,7 @@ def test_verdicts_agree_with_scipy(loss, name):
 @pytest.fixture
 def bare(loss, monkeypatch):
     """The same risk with no fact declared, so that only the general rules judge it."""
-    members = {"name": "bare", "atom": loss.atom, "risk": staticmethod(loss.risk)}
+    members = {"name": "bare", "expands": True, "risk": staticmethod(loss.risk)}
     monkeypatch.setitem(LOSSES, "bare", type("Bare", (Loss,), members)())
     return LOSSES["bare"]
 
@@ -176,7 +179,7 @@ def test_a_loss_that_fits_the_marginals_sees_nothing_else(name):
     )
     assert value(LOSSES[name], target, p, w) == pytest.approx(value(LOSSES[name], target, q, w))
     risk = LOSSES[name].risk(Block.whole(bits, p), target, Meter())
-    assert risk.linear == {(i, v): Fraction(4 + v, 9) for i in (0, 1) for v in (0, 1)}
+    assert risk.rest == {f"{i}={v}": -Fraction(4 + v, 9) for i in (1, 2) for v in (0, 1)}
 
 
 @pytest.mark.parametrize("name", [x for x, loss in LOSSES.items() if loss.symmetric])

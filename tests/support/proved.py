@@ -43,7 +43,7 @@ def by_hand(labels=("1", "2", "3"), lemma="order", rule="descent", **more):
         "symmetries": symmetries,
         "cases": [{"predicted": a, "better": b, "proofs": proofs}],
     }
-    return exactsp.verify({"format": 2, "claim": claim, "evidence": evidence})
+    return exactsp.verify({"format": 3, "claim": claim, "evidence": evidence})
 
 
 def quadratic(**more):
