@@ -98,6 +98,9 @@ class Formulas:
         """A structure or an output, inside a formula."""
         return self.name(spelled, NAME)
 
+    def structure(self, y: Structure) -> Name:
+        return self.label(self.space.spell(y))
+
     def output(self, z: Structure, limit: int = NAME) -> Name:
         return self.name(self.setting.target.outputs.spell(z), limit)
 

@@ -22,7 +22,7 @@ from exactsp.render.argument import steps as proof_steps
 from exactsp.render.definitions import Definitions
 from exactsp.render.formulas import Formulas
 from exactsp.render.names import SPELLED, Names, names_in
-from exactsp.render.statement import statement
+from exactsp.render.statement_tex import statement
 from exactsp.render.step import PAGE, SHORT
 from exactsp.render.templating import render
 from exactsp.render.working import Working

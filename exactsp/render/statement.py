@@ -1,16 +1,35 @@
-"""A theorem's statement as a paper would word it, in LaTeX."""
+"""What a theorem says, in one sentence for every format. This module is light: `verify` uses it.
+
+LaTeX has the same sentence, with a paper's nouns in place of the names that commands take.
+"""
+
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 
 from exactsp.families import family
 from exactsp.kernel.claim import Bound, Setting
-from exactsp.kernel.given import Conditions
-from exactsp.kernel.losses import CarriedLoss
+from exactsp.kernel.given import Conditions, FullSupport, Majority
+from exactsp.kernel.losses import CarriedLoss, ConvexLoss
+from exactsp.kernel.risk import default_scores
 from exactsp.kernel.spaces import Space
+from exactsp.kernel.spaces.chains import Multilabel
+from exactsp.kernel.spaces.simple import Explicit
 from exactsp.kernel.targets import CostTable
 from exactsp.kernel.verify import Theorem
-from exactsp.render import tex, words
-from exactsp.render.claim import TITLE, given_clause, given_name
-from exactsp.render.names import names_in
+from exactsp.render.document import Code, Inline, Math, Name, Number, Typeset, fill, join, plural
+from exactsp.render.emptiness import Emptiness, emptiness
+from exactsp.render.formats.plain import plain
+from exactsp.render.formula import Formulas
+from exactsp.render.names import Names, names_in
+from exactsp.render.typeset import either, total
 
+Nouns = Mapping[str, str]  # the author's words for the `loss`, the `problem` and the `target`
+OURS: Nouns = MappingProxyType({})
+NAMES = 12  # of slots or outputs, in a sentence
+CONDITIONS = 3  # likewise
+TITLE = 80  # characters of the name of a loss or a target
+
+# What is missing from these tables goes by its name.
 TASKS = {
     "multiclass": "multiclass classification",
     "multilabel": "multilabel classification",
@@ -23,145 +42,268 @@ TASKS = {
     "projective-single-root": "projective single-root dependency parsing",
     "bracketing": "binary constituency parsing",
     "permutation": "predicting permutations",
-    "explicit": "structured prediction",
 }
-LOSSES = {
+LOSS_TITLES = {
     "separable": "the token-separable loss",
     "nll": "the negative log-likelihood",
     "one-vs-all": "the one-vs-all loss",
     "one-vs-each": "the one-vs-each loss",
     "hinge": "the structured hinge loss",
-    "weston-watkins": "the Weston--Watkins hinge loss",
+    "weston-watkins": "the Weston–Watkins hinge loss",
     "sparsemap": "the SparseMAP loss",
 }
-COSTS = {"zero-one": "the 0--1 cost", "hamming": "the Hamming cost", "f1": "the cost $1 - F_1$"}
-DECODERS = {"map": "MAP decoding", "marginal": "max-marginal decoding", "greedy": "greedy decoding"}
+COSTS = {"zero-one": "the 0–1 cost", "hamming": "the Hamming cost", "f1": "the cost 1 – F₁"}
+DECODINGS = {
+    "map": "MAP decoding",
+    "marginal": "max-marginal decoding",
+    "greedy": "greedy decoding",
+}
 NUMERALS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+GIVEN = {  # in a headline, and as a clause
+    Majority: ("a majority", "some structure has a probability above 1/2"),
+    FullSupport: ("full support", "every structure has a positive probability"),
+}
+RULES = {
+    "exact": "exact optimum: the convex risk is stationary at a rational ray, which ranks all of Y",
+    "enclosure": "enclosure: an exactly stationary dual confines the softmaxes of every optimum",
+    "least-loss": "least loss: a stationary dual fixes the softmaxes of every optimum, and linear "
+    "identities carry them over to the loss of each structure",
+    "convex": "convex loss: stationary slopes bound the risk from below, and no optimum predicts "
+    "an output that would lift it above its infimum",
+    "marginals": "marginals: every optimum has the marginals of the distribution, and the decoder "
+    "reads nothing else",
+    "pieces": "pieces: the observed parts split into independent blocks, each with a checked "
+    "optimum",
+    "inference": "inference: the optimum is known in closed form, and the decoder's best "
+    "structures are checked without enumeration",
+    "twins": "twins: the two distributions have the same marginals and no mode in common",
+    "single-structure": "single structure: there is nothing else to predict",
+    "hamming-marginal": "Hamming and marginals: every optimum has the marginals of the "
+    "distribution, and the largest sum of marginals is the least expected Hamming cost",
+    "free-slots": "free slots: every assignment is well formed, so each slot takes its likeliest "
+    "value",
+    "disjoint-parts": "disjoint parts: each part lies in one structure or in all, so the scores "
+    "rank structures as their probabilities do",
+    "affine-independence": "affine independence: each structure has a free score, so the optimum "
+    "reproduces the distribution",
+    "majority": "majority: a structure above 1/2 has the likeliest value of each slot, so it alone "
+    "is predicted, and it alone has the least expected cost",
+    "descent": "descent: the loss is bounded below, and wherever the prediction is wrong the risk "
+    "falls along some direction",
+    "quadratic-bound": "quadratic bound: wherever the prediction is wrong, the risk falls along a "
+    "direction of bounded curvature",
+    "linear-bound": "linear bound: wherever the prediction is wrong, a trial point has less risk, "
+    "by a multiple of the regret",
+}
+_NO_REGRET = "This claim is empty: {}, so no output can have regret, whatever the loss."
+EMPTY = {
+    Emptiness.ONE_OUTPUT: _NO_REGRET.format("there is only one output"),
+    Emptiness.EQUAL_COSTS: _NO_REGRET.format("for each gold, all outputs have the same cost"),
+    Emptiness.HERE: _NO_REGRET.format("on this distribution all outputs are Bayes-optimal"),
+    Emptiness.GIVEN: _NO_REGRET.format("under these conditions all outputs are Bayes-optimal"),
+    Emptiness.WELL_FORMED: "This claim is empty, apart from saying that each prediction is well "
+    "formed: all structures are Bayes-optimal, so none can have regret.",
+    Emptiness.UNKNOWN: "This claim may be empty: whether any output can have regret was not "
+    "settled within the limit on work.",
+}
 
 
-def _counted(count: int, noun: str) -> str:
-    text = words.plural(count, noun)
-    return text.replace(str(count), NUMERALS[count], 1) if count < len(NUMERALS) else text
+def has_outputs(setting: Setting) -> bool:
+    """Whether what is predicted is something else than a structure."""
+    return setting.target.outputs is not setting.space
 
 
-def _capital(text: str) -> str:
-    return text[0].upper() + text[1:]
+def _counted(count: int, noun: str) -> Inline:
+    digits = plural(count, noun)
+    if count >= len(NUMERALS):
+        return digits
+    return either(digits, f"{NUMERALS[count]} {digits.partition(' ')[2]}")
 
 
-def task(space: Space) -> str:
-    return TASKS.get(space.name) or f"the space {tex.code(space.name)}"
+def _listed(names: Names, listed: Sequence[str]) -> Inline:
+    shown = join(Name(names, name, 60) for name in listed[:NAMES])
+    more = f", and {len(listed) - NAMES:,} more" if len(listed) > NAMES else ""
+    return ["(", shown, more, ")"]
 
 
-def size(space: Space) -> str:
-    """To follow "a distribution on"."""
-    own = family(space)
-    if space.list_key == "structures":
-        return f"the {_counted(own.count(space), 'listed structure')}"
-    text = _counted(space.size, own.unit(space))
+def problem(space: Space, names: Names | None = None, nouns: Nouns = OURS) -> Inline:
+    """A paper's reader learns the size too, unless the structures are listed for them."""
+    own, names = family(space), names or Names(space)
+    size, slots = _counted(space.size, own.unit(space)), own.slot_names(space)
     if space.labels and not own.labels_count:
-        text += f" with {_counted(len(space.labels), 'label')}"
-    return text
+        size = [size, either(" and ", " with "), _counted(len(space.labels), "label")]
+    typed = [Code(space.name), " with ", size, [" ", _listed(names, slots)] if slots else ""]
+    if isinstance(space, Explicit):
+        default = _listed(names, slots) if slots else "the structures below"
+        return either(typed, nouns.get("problem", default))
+    task = TASKS.get(space.name) or ["the space ", Code(space.name)]
+    return either(typed, [nouns.get("problem", task), " on ", size])
 
 
-def _own(setting: Setting, name: str) -> str:
-    return tex.code(names_in(setting).show(name, TITLE, quote=True))
+def _own(setting: Setting, kind: str, name: str) -> Inline:
+    """Always in quotes, since even one word, such as `never`, can change a sentence."""
+    return [f"user-defined {kind} ", Name(names_in(setting), name, TITLE, quote=True)]
 
 
-def loss(setting: Setting) -> str:
-    """A user's name is only a label, so it never selects the words for a built-in loss."""
+def _loss_name(setting: Setting) -> Inline:
     name = setting.loss.name
+    return _own(setting, "loss", name) if isinstance(setting.loss, CarriedLoss) else Code(name)
+
+
+def loss(setting: Setting, nouns: Nouns = OURS) -> Inline:
+    """A user's name is only a label, so it never selects the words for a built-in loss."""
+    name = _loss_name(setting)
     if isinstance(setting.loss, CarriedLoss):
-        return f"the user-defined loss {_own(setting, name)}"
-    return LOSSES.get(name) or f"the loss {tex.code(name)}"
+        return either(["the ", name], nouns.get("loss", fill("the loss $ℓ$")))
+    typed = ["the loss ", name]
+    return either(typed, nouns.get("loss", LOSS_TITLES.get(setting.loss.name, typed)))
 
 
-def cost(setting: Setting) -> str:
-    target = setting.target
-    if isinstance(target, CostTable):
-        label = f" {_own(setting, target.label)}" if target.label else ""
-        return f"the user-defined cost{label}"
-    return COSTS.get(target.name) or f"the cost {tex.code(target.name)}"
+def _target_name(setting: Setting) -> Inline:
+    own = setting.target
+    label = own.label if isinstance(own, CostTable) else None
+    return _own(setting, "target", label) if label else Code(own.name)
 
 
-def decoding(setting: Setting) -> str:
+def target(setting: Setting, nouns: Nouns = OURS) -> Inline:
+    own, name = setting.target, _target_name(setting)
+    typed: list[Inline] = ["the target " if isinstance(name, Code) else "the ", name]
+    if has_outputs(setting):
+        outputs = own.outputs.labels
+        typed += [f" on {plural(len(outputs), 'output')} ", _listed(names_in(setting), outputs)]
+    default = fill("the cost $c$") if isinstance(own, CostTable) else COSTS.get(own.name, typed)
+    return either(typed, nouns.get("target", default))
+
+
+def decoding(setting: Setting) -> Inline:
     decoder = setting.decoder
     if decoder.by_loss:
         return "decoding by least loss"
-    if decoder.by_score and words.has_outputs(setting):
-        return "decoding by highest score"
-    name = DECODERS.get(decoder.name) or f"the decoder {tex.code(decoder.name)}"
-    return name + words.logit_words(setting)
+    typed = ["the decoder ", Code(decoder.name)]
+    title = "decoding by highest score" if has_outputs(setting) else DECODINGS.get(decoder.name)
+    return [either(typed, title or typed), _logits(setting)]
 
 
-def _given(setting: Setting) -> str:
-    if isinstance(setting.given, Conditions):
-        return "a condition on the distribution"
-    return given_name(setting)
+def _logits(setting: Setting) -> str:
+    """What follows the decoder, if a label has one logit in place of a score for each bit."""
+    space, loss = setting.space, setting.loss
+    if (
+        not isinstance(space, Multilabel)
+        or not isinstance(loss, ConvexLoss)
+        or has_outputs(setting)
+    ):
+        return ""
+    read = set[object]().union(*loss.whole.scores.values())
+    unread = {space.part_name((slot, 0)) for slot in range(space.slots)} - read
+    for y, score in default_scores(space).items():
+        if not unread or loss.whole.scores[y] != {
+            k: x for k, x in score.items() if k not in unread
+        }:
+            return ""
+    which = "each label" if len(unread) == space.slots else f"{len(unread)} of the labels"
+    return f" (one logit for {which}, which predicts 1 where it is positive)"
 
 
-def _bound(bound: Bound) -> str:
-    regret = r"\Delta" if bound.power == 1 else rf"\Delta^{bound.power}"
-    best = "no larger constant holds" if bound.sharp else "a larger constant may hold too"
-    return (
-        rf"all scores $w$ satisfy $R(w) - \inf R \geq {tex.LATEX.sum([(bound.constant, regret)])}$,"
-        rf" where $R$ is the risk and $\Delta$ the regret of any prediction of $w$; {best}"
+def given(setting: Setting) -> Inline:
+    """What is given of p, to follow "in which". It is empty if nothing is."""
+    own, formulas = setting.given, Formulas(setting)
+    if not isinstance(own, Conditions):
+        return "" if own.source is None else GIVEN[type(own)][1]
+    facts = [Math(formulas.fact(fact, formulas.probability)) for fact in own.facts[:CONDITIONS]]
+    more = len(own.facts) - len(facts)
+    rest = f", with {plural(more, 'more condition')} that the certificate lists" if more else ""
+    return [join(facts, " and "), rest] if facts else ""
+
+
+def _given_name(setting: Setting) -> str:
+    """The same in a few words, to follow "given"."""
+    own, clause = setting.given, plain(given(setting))
+    if isinstance(own, Conditions):
+        return clause if len(clause) <= 60 else f"{plural(len(own.facts), 'condition')} on p"
+    return clause and GIVEN[type(own)][0]
+
+
+def _meaning(theorem: Theorem) -> Inline:
+    if bound := theorem.claim.bound:
+        times: Inline = "" if bound.constant == 1 else [Number(bound.constant), " times "]
+        size = "the regret" if bound.power == 1 else "the square of the regret"
+        best = "no larger constant holds" if bound.sharp else "a larger constant may hold too"
+        opening = "whatever the scores, the excess risk is at least "
+        return [opening, times, f"{size} of each prediction; {best}"]
+    article, noun = ("an", "output") if has_outputs(theorem.claim.setting) else ("a", "structure")
+    if theorem.verdict == "consistent":
+        return f"every optimum predicts only {noun}s of least expected cost"
+    if theorem.verdict == "tie":
+        which = "some" if theorem.outcome else "on some, an"
+        return (
+            f"every optimum predicts {article} {noun} of least expected cost, "
+            f"but {which} optimum ties it with a worse one"
+        )
+    if theorem.outcome and theorem.outcome.every_optimum_fails:
+        return f"every optimum misses all {noun}s of least expected cost"
+    return f"some optimum predicts no {noun} of least expected cost"
+
+
+def statement(theorem: Theorem, nouns: Nouns = OURS) -> Inline:
+    kind, setting = theorem.claim.kind, theorem.claim.setting
+    space, clause = problem(setting.space, names_in(setting), nouns), given(setting)
+    if kind == "twins":
+        return fill(
+            "{on} {space}, no loss of the form {form} that has an optimum on these two "
+            "distributions{both} is consistent for {target}: it has the same optima on both, so "
+            "under any tie-break it is wrong on one.",
+            on=either("On", "For"),
+            space=space,
+            form=either("f(scores) - gold score", Math("Ω(w) - ⟨w, y⟩")),
+            both=clause and [", in each of which ", clause, ","],
+            target=target(setting, nouns),
+        )
+    is_task = "problem" in nouns or not isinstance(setting.space, Explicit)
+    over = [either(" over ", " for " if is_task else " over "), space]
+    if kind == "instance":
+        scope: Inline = ["this distribution", over, clause and [", in which ", clause]]
+    elif clause:
+        scope = ["those distributions", over, " in which ", clause]
+    else:
+        scope = ["every distribution", over]
+    tie = "gives a tie" if theorem.outcome else "gives at worst a tie"
+    empty = EMPTY.get(emptiness(theorem))
+    return fill(
+        "On {scope}, {loss} {verdict} for {target} with {decoding}: {meaning}.{empty}",
+        scope=scope,
+        loss=loss(setting, nouns),
+        verdict=tie if theorem.verdict == "tie" else f"is {theorem.verdict}",
+        target=target(setting, nouns),
+        decoding=decoding(setting),
+        meaning=_meaning(theorem),
+        empty=Typeset(" #1", r" \textbf{#1}", [empty]) if empty else "",
     )
 
 
-def _meaning(theorem: Theorem) -> str:
-    if theorem.claim.bound:
-        return _bound(theorem.claim.bound)
-    noun = "output" if words.has_outputs(theorem.claim.setting) else "structure"
-    if theorem.verdict == "consistent":
-        return f"every optimum of the risk predicts only Bayes-optimal {noun}s"
+def empty_mark(theorem: Theorem) -> str:
+    """What follows a verdict that stands without its statement."""
+    found = emptiness(theorem)
+    if found is Emptiness.UNKNOWN:
+        return ", but perhaps empty"
+    return ", but empty: no output can have regret" if found in EMPTY else ""
+
+
+def bound_line(bound: Bound) -> str:
+    regret = "regret" if bound.power == 1 else f"regret^{bound.power}"
+    sharp = " (sharp)" if bound.sharp else ""
+    return f"excess risk >= {plain(total([(bound.constant, regret)]))}{sharp}"
+
+
+def headline(theorem: Theorem) -> str:
+    kind, setting, bound = theorem.claim.kind, theorem.claim.setting, theorem.claim.bound
+    verdict = f"has {bound_line(bound)}" if bound else f"is {theorem.verdict}"
     if theorem.verdict == "tie":
-        where = "" if theorem.outcome else "on one of these distributions "
-        return (
-            f"every optimum of the risk predicts a Bayes-optimal {noun}, "
-            f"but {where}some optimum ties it with a worse one"
-        )
-    every = theorem.outcome is not None and theorem.outcome.every_optimum_fails
-    return f"{'every' if every else 'some'} optimum of the risk misses all Bayes-optimal {noun}s"
-
-
-def _verdict(theorem: Theorem) -> str:
-    """The predicate of the first sentence. It must be true without the second."""
-    if theorem.verdict == "inconsistent":
-        return "is not Bayes consistent"
-    if theorem.claim.bound:
-        return f"has a {'linear' if theorem.claim.bound.power == 1 else 'quadratic'} regret bound"
-    if theorem.verdict == "tie":
-        return "gives a tie" if theorem.outcome else "gives at worst a tie"
-    return "is consistent" if theorem.outcome else "is Bayes consistent"
-
-
-def statement(theorem: Theorem) -> str:
-    claim, setting = theorem.claim, theorem.claim.setting
-    space, given = setting.space, given_clause(setting, tex.LATEX)
-    if claim.kind == "twins":
-        both = f", in each of which {given}," if given else ""
-        return (
-            r"No loss of the form $\Omega(w) - \langle w, y\rangle$ that has an optimum on the two "
-            f"distributions below{both} is Bayes consistent for {task(space)} on {size(space)}, "
-            f"with {cost(setting)}. It has the same optima on both, so under any decoder and "
-            "tie-break it is wrong on one."
-        )
-    first = f"{loss(setting)} {_verdict(theorem)} for {task(space)}"
-    under = f"with {cost(setting)} and {decoding(setting)}"
-    if theorem.verdict == "inconsistent":  # only a counterexample speaks for the whole task
-        scope = [f"for this distribution on {size(space)}"]
-        scope += [f"in which {given}"] if given else []
-    elif theorem.outcome:
-        where = f", in which {given}" if given else ""
-        first, scope = f"on the distribution below{where}, {first} on {size(space)}", []
-    else:
-        first += f" on {size(space)}" + (f", given {_given(setting)}" if given else "")
-        scope = [f"for those distributions in which {given}" if given else "for every distribution"]
-    if setting.target.exact_match and setting.decoder.by_score:  # what a reader would assume
-        scope.append(under)
-    else:
-        first += f", {under}"
-    text = f"{_capital(first)}.\n{_capital(', '.join([*scope, _meaning(theorem)]))}."
-    if empty := words.empty_words(theorem):
-        text += f"\n\\textbf{{{empty}}}"
-    return text
+        verdict = "at worst ties" if kind == "all" else "ties"
+    scope = {"instance": "on a distribution on", "twins": "on twins on"}.get(kind)
+    if condition := _given_name(setting):
+        scope = f"given {condition}, {scope or 'on'}"
+    space = plain(problem(setting.space, names_in(setting)))
+    return (
+        f"{plain(_loss_name(setting))} {verdict} {scope or 'on all of'} {space} "
+        f"({plain(_target_name(setting))}, {setting.decoder.name}){empty_mark(theorem)}"
+    )

@@ -4,7 +4,8 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from exactsp.render import statement, tex, words
+from exactsp.render import statement_tex as statement
+from exactsp.render import tex, words
 
 
 @cache

@@ -49,6 +49,11 @@ def rounded(x: Rational, width: int = 24) -> Inline:
     return Number(x) if len(write(x)) <= width else f"≈{decimal(x)}"
 
 
+def either(typed: Inline, printed: Inline) -> Inline:
+    """One wording for plain text, and another for LaTeX."""
+    return Typeset("#1", "#2", [typed, printed])
+
+
 def indexed(letter: Inline, index: Inline) -> Inline:
     return Typeset("#1[#2]", "#1_{#2}", [letter, index])
 

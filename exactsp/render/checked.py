@@ -1,0 +1,123 @@
+"""What `verify` shows of a claim, so that a name cannot pass for what it names. It is light."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from decimal import ROUND_CEILING, ROUND_FLOOR
+from typing import TypeVar
+
+from exactsp.kernel.claim import Claim
+from exactsp.kernel.distribution import Distribution
+from exactsp.kernel.given import Conditions
+from exactsp.kernel.losses import CarriedLoss, ConvexLoss, TokenLoss
+from exactsp.kernel.outcome import Outcome
+from exactsp.kernel.spaces import Structure
+from exactsp.kernel.spaces.simple import Explicit
+from exactsp.kernel.targets import CostTable
+from exactsp.notation import decimal
+from exactsp.render.document import Inline, Number, Paragraph, join
+from exactsp.render.formula import SHOWN, Formulas, written_out
+from exactsp.render.statement import TITLE
+
+NAMES = 32  # in a list
+T = TypeVar("T")
+
+
+def name_list(formulas: Formulas, names: Sequence[str]) -> Inline:
+    return join(formulas.some(names, formulas.name, NAMES))
+
+
+def distribution(formulas: Formulas, p: Distribution) -> Inline:
+    """The likeliest structures come first."""
+    spell, likeliest = formulas.space.spell, sorted(p.counts, key=lambda y: -p.counts[y])
+    return join(
+        formulas.some(likeliest, lambda y: ["p(", formulas.name(spell(y)), ") = ", Number(p[y])])
+    )
+
+
+def results(formulas: Formulas, outcome: Outcome) -> Iterator[Paragraph]:
+    yield Paragraph(formulas.listing(outcome.bayes), "should predict")
+    yield Paragraph(formulas.listing(outcome.predicted), "predicts")
+    if outcome.regret is not None:
+        yield Paragraph(Number(outcome.regret), "regret")
+    elif outcome.predicted is not None:
+        yield Paragraph("none defined: an output is ill formed", "regret")
+    if outcome.risk is not None:
+        yield Paragraph(Number(outcome.risk), "least risk")
+    elif outcome.risk_bounds:
+        low, high = outcome.risk_bounds
+        ends = decimal(low, 6, ROUND_FLOOR), decimal(high, 6, ROUND_CEILING)
+        yield Paragraph(" to ".join(ends), "least risk")
+
+
+def contents(claim: Claim, formulas: Formulas) -> list[Inline]:
+    """A line for each thing that the claim carries, gold by gold."""
+    lines = [*_space(formulas), *_costs(formulas), *_loss(formulas), *_long_names(formulas)]
+    return lines + [["distribution: ", distribution(formulas, p)] for p in claim.distributions]
+
+
+def _rows(
+    formulas: Formulas, items: Iterable[T], line: Callable[[T], Inline], rest: str
+) -> list[Inline]:
+    listed, room = list(items), formulas.detail.room(SHOWN)
+    more = [[f"{rest}: ", dots] for dots in formulas.more(len(listed) - room)]
+    return [*map(line, listed[:room]), *more]
+
+
+def _space(formulas: Formulas) -> Iterator[Inline]:
+    space, given = formulas.space, formulas.setting.given
+    lists: dict[str, Sequence[str]] = {"labels": space.labels}
+    if isinstance(space, Explicit):
+        lists = {"slots": space.slot_names, "structures": [space.spell(y) for y in space.listed]}
+    yield from ([f"{what}: ", name_list(formulas, x)] for what, x in lists.items() if x)
+    facts = given.facts if isinstance(given, Conditions) else []
+    p = formulas.probability
+    yield from _rows(formulas, facts, lambda fact: ["given: ", formulas.fact(fact, p)], "given")
+
+
+def _costs(formulas: Formulas) -> Iterator[Inline]:
+    target = formulas.setting.target
+    if not isinstance(target, CostTable):
+        return
+
+    def line(y: Structure) -> Inline:
+        costs = formulas.some(list(target.rows[y].values()), Number, NAMES)
+        return ["cost of each output, for the gold ", formulas.structure(y), ": ", join(costs)]
+
+    outputs = [target.outputs.spell(z) for z in target.outputs.structures]
+    yield ["outputs: ", name_list(formulas, outputs)]
+    yield from _rows(formulas, target.rows, line, "rows of costs")
+
+
+def _loss(formulas: Formulas) -> Iterator[Inline]:
+    setting, loss = formulas.setting, formulas.setting.loss
+    if not isinstance(loss, CarriedLoss):
+        return
+    golds = list(loss.targets) if isinstance(loss, TokenLoss) else setting.space.structures
+    whole = written_out(setting, golds[: formulas.detail.room(SHOWN)])
+
+    def gold(y: Structure) -> Inline:
+        return ["loss for the gold ", formulas.structure(y), ": ", formulas.gold(whole, y)]
+
+    def score(z: Structure) -> Inline:
+        return ["score of ", formulas.output(z), ": ", formulas.affine(whole.scores[z])]
+
+    yield from _rows(formulas, golds, gold, "losses for other golds")
+    if isinstance(loss, TokenLoss):
+        yield "golds that do not occur: they add nothing to the risk"
+    if loss.by_loss:
+        yield "prediction: the structures whose loss, taken as the gold, is least"
+    elif isinstance(loss, ConvexLoss) and "scores" in loss.source:
+        yield from _rows(formulas, whole.scores, score, "scores of other outputs")
+    else:
+        yield "score of a structure: the sum of w over its parts"
+    yield from _rows(
+        formulas, whole.constraints, lambda x: ["subject to: ", formulas.term(x)], "subject to"
+    )
+
+
+def _long_names(formulas: Formulas) -> Iterator[Inline]:
+    """Those that the statement cuts."""
+    target = formulas.setting.target
+    label = target.label if isinstance(target, CostTable) else None
+    for what, name in (("loss", formulas.setting.loss.name), ("target", label)):
+        if name and formulas.names.is_cut(name, TITLE):
+            yield [f"name of the {what}: ", formulas.name(name)]
