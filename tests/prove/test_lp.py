@@ -74,15 +74,12 @@ def test_the_optimum_is_the_best_vertex(start):
             basis = rng.sample(range(len(columns) + len(rhs)), len(rhs))
             program._proposal = lambda *_, basis=basis: list(basis)
         best, solution = best_vertex(columns, cost, rhs), program.maximise(cost, rhs)
-        early = program.maximise(cost, rhs, any_gain=True)
         feasible.append(best is not None)
         if best is None:
-            assert solution is early is None
+            assert solution is None
             continue
         assert solution.value == best
         require_optimal(solution, columns, cost, rhs)
-        assert (early.value > 0) == (best > 0)
-        (require_feasible if best > 0 else require_optimal)(early, columns, cost, rhs)
     assert 50 < sum(feasible) < 250
 
 

@@ -10,7 +10,9 @@ import exactsp
 from exactsp import logsumexp, maximum
 from exactsp.prove.calibration.points import calibration
 from exactsp.prove.solvers import highs, lp
-from exactsp.prove.solvers.approximate import Approximate, Entries
+from exactsp.prove.solvers.approximate import Approximate
+from exactsp.prove.solvers.highs import Entries
+from exactsp.prove.work import Work
 
 TWO, THREE = exactsp.space("multiclass", 2), exactsp.space("multiclass", 3)
 factors = pytest.mark.parametrize(
@@ -105,7 +107,7 @@ def test_an_error_from_highs_is_not_a_program_without_a_solution():
     def least(entry, low):
         matrix, x = Entries.of(np.array([[entry]])), (np.zeros(1), np.ones(1))
         rows = np.array([low]), np.array([np.inf])
-        return Approximate(matrix, x, rows, lp.Work()).minimise(np.ones(1))
+        return Approximate(matrix, x, rows, Work()).minimise(np.ones(1))
 
     assert least(2.0, 1.0) == [0.5]
     assert least(2.0, 3.0) is None

@@ -15,8 +15,9 @@ from exactsp.kernel.rules.descent.problem import UNIT, Case
 from exactsp.notation import write
 from exactsp.prove import Undecided
 from exactsp.prove.descent.model import DescentModel, without_logs
-from exactsp.prove.solvers.approximate import Approximate, Entries
+from exactsp.prove.solvers.approximate import Approximate
 from exactsp.prove.solvers.combination import Column, Cone
+from exactsp.prove.solvers.highs import Entries
 
 BOX, TOLERANCE = 1e5, 1e-6
 

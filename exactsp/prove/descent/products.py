@@ -19,8 +19,9 @@ from exactsp.kernel.rules.descent.problem import REGRET, UNIT, Polynomial
 from exactsp.prove import Undecided
 from exactsp.prove.descent.coupling import Coupling
 from exactsp.prove.descent.model import DescentModel, has_logs
-from exactsp.prove.solvers.approximate import Entries, Equations
+from exactsp.prove.solvers.approximate import Equations
 from exactsp.prove.solvers.combination import ByRow, Column, Cone, rounded_combination
+from exactsp.prove.solvers.highs import Entries
 
 MAX_CELLS, TOO_LARGE = 600_000, "its linear programs are too large"
 TOO_CLOSE = "a case is too close for floating point"

@@ -13,7 +13,8 @@ from exactsp.kernel.forms import Form, minus
 from exactsp.kernel.rules.descent.problem import Case, slope_name
 from exactsp.prove.descent.implications import BOX, TOLERANCE, Implications
 from exactsp.prove.descent.model import DescentModel
-from exactsp.prove.solvers.approximate import Approximate, Entries
+from exactsp.prove.solvers.approximate import Approximate
+from exactsp.prove.solvers.highs import Entries
 
 
 def _fitting_point(model: DescentModel, case: Case, mean: Any, cost: Any) -> Any:

@@ -1,31 +1,11 @@
 """Linear programs in floating point. They steer a search, and decide nothing."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from exactsp.prove.solvers.highs import Highs
+from exactsp.prove.solvers.highs import Entries, Highs
 from exactsp.prove.work import Work
-
-
-class Entries(NamedTuple):
-    """A sparse matrix, as three arrays."""
-
-    rows: Any
-    columns: Any
-    values: Any
-
-    @classmethod
-    def of(cls, dense: Any) -> "Entries":
-        rows, columns = np.nonzero(dense)
-        return cls(rows, columns, dense[rows, columns])
-
-    def only(self, kept: Any) -> "Entries":
-        """The rows that are marked, numbered anew."""
-        cells = kept[self.rows]
-        return Entries(
-            (np.cumsum(kept) - 1)[self.rows[cells]], self.columns[cells], self.values[cells]
-        )
 
 
 class Approximate(Highs):
@@ -37,10 +17,7 @@ class Approximate(Highs):
         self.work = work
         self._iteration_work = 4 + len(rows[0]) // 20 + len(matrix.values) // 1500
         work.charge(400 + len(matrix.values) // 4)
-        super().__init__(rows, pause=200_000 // self._iteration_work)
-        order = np.argsort(matrix.columns, kind="stable")
-        starts = np.searchsorted(matrix.columns[order], np.arange(len(x[0])))
-        self.add_columns(x, starts, matrix.rows[order], matrix.values[order])
+        super().__init__(matrix, x, rows, pause=200_000 // self._iteration_work)
 
     def minimise(self, cost: Any) -> Any:
         """The optimal x, or None if there is none. Raises `Failed` if HiGHS cannot tell."""

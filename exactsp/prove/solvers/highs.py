@@ -1,7 +1,7 @@
 """Every call into HiGHS. It reports an error by a status and goes on, so each one is checked."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import highspy
 import numpy as np
@@ -29,10 +29,32 @@ def _check(status: Any, what: str) -> None:
         raise Failed(f"an error in {what}")
 
 
+class Entries(NamedTuple):
+    """A sparse matrix, as three arrays."""
+
+    rows: Any
+    columns: Any
+    values: Any
+
+    @classmethod
+    def of(cls, dense: Any) -> "Entries":
+        rows, columns = np.nonzero(dense)
+        return cls(rows, columns, dense[rows, columns])
+
+    def only(self, kept: Any) -> "Entries":
+        """The rows that are marked, numbered anew."""
+        cells = kept[self.rows]
+        return Entries(
+            (np.cumsum(kept) - 1)[self.rows[cells]], self.columns[cells], self.values[cells]
+        )
+
+
 class Highs:
     """Minimise cost · x, with bounds on x and on Ax. Each solve starts from the last basis."""
 
-    def __init__(self, rows: tuple[Any, Any], pause: int) -> None:
+    def __init__(
+        self, matrix: Entries, x: tuple[Any, Any], rows: tuple[Any, Any], pause: int
+    ) -> None:
         """Python sees Ctrl-C only between calls, so a solve pauses after so many iterations."""
         self._highs = highs = highspy.Highs()
         options = {"output_flag": False, "presolve": "off", "solver": "simplex"}
@@ -40,11 +62,10 @@ class Highs:
             _check(highs.setOptionValue(option, value), f"the option {option}")
         none = np.array([], dtype=np.int32)
         _check(highs.addRows(len(rows[0]), *rows, 0, none, none, np.array([])), "the rows")
-
-    def add_columns(self, bounds: tuple[Any, Any], starts: Any, rows: Any, cells: Any) -> None:
-        count, places = len(starts), (starts.astype(np.int32), rows.astype(np.int32))
-        status = self._highs.addCols(count, np.zeros(count), *bounds, len(cells), *places, cells)
-        _check(status, "the columns")
+        count, order = len(x[0]), np.argsort(matrix.columns, kind="stable")
+        starts = np.searchsorted(matrix.columns[order], np.arange(count))
+        cells = starts.astype(np.int32), matrix.rows[order].astype(np.int32), matrix.values[order]
+        _check(highs.addCols(count, np.zeros(count), *x, len(order), *cells), "the columns")
 
     def add_row(self, row: Any, low: float) -> None:
         columns = np.flatnonzero(row).astype(np.int32)

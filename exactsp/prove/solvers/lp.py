@@ -12,7 +12,7 @@ from flint import fmpq, fmpq_mat
 from exactsp.prove import Undecided
 from exactsp.prove.solvers.algebra import to_fmpq, to_fraction
 from exactsp.prove.solvers.apart import apart
-from exactsp.prove.solvers.highs import Failed, Highs
+from exactsp.prove.solvers.highs import Entries, Failed, Highs
 from exactsp.prove.work import Work
 
 Number = Fraction | int
@@ -52,28 +52,8 @@ def _floats(integers: Sequence[int]) -> Any:
     return np.array([x / scale for x in integers], dtype=float)
 
 
-def integer_array(integers: Sequence[int]) -> Any:
+def _integer_array(integers: Sequence[int]) -> Any:
     return np.array(integers, dtype=np.int64 if _largest(integers) < FITS_INT64 else object)
-
-
-class Sparse:
-    """Sparse vectors, stored end to end so that NumPy can multiply them all by one dense vector."""
-
-    def __init__(self, lengths: Sequence[int], where: Sequence[int], cells: Sequence[int]) -> None:
-        sizes = np.array(lengths, dtype=np.int64)
-        self.starts, self.filled = np.cumsum(sizes) - sizes, sizes > 0
-        self.where, self.cells = np.array(where, dtype=np.intp), integer_array(cells)
-        self.bound = _largest(cells) * max(lengths, default=0)  # on the 1-norm of each vector
-
-    def sums(self, values: Any) -> Any:
-        """Given a value for each cell, the sum over each vector."""
-        totals = np.zeros(len(self.starts), dtype=values.dtype)
-        totals[self.filled] = np.add.reduceat(values, self.starts[self.filled])
-        return totals
-
-    def dot(self, dense: Any) -> Any:
-        """The products, in the arithmetic of `dense`."""
-        return self.sums(dense[self.where] * self.cells.astype(dense.dtype, copy=False))
 
 
 class _Cost:
@@ -82,7 +62,7 @@ class _Cost:
     def __init__(self, numbers: Sequence[Number]) -> None:
         self.numbers = list(numbers)
         integers, self.denominator = over_one_denominator(numbers)
-        self.integers, self.largest = integer_array(integers), _largest(integers)
+        self.integers, self.largest = _integer_array(integers), _largest(integers)
         self.floats = _floats(integers)
 
 
@@ -96,18 +76,25 @@ class Program:
         cells = [x for column in columns for x in column.values()]
         integers, self._denominator = over_one_denominator(cells)
         self.work.charge(len(cells), self._denominator.bit_length())
-        where = [i for column in columns for i in column]
-        self._matrix = Sparse([len(column) for column in columns], where, integers)
+        self._matrix = Entries(
+            np.array([i for column in columns for i in column], dtype=np.intp),
+            np.repeat(np.arange(len(columns)), list(map(len, columns))),
+            _integer_array(integers),
+        )
+        self._norm = _largest(integers) * max(map(len, columns), default=0)  # above any column's
         self._cost = _Cost([])
 
         self._iteration_work = 10 + rows // 4 + len(cells) // 400
-        self._highs = Highs((np.zeros(rows), np.zeros(rows)), 700_000 // self._iteration_work)
         cap = 10**12 * self._denominator
-        if self._matrix.bound > cap:
+        if self._norm > cap:
             integers = [max(-cap, min(cap, x)) for x in integers]
         floats = np.array([x / self._denominator for x in integers], dtype=float)
-        bounds = np.zeros(len(columns)), np.full(len(columns), np.inf)
-        self._highs.add_columns(bounds, self._matrix.starts, self._matrix.where, floats)
+        self._highs = Highs(
+            self._matrix._replace(values=floats),
+            (np.zeros(len(columns)), np.full(len(columns), np.inf)),
+            (np.zeros(rows), np.zeros(rows)),
+            pause=700_000 // self._iteration_work,
+        )
 
     def _proposal(self, cost: _Cost, rhs: Sequence[Number]) -> list[int]:
         """Basic columns. Column n + i is the artificial variable of row i, held at zero."""
@@ -126,28 +113,25 @@ class Program:
         prices, common = over_one_denominator(dual)
         prices = [x * cost.denominator for x in prices]
         scale = common * self._denominator
-        bound = (1 + cost.largest) * scale + (1 + _largest(prices)) * (1 + self._matrix.bound)
+        bound = (1 + cost.largest) * scale + (1 + _largest(prices)) * (1 + self._norm)
         kind = np.int64 if bound < FITS_INT64 else object
         per_unit = 5 if kind is object else 100
-        self.work.charge(20 + len(self._matrix.cells) // per_unit, bound.bit_length())
-        earned = cost.integers[: len(self.columns)].astype(kind) * scale
-        return earned - self._matrix.dot(np.array(prices, dtype=kind))
+        rows, columns, cells = self._matrix
+        self.work.charge(20 + len(cells) // per_unit, bound.bit_length())
+        gains = cost.integers[: len(self.columns)].astype(kind) * scale
+        np.subtract.at(gains, columns, np.array(prices, kind)[rows] * cells.astype(kind))
+        return gains
 
-    def solve(
-        self, cost: Sequence[Number], rhs: Sequence[Number], *, any_gain: bool = False
-    ) -> Solution | Infeasible:
-        """The optimum. With `any_gain`, any positive value will do."""
+    def solve(self, cost: Sequence[Number], rhs: Sequence[Number]) -> Solution | Infeasible:
         if cost != self._cost.numbers:
             self._cost = _Cost(cost)
             self.work.charge(len(cost) // 2, self._cost.largest.bit_length())
         simplex = _Simplex(self, self._proposal(self._cost, rhs), rhs)
-        return simplex.make_feasible() or simplex.optimise(self._cost, any_gain)
+        return simplex.make_feasible() or simplex.optimise(self._cost)
 
-    def maximise(
-        self, cost: Sequence[Number], rhs: Sequence[Number], *, any_gain: bool = False
-    ) -> Solution | None:
+    def maximise(self, cost: Sequence[Number], rhs: Sequence[Number]) -> Solution | None:
         """As `solve`, but None if the program is infeasible."""
-        solution = self.solve(cost, rhs, any_gain=any_gain)
+        solution = self.solve(cost, rhs)
         return solution if isinstance(solution, Solution) else None
 
 
@@ -264,21 +248,19 @@ class _Simplex:
         self.basis[wrong[0]] = len(self.columns)
         self.columns.append(violation)
         self._factor()
-        least = self.optimise(_Cost([0] * (len(self.columns) - 1) + [-1]), False)
+        least = self.optimise(_Cost([0] * (len(self.columns) - 1) + [-1]))
         return Infeasible(least.dual) if least.value else None
 
-    def optimise(self, cost: _Cost, any_gain: bool) -> Solution:
+    def optimise(self, cost: _Cost) -> Solution:
         stalled, priced = 0, len(cost.numbers)
         for _ in range(MAX_PIVOTS):
             costs = [cost.numbers[j] if j < priced else 0 for j in self.basis]
-            value = sum((c * x for c, x in zip(costs, self.x, strict=True) if c), Fraction(0))
-            point = {j: x for j, x in zip(self.basis, self.x, strict=True) if x}
-            if any_gain and value > 0:
-                return Solution(value, point, [])
             dual = self.matrix.solve_transposed(costs)
             gains = self.program.gains(cost, dual)
             gainful = np.flatnonzero(gains > 0)
             if not len(gainful):
+                value = sum((c * x for c, x in zip(costs, self.x, strict=True) if c), Fraction(0))
+                point = {j: x for j, x in zip(self.basis, self.x, strict=True) if x}
                 return Solution(value, point, dual)
             # Bland's rule once the pivots stall: it cannot cycle.
             entering = gainful[0] if stalled > 9 else gains.argmax()
