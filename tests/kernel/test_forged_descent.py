@@ -965,7 +965,7 @@ def test_facts_and_lemmas_are_true_of_the_real_slopes(atom, sizes, concludes):
 def test_just_these_facts_are_strict_or_equations(name, edits, strict, equations):
     proof = forge(name, edits)
     found = Cases(problem_of(proof["claim"]), proof["evidence"]).leaves
-    facts = [pair for x, _ in found for pair in (*x.about_p.items(), *x.about_w.items())]
+    facts = [pair for x, *_ in found for pair in (*x.about_p.items(), *x.about_w.items())]
     assert {key for key, fact in facts if fact.relation == ">"} == {"1", "regret", *strict}
     assert {key for key, fact in facts if fact.relation == "=="} == equations
 
