@@ -5,6 +5,7 @@ costs, are one problem with numbers near 1. The kernel checks the evidence again
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -75,7 +76,7 @@ def divided(loss: Expansion, size: Fraction, score: Rational = 1) -> Expansion:
 
 
 class _Expanded(Loss):
-    expands = scores_outputs = True
+    expands = True
 
     def __init__(self, expansion: Expansion) -> None:
         self._expansion = expansion
@@ -108,9 +109,10 @@ def in_units(setting: Setting, meter: Meter) -> tuple[Setting, Units]:
     loss, target = setting.loss.expansion(setting.target, meter), setting.target
     weight = loss_unit(loss) if isinstance(setting.loss, CarriedLoss) else Fraction(1)
     units = Units(weight, _score_unit(loss), _cost_unit(target))
-    posed = _Expanded(divided(loss, units.weight, units.score))
-    costs = target if units.cost == 1 else _Costs(target, units.cost)
-    return Setting(setting.space, posed, costs, setting.decoder, setting.given), units
+    posed = copy(setting)  # what a new one would check was checked of the loss as it was written
+    posed.loss = _Expanded(divided(loss, units.weight, units.score))
+    posed.target = target if units.cost == 1 else _Costs(target, units.cost)
+    return posed, units
 
 
 def scaled(number: str, factor: Rational) -> Fraction:

@@ -12,6 +12,7 @@ import pytest
 import exactsp
 from exactsp import logsumexp
 from exactsp.api.setting import make_setting
+from exactsp.kernel.verify import FORMAT
 from exactsp.prove import hunt
 from exactsp.prove.search import candidates as corpora
 from exactsp.prove.search.corpora import Corpora
@@ -318,7 +319,8 @@ def test_the_files_check_and_are_the_same_on_every_run(question, tmp_path, comma
     else:
         assert verdicts == [verdict] * (verdict != "consistent")
     assert command("decide", *question).out.count(verdict.split("-")[-1])
-    assert all(json.loads(first[name])["format"] == 1 for name in first if name.endswith(".json"))
+    formats = {json.loads(first[name])["format"] for name in first if name.endswith(".json")}
+    assert formats == {FORMAT}
 
 
 @pytest.mark.needs("pdflatex")
