@@ -202,8 +202,7 @@ class Hunt:
             left = self.budget - account.candidates
             if account.failure or self._work.spent > self.allowance * 7 / 8 or left < 3:
                 break  # what is left is for the space itself
-            if not every.find(seed):
-                yield from self._search_seed(seed, min(left // 3, SEED_BUDGET))
+            yield from self._search_seed(seed, min(left // 3, SEED_BUDGET))
         if self.request.smallest or not account.failure:
             left = self.budget - account.candidates
             try:
@@ -216,9 +215,10 @@ class Hunt:
         if users_own or not (seed.target.exact_match or seed.target.counts_slots):
             # No rule clears these, so do not linger on a tiny space.
             most = min(most, 4 * families.count(seed.space) ** 3)
-        self.account.seeds.append(found := Findings(seed))
         try:
-            yield from self._search(found, most, smallest=False, share=1 / 2)
+            if not every.find(seed):
+                self.account.seeds.append(found := Findings(seed))
+                yield from self._search(found, most, smallest=False, share=1 / 2)
         except InputError as error:
             # On fewer words a user's loss may have no scores, or no optimum. The space will tell.
             if isinstance(error, Unbounded) and not users_own:
