@@ -10,6 +10,7 @@ from exactsp.kernel.base import InputError, Meter, Rejected, fields
 from exactsp.kernel.claim import Bound, Claim, Setting
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.given import Conditions, FullSupport, Given
+from exactsp.kernel.losses import ConvexLoss
 from exactsp.kernel.rules import every
 from exactsp.kernel.spaces import Space, Structure
 from exactsp.kernel.verify import Theorem, conclude
@@ -35,6 +36,11 @@ def _attempts(setting: Setting) -> Iterator[fields.Json]:
     if families.larger_than(space, min(space.slots * len(space.names), 2 * MAX_INDEPENDENT)):
         return
     yield {"rule": every.SingleStructure.name}
+    if isinstance(setting.loss, ConvexLoss) and len(space.structures) == 1:
+        from exactsp.prove.convex.evidence import stationary_slopes
+
+        risk = setting.loss.whole.risk(Distribution({space.structures[0]: 1}), Meter())
+        yield {"rule": every.SingleStructure.name, "slopes": stationary_slopes(risk)}
     disjoint, independent = every.DisjointParts(), every.AffineIndependence()
     yield {"rule": disjoint.name}
     if disjoint.applies(setting) and setting.decoder.by_slot and (p := _two_modes(setting.given)):

@@ -19,7 +19,9 @@ WHOLE = 2000  # up to this many structures, rank all of Y even where a shortcut 
 R = TypeVar("R")
 
 
-def _attempts(setting: Setting, p: Distribution, whole: int) -> Iterator[fields.Json]:
+def _attempts(
+    setting: Setting, p: Distribution, whole: int, *, verdict_only: bool = False
+) -> Iterator[fields.Json]:
     only_long = not whole or isinstance(setting.loss, TokenLoss)
     if long.applies(setting) and (only_long or families.larger_than(setting.space, whole)):
         yield long.evidence(setting, p)
@@ -36,7 +38,7 @@ def _attempts(setting: Setting, p: Distribution, whole: int) -> Iterator[fields.
     elif RULES["convex"].applies(setting):
         from exactsp.prove.convex import evidence
 
-        yield from evidence.attempts(setting, p)
+        yield from evidence.attempts(setting, p, verdict_only=verdict_only)
     else:
         raise Undecided("no rule of the kernel applies to this loss with this decoder")
 
@@ -59,7 +61,8 @@ def _first(attempts: Iterator[fields.Json], judge: Callable[[fields.Json], R]) -
 def verdict(setting: Setting, p: Distribution) -> str:
     """The verdict by the kernel's rules, without the cost of writing a certificate."""
     claim = Claim("instance", setting, (p,))
-    return _first(_attempts(setting, p, WHOLE), lambda found: conclude(claim, found, Meter())[0])
+    attempts = _attempts(setting, p, WHOLE, verdict_only=True)
+    return _first(attempts, lambda found: conclude(claim, found, Meter())[0])
 
 
 def prove(setting: Setting, p: Distribution, whole: int = WHOLE) -> Theorem:

@@ -1,35 +1,51 @@
 """Evidence at an optimum whose slopes are rational."""
 
+from contextlib import suppress
 from fractions import Fraction
 
 from exactsp.kernel.base import Json
-from exactsp.kernel.forms import ONE, Form
+from exactsp.kernel.forms import ONE
 from exactsp.notation import write
+from exactsp.prove import Undecided
 from exactsp.prove.convex.forms import Vector, add, rate, solve
-from exactsp.prove.convex.search import Losers, Search, numbers
+from exactsp.prove.convex.race import Race
+from exactsp.prove.convex.search import EvidenceSearch, Leads, numbers
 
 
-class Attained(Search):
-    def evidence(self) -> Json | None:
-        """The worst optimum, and for a verdict other than `inconsistent` why none is worse."""
-        losers: Losers = {}
-        lead, d = self.race.near.lead(self.bayes[0]), self.model.d if self.race.far else {}
+class ExactSearch(EvidenceSearch):
+    def evidence(self, *, verdict_only: bool) -> Json | None:
+        """The worst optimum, with why none is worse or else why every optimum fails."""
+        point, d, losers = self._worst()
+        if losers is None and not verdict_only and self.first.isdisjoint(self.bayes):
+            with suppress(Undecided):  # the verdict stands without these
+                losers = self._beaten if len(self._beaten) == len(self.bayes) else {}
+        start = self._with_logs(point, d)
+        return None if start is None else self._written(d, losers or {}) | start
+
+    def _worst(self) -> tuple[Vector, Vector, Leads | None]:
+        """A point and a direction, with reasons unless they predict no member of the Bayes set."""
+        point, d, losers = self.optima.point, self.optima.d, Leads()
+        if self.first.isdisjoint(self.bayes):
+            return point, d, None
+        race, tie = (
+            Race(self.optima, self._ranked(self.bayes)),
+            bool(self.first - self.bayes.keys()),
+        )
         for z in self._others():
-            losers[z], direction = self.race.run(z)
-            if losers[z].size <= 0:
-                lead, d = losers[z], direction
-            if losers[z].size < 0:
-                losers = {}
-                break
-        point = self._with_logs(lead.point, d)
-        return None if point is None else self._written(d, losers, None) | point
+            losers[z] = lead = race.run(z, level=tie)
+            if lead.size < 0:
+                return lead.point, lead.d, None
+            if lead.size == 0 and not tie:
+                point, d, tie = lead.point, lead.d, True
+        return point, d, losers
 
     def _with_logs(self, point: Vector, d: Vector) -> Json | None:
         """The point, with true logarithms in place of the rationals that stood in for them."""
-        logs, scores = self.optima.logs, self.model.scores
+        optima, logs, scores = self.optima, self.optima.logs, self.model.scores
         if not logs.near:
             return {"w": numbers(point)}
-        tight: list[Form] = [b.form for b in self.optima.finite if not logs.value(b.form, point)]
+        gaps = map(optima.gap, [*optima.spanning, *optima.finite])
+        tight = [gap for gap in gaps if not logs.value(gap, point)]
         places = {z: (rate(score, d), logs.value(score, point)) for z, score in scores.items()}
         best = max(places.values())
         first = [scores[z] for z, place in places.items() if place == best]

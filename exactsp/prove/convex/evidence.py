@@ -4,43 +4,84 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 
-from exactsp.kernel.base import Json, Meter
+from exactsp import progress
+from exactsp.kernel.base import InputError, Json, Meter, Rational, bit_size
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.distribution import Distribution
-from exactsp.kernel.losses import CarriedLoss
-from exactsp.kernel.risk import Block
+from exactsp.kernel.forms import enclose, log_of
+from exactsp.kernel.losses import ConvexLoss
+from exactsp.kernel.losses.built_in import Sparsemap
+from exactsp.kernel.optima import radius
+from exactsp.kernel.ray import require_softmaxes
+from exactsp.kernel.risk import Block, Risk
 from exactsp.kernel.spaces import Space, Structure
 from exactsp.notation import write
 from exactsp.prove import Undecided
 from exactsp.prove.convex import slopes as find
-from exactsp.prove.convex.attained import Attained
-from exactsp.prove.convex.enclosed import Enclosed
-from exactsp.prove.convex.model import RiskModel, is_curved
+from exactsp.prove.convex.attained import ExactSearch
+from exactsp.prove.convex.enclosed import TrialSearch
+from exactsp.prove.convex.forms import Vector
+from exactsp.prove.convex.model import RiskModel, is_constraint
 from exactsp.prove.convex.newton import estimate
-from exactsp.prove.convex.optima import Optima
+from exactsp.prove.convex.optima import OptimalSet
+from exactsp.prove.hints import marginals
 from exactsp.prove.solvers.lp import Unending
+from exactsp.prove.solvers.newton import Solver
 from exactsp.prove.units import divided, loss_unit, restored_slopes, scaled, times
 
+FLOAT_NOISE = Fraction(1, 10**11)  # at a point in floats, a lead below this may be a tie
+Guess = tuple[find.AllSlopes, Vector | None, Rational]  # the arguments of an `OptimalSet`
 
-def attempts(setting: Setting, p: Distribution) -> Iterator[Json]:
-    bayes = list(setting.target.bayes(p, Meter()).listing.members)
-    loss, outputs = setting.loss, setting.target.outputs
-    if not isinstance(loss, CarriedLoss):
-        risk = loss.risk(Block.whole(setting.space, p), setting.target, Meter())
-        yield from _attempts(RiskModel(risk), outputs, bayes)
-        return
-    whole = loss.expansion(setting.target, Meter())
-    unit = loss_unit(whole)
+
+def attempts(setting: Setting, p: Distribution, *, verdict_only: bool) -> Iterator[Json]:
+    loss, target, block = setting.loss, setting.target, Block.whole(setting.space, p)
+    progress.report("building the risk")
+    bayes, unit = list(target.bayes(p, Meter()).listing.members), Fraction(1)
+    if isinstance(loss, ConvexLoss):
+        unit = loss_unit(loss.whole)
+        risk = divided(loss.whole, unit).risk(p, Meter())
+    else:
+        risk = loss.risk(block, target, Meter())
+    start = (
+        {str(part): x for part, x in marginals(block).items()}
+        if isinstance(loss, Sparsemap)
+        else None
+    )
+    progress.report("minimising the risk")
     try:
-        model = RiskModel(divided(whole, unit).risk(p, Meter()))
-        for evidence in _attempts(model, setting.target.outputs, bayes):
-            yield _restored(evidence, len(whole.constraints), unit)
+        for evidence in _attempts(RiskModel(risk), start, target.outputs, bayes, verdict_only):
+            progress.report("checking the evidence")
+            yield evidence if unit == 1 else _restored(evidence, risk, unit)
     except OverflowError:
         raise Undecided("the numbers of this loss are too long for the solver") from None
 
 
-def _restored(evidence: Json, constraints: int, unit: Fraction) -> Json:
+def _attempts(
+    model: RiskModel,
+    start: Vector | None,
+    outputs: Space,
+    bayes: list[Structure],
+    verdict_only: bool,
+) -> Iterator[Json]:
+    for guess in _optima(model, start):
+        with suppress(Unending):  # no point has the slopes that were guessed
+            optima = OptimalSet(model, *guess)
+            if optima.noise:
+                yield from TrialSearch(optima, outputs, bayes).attempts()
+            elif found := ExactSearch(optima, outputs, bayes).evidence(verdict_only=verdict_only):
+                yield found
+
+
+def stationary_slopes(risk: Risk) -> list[list[str]]:
+    """They show that the risk is bounded below."""
+    model = RiskModel(risk)
+    slopes, _ = find.linear_program(model)
+    return [[write(slopes[j]) for j in span] for span in model.spans]
+
+
+def _restored(evidence: Json, risk: Risk, unit: Fraction) -> Json:
     """For `unit` times the loss: the multipliers of rivals and of constraints grow with it."""
+    constraints = sum(is_constraint(term.atom) for term in risk.terms)
     first, losers = len(evidence["slopes"]) - constraints, {}
     for z, reason in evidence["losers"].items():
         steps = [[k, j, x if k < first else write(scaled(x, unit))] for k, j, x in reason["steps"]]
@@ -49,24 +90,43 @@ def _restored(evidence: Json, constraints: int, unit: Fraction) -> Json:
     return evidence | {"slopes": slopes, "losers": losers}
 
 
-def _attempts(model: RiskModel, outputs: Space, bayes: list[Structure]) -> Iterator[Json]:
-    def attained(slopes: find.AllSlopes | None) -> Iterator[Json]:
-        with suppress(Unending):  # no point has the slopes that were guessed
-            if slopes is None:
-                return
-            if evidence := Attained(Optima(model, slopes), outputs, bayes).evidence():
-                yield evidence
-
-    if not any(is_curved(term.atom) for term in model.terms):
-        yield from attained(find.linear_program(model))
+def _optima(model: RiskModel, start: Vector | None) -> Iterator[Guess]:
+    """Guesses at the optima, the best first."""
+    if model.piecewise:
+        slopes, point = find.linear_program(model)
+        yield slopes, start or point, 0
         return
+    try:
+        require_softmaxes(model.terms)
+    except InputError:
+        yield from _in_floats(model)
+    else:
+        yield from _ever_closer(model)
+
+
+def _in_floats(model: RiskModel) -> Iterator[Guess]:
     near = estimate(model)
-    yield from attained(find.quadratic_program(model, near) or find.recognised(model, near))
+    if slopes := find.quadratic_program(model, near) or find.recognised(model, near):
+        yield slopes, None, 0
     slopes = find.rounded(model, near)
     if slopes is None:
         raise Undecided("the solver found no optimum; the loss may be too badly scaled for it")
-    if find.are_forced(model, near):
-        yield from attained(slopes)
-    with suppress(Unending):
-        optima = Optima(model, slopes, find.trial_point(model, near))
-        yield from Enclosed(optima, outputs, bayes).attempts()
+    if find.are_forced(model, slopes, near.ties):
+        yield slopes, None, 0
+    yield slopes, find.trial_point(model, near), FLOAT_NOISE
+
+
+def _ever_closer(model: RiskModel) -> Iterator[Guess]:
+    """Softmaxes of integer options have a solver of any precision."""
+    for ray, dual in Solver(model.risk, model.face).optima():
+        fitted = ray.softmaxes(model.risk, Meter())
+        slopes: find.AllSlopes = []
+        for row in dual or fitted:
+            slopes += Meter().quotients(row, sum(row))
+        if dual is None or find.are_forced(model, slopes, []):
+            yield slopes, None, 0
+            continue
+        error = radius([term.weight for term in model.terms], dual, fitted, Meter())
+        bits, places = bit_size([error]) + 20, len(write(error.denominator)) + 2
+        logs = {str(name): enclose(log_of(x), bits, Meter())[0] for name, x in ray.u.items()}
+        yield slopes, {name: round(x, places) for name, x in logs.items()}, 10 * error

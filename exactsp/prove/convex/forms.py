@@ -1,10 +1,10 @@
 """The prover's arithmetic on affine forms, and on the logarithms in their constants."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from fractions import Fraction
 from math import gcd
+from typing import Any
 
-from exactsp.kernel.base import Meter, Rational
+from exactsp.kernel.base import Meter, Rational, bit_size, limits
 from exactsp.kernel.base.bounds import log_bounds
 from exactsp.kernel.forms import ONE, Form, Key, unknowns
 from exactsp.prove.solvers.algebra import reduced_rows
@@ -25,17 +25,23 @@ def moved(point: Vector, length: Rational, direction: Vector) -> Vector:
     return {str(name): x for name, x in add((1, point), (length, direction)).items()}
 
 
-def rate(form: Form, direction: Vector) -> Fraction:
-    return Fraction(sum(x * direction[str(key)] for key, x in form.items() if key in direction))
+def plain(x: Rational) -> Rational:
+    """Integers add and compare many times faster than fractions."""
+    return x.numerator if x.denominator == 1 else x
+
+
+def rate(form: Form, direction: Mapping[Any, Rational]) -> Rational:
+    return sum([x * direction[key] for key, x in form.items() if key in direction])
 
 
 class Logarithms:
     """Rationals that stand in for logarithms, and keep every linear relation among them."""
 
     def __init__(self, forms: Iterable[Form]) -> None:
-        numbers = {key for form in forms for key in form if isinstance(key, int) and key != ONE}
-        self.near = {n: log_bounds(n, LOG_BITS, Meter())[0] for n in _coprime(numbers)}
-        self._logs = {n: _powers(n, self.near) for n in numbers}
+        numbers = {key for key in set().union(*forms) if isinstance(key, int) and key != ONE}
+        bits = min(LOG_BITS + 2 * bit_size(numbers), limits.MAX_PRECISION)
+        self.near = {n: log_bounds(n, bits, Meter())[0] for n in _coprime(numbers)}
+        self._logs: dict[Key, Form] = {n: _powers(n, self.near) for n in numbers}
 
     def reduced(self, form: Form) -> Form:
         """The same form, with logarithms of coprime integers only."""
@@ -48,14 +54,17 @@ class Logarithms:
     def rational(self, form: Form) -> Form:
         """The form with the stand-ins."""
         numeric: dict[Key, Rational] = {name: form[name] for name in unknowns(form)}
-        return numeric | {ONE: self.value(form, {})}
+        return numeric | {ONE: self.constant(form)}
 
-    def value(self, form: Form, point: Vector) -> Fraction:
-        total = rate(form, point) + form.get(ONE, 0)
-        for n, x in form.items():
-            if isinstance(n, int) and n != ONE:
-                total += x * sum(power * self.near[int(m)] for m, power in self._logs[n].items())
+    def constant(self, form: Form) -> Rational:
+        total = form.get(ONE, 0)
+        for n in form if self._logs else ():
+            if n in self._logs:
+                total += form[n] * rate(self._logs[n], self.near)
         return total
+
+    def value(self, form: Form, point: Vector) -> Rational:
+        return rate(form, point) + self.constant(form)
 
 
 def _coprime(numbers: Iterable[int]) -> list[int]:

@@ -11,15 +11,16 @@ import numpy as np
 
 from exactsp.kernel.atoms import LOG_SUM_EXP, NON_POSITIVE, ZERO, Atom
 from exactsp.kernel.base import InputError, Rational
-from exactsp.kernel.forms import Form, unknowns
+from exactsp.kernel.forms import Form
 from exactsp.kernel.risk import Risk, Term
 from exactsp.prove import Undecided
-from exactsp.prove.convex.forms import Logarithms, Vector
+from exactsp.prove.convex.forms import Logarithms, Vector, add, plain
 from exactsp.prove.solvers.face import MAX_CELLS, Face, independent_rows, unbounded
 from exactsp.prove.solvers.lp import Program
 from exactsp.prove.work import Work
 
 OptionPair = tuple[int, int | None]  # an option, less another of its term or less nothing
+Difference = tuple[int | None, int | None]  # the same, either way round
 
 
 def is_constraint(atom: Atom) -> bool:
@@ -35,19 +36,32 @@ class RiskModel:
     """The options of all terms are numbered in one sequence."""
 
     def __init__(self, program: Risk) -> None:
+        self.risk = program
         self.terms, self.rest, self.scores = program
+        self.piecewise = not any(is_curved(term.atom) for term in self.terms)
         self.options = [option for term in self.terms for option in term.options]
         ends = list(accumulate(len(term.options) for term in self.terms))
         self.spans = [range(start, end) for start, end in zip([0, *ends], ends, strict=False)]
         self.term_of = [k for k, span in enumerate(self.spans) for _ in span]
         self.forms = [*self.options, self.rest, *self.scores.values()]
-        self.names = sorted({name for form in self.forms for name in unknowns(form)})
-        if len(self.options) * len(self.names) > MAX_CELLS:
+        self.names = sorted(key for key in set().union(*self.forms) if isinstance(key, str))
+        if not self.piecewise and len(self.options) * len(self.names) > MAX_CELLS:
             raise Undecided(f"options times unknowns exceed the solver's limit of {MAX_CELLS:,}")
         self._row = {name: i for i, name in enumerate(self.names)}
         self.logs, self.work = Logarithms(self.forms), Work()
         self._require_domain()
-        self.kept, self.d = self._face()
+        if not self.piecewise:
+            self.face, self.kept, self.d = self._face()
+
+    def option(self, j: int | None) -> Form:
+        return {} if j is None else self.options[j]
+
+    def difference(self, pair: Difference) -> Form:
+        return add((1, self.option(pair[0])), (-1, self.option(pair[1])))
+
+    def point(self, dual: Sequence[Fraction]) -> Vector:
+        """From the dual of a linear program whose first rows are those of the unknowns."""
+        return {name: -plain(x) for name, x in zip(self.names, dual, strict=False) if x}
 
     def column(self, form: Form, factor: Rational = 1) -> dict[int, Rational]:
         return {self._row[key]: factor * x for key, x in form.items() if isinstance(key, str)}
@@ -59,7 +73,7 @@ class RiskModel:
             for key, x in form.items():
                 if isinstance(key, str):
                     row[self._row[key]] = x
-            row[-1] = self.logs.value({n: x for n, x in form.items() if isinstance(n, int)}, {})
+            row[-1] = self.logs.constant(form)
         return matrix
 
     @cached_property
@@ -80,12 +94,12 @@ class RiskModel:
         """By Farkas's lemma, it is empty just if some conditions add up to 1 ≤ 0."""
         last = len(self.names)
         columns: list[dict[int, Rational]] = [{last: 1}]
-        cost = [Fraction(0)]
+        cost: list[Rational] = [0]
         for _, atom, options in self.terms:
             for option in options if is_constraint(atom) else ():
                 for sign in (1, -1) if atom.signed else (1,):
                     columns.append(self.column(option, sign) | {last: 1})
-                    cost.append(sign * self.logs.value(option, {}))
+                    cost.append(sign * self.logs.constant(option))
         if len(columns) > 1:
             found = Program(last + 1, columns, self.work).maximise(cost, [0] * last + [1])
             if found is not None and found.value > 0:
@@ -98,10 +112,11 @@ class RiskModel:
         rest: Form,
         gains: Sequence[Rational] | None = None,
         repairs: Sequence[tuple[Form, int | None]] = (),
-    ) -> tuple[dict[int, Fraction], list[Fraction]] | None:
+    ) -> tuple[dict[int, Fraction], list[Fraction], Vector] | None:
         """Weighted slopes on the allowed options that cancel `rest`, with these sums by term.
 
         They earn the most `gains`. A repair adds a form, or adds to a sum; the least is used.
+        Last comes the point that the dual gives.
         """
         rows = {k: len(self.names) + n for n, k in enumerate(totals)}
         columns, cost, meaning = [], [], []
@@ -127,9 +142,10 @@ class RiskModel:
         for n, x in solution.x.items():
             j, sign = meaning[n]
             amounts[j] = amounts.get(j, 0) + sign * x
-        return amounts, [amounts.pop(-1 - n, Fraction(0)) for n in range(len(repairs))]
+        used = [amounts.pop(-1 - n, Fraction(0)) for n in range(len(repairs))]
+        return amounts, used, self.point(solution.dual)
 
-    def _face(self) -> tuple[list[bool], Vector]:
+    def _face(self) -> tuple[Face, list[bool], Vector]:
         """The options that some stationary slopes use, and a direction that drops the others."""
         totals = {k: term.weight for k, term in enumerate(self.terms) if term.atom.shifts}
         found = self.stationary(range(len(self.options)), totals, self.rest)
@@ -146,4 +162,4 @@ class RiskModel:
             real += [False] * len(level) + [True] * len(span)
         face = Face(Risk(terms, {}, {}), self.names, known)
         kept = face.kept[np.array(real, dtype=bool)].tolist()
-        return kept, {str(name): x for name, x in face.d.items() if x}
+        return face, kept, {str(name): x for name, x in face.d.items() if x}

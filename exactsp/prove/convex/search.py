@@ -1,62 +1,93 @@
-"""What both kinds of evidence share: the race against the Bayes set, and how it is written."""
+"""What both kinds of evidence share: the races to run, and how their reasons are written."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from fractions import Fraction
+from functools import cached_property
+from math import ceil
 
 from exactsp import progress
-from exactsp.kernel.base import Json
+from exactsp.kernel.base import Json, Rational
 from exactsp.kernel.spaces import Space, Structure
 from exactsp.notation import write
 from exactsp.prove.convex.forms import Vector
-from exactsp.prove.convex.optima import Lead, Optima, Race
+from exactsp.prove.convex.optima import Lead, OptimalSet
+from exactsp.prove.convex.race import Race
 from exactsp.prove.solvers.algebra import primitive
 
-Losers = dict[Structure, Lead]
+Leads = dict[Structure, Lead]  # over each loser
 
 
-class Search:
-    def __init__(self, optima: Optima, outputs: Space, bayes: list[Structure]) -> None:
-        self.optima, self.model, self.outputs, self.bayes = optima, optima.model, outputs, bayes
-        self.race = Race(optima, bayes)
+class EvidenceSearch:
+    def __init__(self, optima: OptimalSet, outputs: Space, bayes: list[Structure]) -> None:
+        self.optima, self.model, self.outputs = optima, optima.model, outputs
+        self.bayes = dict.fromkeys(bayes)  # an ordered set
+        speed, top = max(optima.places.values())
+        bar = speed, top - ceil(optima.noise * optima.units)
+        self.first = {z for z, place in optima.places.items() if place >= bar}  # at the one optimum
+
+    def _ranked(self, outputs: Iterable[Structure]) -> list[Structure]:
+        """High scorers may expose a bad optimum. Near neighbours have reasons that carry far."""
+        places, scores = self.optima.places, self.model.scores
+        best = scores[max(self.bayes, key=places.__getitem__)].items()
+        return sorted(
+            outputs, key=lambda z: (places[z], len(best & scores[z].items())), reverse=True
+        )
 
     def _others(self) -> Iterator[Structure]:
         """The outputs outside the Bayes set."""
-        bayes = set(self.bayes)
-        for done, z in enumerate(self.outputs.structures):
-            progress.report("ruling out outputs", done, len(self.outputs.structures))
-            if z not in bayes:
-                yield z
+        others = self._ranked(z for z in self.model.scores if z not in self.bayes)
+        for done, z in enumerate(others):
+            progress.report("ruling out outputs", done, len(others))
+            yield z
 
-    def _written(self, d: Vector, losers: Losers, size: Fraction | None) -> Json:
+    def _beat(self, rivals: Iterable[Structure], outputs: Collection[Structure]) -> Leads:
+        """Those of the outputs that no optimum predicts."""
+        if self.first.issuperset(outputs):
+            return {}
+        race = Race(self.optima, self._ranked(rivals))
+        leads = {z: race.run(z) for z in self._ranked(outputs) if z not in self.first}
+        return {z: lead for z, lead in leads.items() if lead.size > self.optima.noise}
+
+    @cached_property
+    def _beaten(self) -> Leads:
+        """The members of the Bayes set that no optimum predicts."""
+        return self._beat(self.model.scores, self.bayes)
+
+    def _written(self, d: Vector, losers: Leads) -> Json:
         slopes = self.optima.slopes
         return {
             "rule": "convex",
             "slopes": [[write(slopes[j]) for j in span] for span in self.model.spans],
             "d": numbers(dict(zip(d, primitive(d.values()), strict=True))),
-            "losers": {self.outputs.spell(z): self._reason(x, size) for z, x in losers.items()},
+            "losers": {self.outputs.spell(z): self._reason(losers[z]) for z in sorted(losers)},
         }
 
-    def _reason(self, lead: Lead, size: Fraction | None) -> Json:
-        """The steps, scaled down to `size` and until they leave no slope negative."""
-        model, slopes = self.model, self.optima.slopes
-        changes: dict[int, Fraction] = {}
-        for bound, amount in lead.steps:
-            for j, sign in zip(bound.pair, (bound.sign, -bound.sign), strict=True):
+    def _reason(self, lead: Lead) -> Json:
+        model, changes = self.model, dict[int, Rational]()
+        for (up, down), amount in lead.steps:
+            for j, change in ((up, amount), (down, -amount)):
                 if j is not None:
-                    weight = model.terms[model.term_of[j]].weight
-                    changes[j] = changes.get(j, 0) + sign * amount / weight
-        scale = size or Fraction(1)
+                    changes[j] = changes.get(j, 0) + change
+        changes = {j: changes[j] for j in sorted(changes) if changes[j]}
+        divisor, steps = self._divisor(lead, changes), []
         for j, change in changes.items():
-            while not model.terms[model.term_of[j]].atom.signed and slopes[j] + scale * change < 0:
-                scale /= 10
-        return {
-            "rivals": {self.outputs.spell(y): write(scale * x) for y, x in lead.rivals.items()},
-            "steps": [
-                [k := model.term_of[j], j - model.spans[k].start, write(scale * change)]
-                for j, change in sorted(changes.items())
-                if change
-            ],
+            k = model.term_of[j]
+            top, bottom = model.terms[k].weight.as_integer_ratio()
+            steps.append(
+                [k, j - model.spans[k].start, write(Fraction(change * bottom, divisor * top))]
+            )
+        rivals = {
+            self.outputs.spell(y): write(Fraction(x, divisor)) for y, x in lead.rivals.items()
         }
+        return {"rivals": rivals, "steps": steps}
+
+    def _divisor(self, lead: Lead, changes: dict[int, Rational]) -> int:
+        """It scales a reason down, so far that no slope becomes negative."""
+        least = 1
+        for j, change in changes.items():
+            if change < 0 and not (term := self.model.terms[self.model.term_of[j]]).atom.signed:
+                least = max(least, -(change // (term.weight * self.optima.slopes[j])))
+        return least
 
 
 def numbers(point: Vector) -> dict[str, str]:

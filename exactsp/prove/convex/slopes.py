@@ -1,6 +1,6 @@
 """Slopes that are exactly stationary: those of the optimum if they are rational, or close ones."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 from exactsp.kernel.atoms import LOG_SUM_EXP
@@ -10,24 +10,22 @@ from exactsp.kernel.forms import ONE, Form, linear
 from exactsp.prove.convex.forms import Vector, add, moved, solve
 from exactsp.prove.convex.model import OptionPair, RiskModel, is_constraint, is_curved
 from exactsp.prove.convex.newton import Estimate
+from exactsp.prove.solvers.face import unbounded
 
-AllSlopes = list[Fraction]  # one for each option
-Numbers = Mapping[int, Fraction]
+AllSlopes = list[Rational]  # one for each option
+Numbers = Mapping[int, Rational]
 SMALLEST = 1e-200
 ROOMY = 1e-6  # a slope that a repair or a step will not take below 0
 
 
-def difference(model: RiskModel, pair: OptionPair) -> Form:
-    j, i = pair
-    return add((1, model.options[j]), (-1, {} if i is None else model.options[i]))
-
-
-def linear_program(model: RiskModel) -> AllSlopes | None:
-    """For a risk with no curved term: the solution of its dual."""
+def linear_program(model: RiskModel) -> tuple[AllSlopes, Vector]:
+    """For a risk with no curved term, both sides of one program. For any other, some slopes."""
     totals = {k: term.weight for k, term in enumerate(model.terms) if term.atom.shifts}
-    gains = [model.logs.value(option, {}) for option in model.options]
+    gains = [*map(model.logs.constant, model.options)] if model.piecewise else None
     found = model.stationary(range(len(model.options)), totals, model.rest, gains)
-    return None if found is None else _unweighted(model, found[0], {})
+    if found is None:
+        raise unbounded()
+    return _unweighted(model, found[0], {}), found[2]
 
 
 def quadratic_program(model: RiskModel, near: Estimate) -> AllSlopes | None:
@@ -37,7 +35,7 @@ def quadratic_program(model: RiskModel, near: Estimate) -> AllSlopes | None:
         return None
     # Multipliers are unknowns too, under names that no other has.
     pulls: list[tuple[Form, Form]] = [(model.rest, {ONE: 1})]
-    ties = [difference(model, pair) for pair in near.ties]
+    ties = [model.difference(pair) for pair in near.ties]
     pulls += [(tie, {f" {n}": 1}) for n, tie in enumerate(ties)]
     for (weight, atom, _), active in zip(model.terms, near.active, strict=True):
         if active and not is_constraint(atom):
@@ -104,7 +102,7 @@ def _complete(
     # Repairs go to the large slopes, which they change the least.
     pairs.sort(key=lambda pair: -abs(float(weights[pair[0]]) * float(fixed[pair[0]])))
     pairs = model.independent(pairs) if repair else []
-    repairs: list[tuple[Form, int | None]] = [(difference(model, pair), None) for pair in pairs]
+    repairs: list[tuple[Form, int | None]] = [(model.difference(pair), None) for pair in pairs]
     repairs += [({}, k) for k in sums if repair and k in totals]
     found = model.stationary(allowed, sums, rest, repairs=repairs)
     if found is None:
@@ -119,29 +117,28 @@ def _complete(
 
 
 def _unweighted(model: RiskModel, amounts: Numbers, shares: Numbers) -> AllSlopes:
-    slopes = [shares.get(j, Fraction(0)) for j in range(len(model.options))]
+    slopes = [shares.get(j, 0) for j in range(len(model.options))]
     for j, x in amounts.items():
-        slopes[j] = x / model.terms[model.term_of[j]].weight
+        slopes[j] = Fraction(x, model.terms[model.term_of[j]].weight)
     return slopes
 
 
-def are_forced(model: RiskModel, near: Estimate) -> bool:
-    """Whether stationarity alone fixes the slopes, so that `rounded` finds the true ones."""
-    pairs: list[OptionPair] = []
-    for term, active in zip(model.terms, near.active, strict=True):
-        if is_curved(term.atom):
-            shifts = term.atom.shifts
-            pairs += (
-                [(j, active[0]) for j in active[1:]] if shifts else [(j, None) for j in active[:1]]
-            )
-    every = [*near.ties, *pairs]
-    return len(every) <= len(model.names) and len(model.independent(every)) == len(every)
+def are_forced(model: RiskModel, slopes: AllSlopes, ties: Sequence[OptionPair]) -> bool:
+    """Whether stationarity alone fixes the slopes, so that close ones are the true ones."""
+    pairs = list(ties)
+    for (_, atom, _), span in zip(model.terms, model.spans, strict=True):
+        active = [j for j in span if slopes[j] or atom.signed]
+        if atom is LOG_SUM_EXP:
+            pairs += [(j, active[0]) for j in active[1:]]
+        elif is_curved(atom):
+            pairs += [(j, None) for j in active[:1]]
+    return len(pairs) <= len(model.names) and len(model.independent(pairs)) == len(pairs)
 
 
 def trial_point(model: RiskModel, near: Estimate) -> Vector:
     """A rational point on the active set, at which the dropped options are well behind."""
     w: Vector = {name: Fraction(f"{x:.17f}") for name, x in zip(model.names, near.w, strict=True)}
-    ties = [difference(model, pair) for pair in near.ties]
+    ties = [model.difference(pair) for pair in near.ties]
     numeric = [model.logs.rational(tie) for tie in ties]
     w = {name: value.get(ONE, 0) for name, value in (solve(numeric, w) or {}).items()}
     d = [model.d.get(name, 0) for name in model.names]
