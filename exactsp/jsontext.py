@@ -31,6 +31,16 @@ def load(data: bytes | str) -> object:
         raise InputError(f"not valid JSON: {error}") from None
 
 
+def dump(value: object) -> str:
+    """Someone else's object as dense text, which `load` would take."""
+    try:
+        text = json.dumps(value, separators=(",", ":"))
+    except (TypeError, ValueError, RecursionError):
+        raise InputError("not a certificate: it cannot be written as JSON") from None
+    require_small(text)
+    return text
+
+
 def require_small(source: str) -> None:
     """Count before parsing: two bytes of JSON can become a hundred in memory."""
     spacing = sum(map(source.count, " \t\r\n"))

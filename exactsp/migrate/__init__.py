@@ -1,4 +1,1 @@
-"""Certificates of formats 1 and 2 are translated, and the kernel then checks them as new ones.
-
-So nothing here is trusted but the translation of a claim, in `tables.convex_loss`.
-"""
+"""Formats 1 and 2, translated for the kernel. Only the translation of a claim is trusted."""
