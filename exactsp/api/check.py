@@ -16,7 +16,6 @@ from exactsp.api.steady import steady
 from exactsp.api.target import AnyTarget
 from exactsp.api.theorem import Theorem, posed_on
 from exactsp.kernel.base import InputError, require
-from exactsp.kernel.losses import ConvexLoss
 from exactsp.model.loss import MAX_STRUCTURES
 from exactsp.model.rounding import trial
 from exactsp.prove import instance
@@ -82,16 +81,14 @@ def derive(
 
     `target` matters only to a loss that scores its outputs.
     """
-    from exactsp.prove.symbolic import convex, stationarity
+    from exactsp.prove.symbolic import stationarity
 
     if isinstance(p, SymbolicDistribution):
         own = p.space.kernel
-        pairs = tuple((own.parse(y), x) for y, x in p.probabilities.items())
+        chances = {own.parse(y): x for y, x in p.probabilities.items()}
     else:
         known = _distribution(p, space, None)
-        own, pairs = known.space.kernel, stationarity.rationals(known.kernel)
+        own, chances = known.space.kernel, stationarity.rationals(known.kernel)
     goal = resolve_target(own, target, None)
     stated = resolve_loss(own, loss, goal, predicts=False)
-    if isinstance(stated, ConvexLoss):
-        return convex.derive(goal.target.outputs, stated, pairs)
-    return stationarity.derive(own, stated, pairs)
+    return stationarity.derive(stated, goal.target, chances)

@@ -33,7 +33,7 @@ def _coq(theorem: Theorem, remark: str) -> str:
 
     if reason := coq.refusal(theorem):
         raise InputError(f"this theorem cannot be exported to Coq: {reason}")
-    return coq.source(theorem, evidence(theorem, json.loads(theorem.text)["evidence"]), remark)
+    return coq.source(theorem, evidence(theorem), remark)
 
 
 def problem(claim: Claim, remark: str = "", which: int = 0, space: Space | None = None) -> bytes:

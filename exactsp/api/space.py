@@ -100,9 +100,9 @@ class Space:
 
     def polynomial(self, *, by_inference: bool = False) -> Any:
         """Z(u) = Σ u^y in SymPy; `by_inference`, as forward-backward or a determinant gives it."""
-        from exactsp.prove.symbolic import stationarity
+        from exactsp.prove.symbolic import partition
 
-        return (stationarity.recurrence if by_inference else stationarity.partition)(self.kernel)
+        return (partition.recurrence if by_inference else partition.enumerated)(self.kernel)
 
     def _weights(self, u: Mapping[str, Numeric]) -> dict[spaces.Part, Fraction]:
         own = self.kernel

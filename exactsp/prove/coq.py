@@ -11,11 +11,9 @@ from math import gcd, prod
 from flint import arb
 
 from exactsp.kernel.base import Meter
-from exactsp.kernel.base.fields import Json
-from exactsp.kernel.claim import Setting
-from exactsp.kernel.losses import Loss
-from exactsp.kernel.ray import Ray, read_ray
-from exactsp.kernel.risk import Block, Risk, Shares, read_shares
+from exactsp.kernel.optima import Optima
+from exactsp.kernel.ray import Ray, Shares
+from exactsp.kernel.risk import Block, Risk
 from exactsp.kernel.spaces import Part, Structure
 from exactsp.kernel.verify import Theorem
 from exactsp.notation import parts_of
@@ -27,19 +25,17 @@ from exactsp.records import CoqEvidence
 MAX_SLOPE = 10_000  # weights grow as 2^(t·d)
 
 
-def _optima(
-    loss: Loss, block: Block, risk: Risk, given: Json
-) -> Iterator[tuple[Ray, Shares | None]]:
+def _optima(theorem: Theorem, block: Block, risk: Risk) -> Iterator[tuple[Ray, Shares | None]]:
+    loss, given = theorem.claim.setting.loss, theorem.parsed
     if ray := exact.closed_form(loss, block, risk):
         yield ray, None
-    if "u" in given:
-        ray = read_ray(block.space, given)
-        yield ray, read_shares(risk, given["dual"]) if "dual" in given else None
+    if isinstance(given, Optima):
+        yield given.ray, given.dual if given.radius else None
 
     from exactsp.prove.solvers.face import face_of
     from exactsp.prove.solvers.newton import Solver
 
-    solver = Solver(block.space, risk, face_of(loss, block, risk))
+    solver = Solver(risk, face_of(loss, block, risk))
     solver.input_digits += 10  # Coq's bound is coarser than the kernel's
     yield from solver.optima()
 
@@ -61,7 +57,7 @@ def _separable(block: Block, excluded: Sequence[Structure]) -> CoqEvidence:
     if not lead:
         raise Undecided("a structure that the claim excludes ties for first")
     precision = _precision(block, (best // lead).bit_length())
-    attained = all(part in block.marginals for part in parts_of(block.space))
+    attained = all(value in counts[slot] for slot, value in parts_of(block.space))
     return CoqEvidence(attained, champion, precision, shift=precision - best.bit_length())
 
 
@@ -70,7 +66,8 @@ def _minimiser(block: Block, ray: Ray, champion: Structure) -> CoqEvidence:
     u: dict[Part, int] = {}
     for slot in block.slots:
         parts = [(slot, value) for value in block.space.values(slot)]
-        u |= dict(zip(parts, primitive(ray.u.get(part, 1) for part in parts), strict=True))
+        scaled = primitive(ray.u.get(block.space.part_name(part), 1) for part in parts)
+        u |= dict(zip(parts, scaled, strict=True))
     masses = {y: prod(u[part] for part in enumerate(y)) for y in block.structures}
     factor = block.p.total // gcd(block.p.total, sum(masses.values()))
     weights = {part: (a if part[0] else a * factor, 0) for part, a in u.items()}
@@ -80,14 +77,14 @@ def _minimiser(block: Block, ray: Ray, champion: Structure) -> CoqEvidence:
 
 def _step(block: Block, ray: Ray, champion: Structure, bits: int) -> Fraction | None:
     """A t that puts each dropped structure under 2^-bits of the champion, unless too steep."""
-    slopes = dict(zip(block.vectors, ray.slopes(block.vectors.values(), Meter()), strict=True))
+    slopes = dict(zip(block.scores, ray.rates(block.scores.values(), Meter()), strict=True))
     dropped = [y for y in slopes if slopes[y] < slopes[champion]]
     if not dropped:
         return Fraction(0)
     gap = slopes[champion] - max(slopes[y] for y in dropped)
     if max(map(abs, ray.d.values())) > MAX_SLOPE * gap:
         return None
-    own, *rivals = Meter().monomials(ray.u, [block.vectors[y] for y in (champion, *dropped)])
+    own, *rivals = Meter().monomials(ray.u, [block.scores[y] for y in (champion, *dropped)])
     return Fraction(bits + (max(rivals) // own).bit_length(), gap)
 
 
@@ -98,9 +95,10 @@ def _rounded_weights(
     reals = {}
     with working_precision(precision + 64):
         for part in parts_of(block.space):
-            whole, rest = divmod(t * ray.d.get(part, 0), 1)
+            name = block.space.part_name(part)
+            whole, rest = divmod(t * ray.d.get(name, 0), 1)
             power = arb(2) ** whole * arb(2) ** arb(to_fmpq(rest))
-            reals[part] = arb(to_fmpq(ray.u.get(part, Fraction(1)))) * power
+            reals[part] = arb(to_fmpq(ray.u.get(name, 1))) * power
         factor = arb(to_fmpq(mass)) / prod(reals[part] for part in enumerate(champion))
         reals |= {part: x * factor for part, x in reals.items() if not part[0]}
     weights = {}
@@ -142,9 +140,10 @@ def _near_minimiser(
     return CoqEvidence(False, champion, precision, 0, weights, shares, accuracy)
 
 
-def _nll(setting: Setting, block: Block, excluded: Sequence[Structure], given: Json) -> CoqEvidence:
+def _nll(theorem: Theorem, block: Block, excluded: Sequence[Structure]) -> CoqEvidence:
+    setting = theorem.claim.setting
     risk = setting.loss.risk(block, setting.target, Meter())
-    for ray, inexact in _optima(setting.loss, block, risk, given):
+    for ray, inexact in _optima(theorem, block, risk):
         (limit,) = ray.softmaxes(risk, Meter())
         dual = inexact[0] if inexact else limit
         shares = dict(zip(block.structures, dual, strict=True))
@@ -157,12 +156,12 @@ def _nll(setting: Setting, block: Block, excluded: Sequence[Structure], given: J
     raise Undecided("the optimum could not be sharpened enough for Coq's bound")
 
 
-def evidence(theorem: Theorem, given: Json) -> CoqEvidence:
-    """For a theorem that the export covers, whose own evidence is `given`."""
+def evidence(theorem: Theorem) -> CoqEvidence:
+    """For a theorem that the export covers."""
     setting, (p,) = theorem.claim.setting, theorem.claim.distributions
     block = Block.whole(setting.space, p)
     fails = theorem.verdict == "inconsistent"
     excluded = [y for y in block.structures if (y in p.modes) == fails]
     if setting.loss.ranks_by_product:
         return _separable(block, excluded)
-    return _nll(setting, block, excluded, given)
+    return _nll(theorem, block, excluded)

@@ -29,3 +29,7 @@ def evidence(loss: Loss, block: Block, ray: Ray) -> fields.Json:
         last = {block.parts[-1][y[-1]] for y in leaders}
         ray = Ray({**ray.u, **{part: ray.u.get(part, Fraction(1)) / z for part in last}}, ray.d)
     return {"rule": "exact", **write_ray(block.space, ray)}
+
+
+def is_one_softmax(loss: Loss) -> bool:
+    return hints(loss).one_softmax

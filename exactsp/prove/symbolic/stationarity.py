@@ -1,83 +1,122 @@
-"""Optimal scores by SymPy: build the risk, differentiate it, solve the stationarity conditions."""
+"""Optimal scores by SymPy: build the risk, differentiate it, solve the stationarity conditions.
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
-from functools import lru_cache
-from itertools import compress
-from math import prod
+Dropped options, constraints and flat directions are eliminated, and what is left splits into
+independent systems. Whatever solves a system, the answer is substituted into the gradient.
+
+A risk is *plain* if it holds only log-sum-exps of integer multiples of the parts' scores. Its
+optimum may lie at infinity, and is stated in the weights u = exp w.
+"""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from itertools import chain, compress
 from typing import Any
 
 import sympy as sp
 
 from exactsp import families
-from exactsp.families import family
-from exactsp.kernel.atoms import LOG_SUM_EXP
+from exactsp.kernel.atoms import ATOMS, LOG_SUM_EXP, SQUARE, ZERO
 from exactsp.kernel.base import InputError, Meter, bit_size
 from exactsp.kernel.distribution import Distribution
-from exactsp.kernel.losses import Loss
-from exactsp.kernel.ray import Ray
-from exactsp.kernel.risk import Block, Risk, Vector
-from exactsp.kernel.spaces import Part, Space, Structure
-from exactsp.kernel.spaces.chains import Chain
-from exactsp.kernel.spaces.trees import Trees
-from exactsp.kernel.targets import ZeroOne
+from exactsp.kernel.forms import Key, unknowns
+from exactsp.kernel.losses import BuiltIn, Loss
+from exactsp.kernel.ray import Ray, require_softmaxes
+from exactsp.kernel.risk import Block, Risk
+from exactsp.kernel.spaces import Structure
+from exactsp.kernel.targets import Target
 from exactsp.notation import parts_of
-from exactsp.prove import Undecided, exact
-from exactsp.prove.hints import hints
-from exactsp.prove.solvers.algebra import pivot_columns
-from exactsp.prove.solvers.partition import forward_backward, laplacian
+from exactsp.prove import Unbounded, Undecided, exact
+from exactsp.prove.solvers.algebra import reduced_rows
+from exactsp.prove.symbolic import roots
+from exactsp.prove.symbolic.partition import weight
 from exactsp.prove.symbolic.rational_functions import is_zero, simplest
+from exactsp.prove.symbolic.terms import (
+    Summand,
+    Values,
+    affine,
+    coefficients,
+    expected,
+    gradient,
+    opaque,
+    symbols_in,
+)
 from exactsp.records import Derivation, Posed
 
-# What `solve` is given is decided by these sizes, never by a clock.
 MAX_OPTIONS = 200
-MAX_UNKNOWNS = 6
-MAX_BEZOUT = 36
-MAX_SPARSE = 13  # structures; on built-in spaces this small, the NLL's cubics have few roots
 MAX_BITS = 400
-MAX_FACTOR_DEGREE = 2
-
-Normaliser = tuple[Any, Sequence[Vector]]  # α, and the options under one logarithm
-
-
-def weight(space: Space, part: Part) -> Any:
-    return sp.Symbol(f"u[{space.part_name(part)}]", positive=True)
+MAX_COEFFICIENT = 10_000  # it may become an exponent
+MAX_NAMES, MAX_SYMBOLS = 60, 16  # unless the risk is plain
+MAX_SPARSE = 13  # structures; on built-in spaces this small, the NLL's cubics have few roots
 
 
-def score(space: Space, part: Part) -> Any:
-    return sp.Symbol(f"w[{space.part_name(part)}]")
+def rationals(p: Distribution) -> dict[Structure, Any]:
+    return {y: sp.Rational(count, p.total) for y, count in p.counts.items()}
 
 
-def polynomial(space: Space, options: Iterable[Vector]) -> Any:
-    """Σ u^a. Over the structures of a space, this is its partition function Z."""
-    return sp.Add(*(sp.Mul(*(weight(space, part) ** x for part, x in a)) for a in options))
+def derive(loss: Loss, target: Target, p: Mapping[Structure, Any]) -> Derivation:
+    """`p` has the probability of each structure of the support, rational or symbolic."""
+    space = target.space
+    if isinstance(loss, BuiltIn) and families.larger_than(space, MAX_OPTIONS):
+        raise Undecided(f"SymPy is not asked about more than {MAX_OPTIONS} structures")
+    numbers = [n for x in p.values() for r in x.atoms(sp.Rational) for n in (r.p, r.q)]
+    _at_most(bit_size(numbers), MAX_BITS, "bits in a number")
+    # The options kept depend on the support alone; a user's loss may also depend on the numbers.
+    numeric = all(x.is_Rational for x in p.values())
+    common = sp.ilcm(1, *(x.q for x in p.values())) if numeric else 0
+    block = Block.whole(space, Distribution({y: int(x * common) or 1 for y, x in p.items()}))
+    shape = loss.risk(block, target, Meter())
+    _admit(shape)
+
+    # The risk is the expectation of the loss, which is the risk of a point mass.
+    points = (Block.whole(space, Distribution({y: 1})) for y in p)
+    losses = (loss.risk(point, target, Meter()) for point in points)
+    risk = Risk(*expected(zip(p.values(), losses, strict=True)), shape.scores)
+    forms = chain(*(term.options for term in risk.terms), [risk.rest], risk.scores.values())
+    names = sorted({name for form in forms for name in unknowns(form)})
+    parts = [space.part_name(part) for part in parts_of(space)]
+    if set(names) <= set(parts) and risk.scores == block.scores and _has_softmaxes(shape):
+        return _in_weights(risk, parts, _direction(loss, block, shape), Posed(space, loss, p))
+    _at_most(len(names), MAX_NAMES, "unknowns")
+    _at_most(len(symbols_in(p.values())), MAX_SYMBOLS, "symbols")
+    return _in_scores(risk, names, target)
 
 
-def partition(space: Space) -> Any:
-    structures = families.structures(space)
-    return polynomial(space, (tuple((part, 1) for part in enumerate(y)) for y in structures))
+def _at_most(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise Undecided(f"SymPy is not asked about more than {limit:,} {what}")
 
 
-def recurrence(space: Space) -> Any:
-    """Z as the code for marginal inference computes it, run on symbols."""
-    u = {part: weight(space, part) for part in parts_of(space)}
-    if isinstance(space, Trees) and not space.projective:
-        return sp.Matrix(laplacian(space, u)).det(method="berkowitz")
-    if isinstance(space, Chain):
-        return forward_backward(space, u)[0]
-    raise InputError(f"marginal inference on {space.name} enumerates the space")
+def _admit(risk: Risk) -> None:
+    for _, atom, options in risk.terms:
+        if atom is not ZERO and atom not in ATOMS.values():
+            raise InputError("derive takes equality constraints only; check takes inequalities too")
+        single = len(options) == 1 and atom in (ATOMS["exp"], SQUARE)
+        if not single and atom not in (LOG_SUM_EXP, ZERO):
+            raise InputError(
+                "derive solves losses made of exps, squares and log-sum-exps, and this one holds "
+                "a maximum or an abs; check proves its verdict"
+            )
+    forms = [t for term in risk.terms for t in term.options]
+    _at_most(len(forms), MAX_OPTIONS, "options")
+    bases = [n for form in forms for n in form if isinstance(n, int)]
+    _at_most(bit_size(bases), MAX_BITS, "bits in a number")
+    numbers = [x for form in forms for x in form.values()]
+    if any(max(abs(x.numerator), x.denominator) > MAX_COEFFICIENT for x in numbers):
+        raise Undecided(
+            "SymPy is not asked about a number inside an atom or a constraint whose "
+            f"numerator or denominator is past {MAX_COEFFICIENT:,}"
+        )
 
 
-def _risk(loss: Loss, block: Block) -> Risk:
-    if loss.atom is not LOG_SUM_EXP:
-        raise InputError("only a log-sum-exp loss has stationarity conditions to solve")
-    return loss.risk(block, ZeroOne(block.space), Meter())
+def _has_softmaxes(risk: Risk) -> bool:
+    try:
+        require_softmaxes(risk.terms)
+    except InputError:
+        return False
+    return True
 
 
-def _direction(loss: Loss, block: Block, risk: Risk) -> Mapping[Part, int]:
-    gold = hints(loss).gold_options(block, risk)
-    if gold and all(gold):
-        return {}
+def _direction(loss: Loss, block: Block, risk: Risk) -> Mapping[Key, int]:
     if ray := exact.closed_form(loss, block, risk):
         return ray.d
 
@@ -86,191 +125,138 @@ def _direction(loss: Loss, block: Block, risk: Risk) -> Mapping[Part, int]:
     return face_of(loss, block, risk).d
 
 
-@lru_cache(maxsize=64)
-def derive(
-    space: Space, loss: Loss, p: tuple[tuple[Structure, Any], ...], gauge: Ray | None = None
-) -> Derivation:
-    """`p` pairs each structure of the support with its probability, rational or symbolic.
+def _written(risk: Risk, w: Mapping[str, Any]) -> tuple[list[Summand], Any]:
+    terms = [Summand(x, atom, [affine(t, w) for t in options]) for x, atom, options in risk.terms]
+    return terms, affine(risk.rest, w)
 
-    Where the risk leaves the optimum free, it follows `gauge`, if that is given.
-    """
-    if families.larger_than(space, MAX_OPTIONS):
-        raise Undecided(f"SymPy is not asked about more than {MAX_OPTIONS} structures")
-    # The options kept depend on the support alone; a user's loss may also depend on the numbers.
-    numeric = all(x.is_Rational for _, x in p)
-    common = sp.ilcm(1, *(x.q for _, x in p)) if numeric else 0
-    block = Block.whole(space, Distribution({y: int(x * common) or 1 for y, x in p}))
-    if bit_size([block.p.total]) > MAX_BITS:
-        raise Undecided(f"SymPy is not asked about numbers of more than {MAX_BITS} bits")
-    shape = _risk(loss, block)
-    if sum(len(term.options) for term in shape.terms) > MAX_OPTIONS:
-        raise Undecided(f"SymPy is not asked about a risk of more than {MAX_OPTIONS} options")
-    ray = gauge or Ray({}, _direction(loss, block, shape))
 
-    # The risk is the expectation of the loss, which is the risk of a point mass.
-    weights: dict[tuple[Vector, ...], Any] = {}
-    linear: dict[Part, Any] = {}
-    for y, probability in p:
-        own = _risk(loss, Block.whole(space, Distribution({y: 1})))
-        for term in own.terms:
-            key = tuple(sorted(term.options))
-            weights[key] = weights.get(key, 0) + probability * term.weight
-        for part, x in own.linear.items():
-            linear[part] = linear.get(part, 0) + probability * x
-    linear = {part: simplest(x) for part, x in linear.items()}
-    terms = [(simplest(alpha), options) for options, alpha in weights.items()]
-    found = _solve(block, loss, terms, linear, ray, hints(loss).normalised and gauge is None)
-    return replace(found, posed=Posed(space, loss, dict(p)))
+def _in_weights(risk: Risk, parts: Sequence[str], d: Mapping[Key, int], posed: Posed) -> Derivation:
+    space, loss, ray = posed.space, posed.loss, Ray({}, d)
+    w = {name: sp.Symbol(f"w[{name}]") for name in parts}
+    terms, rest = _written(risk, w)
+    kept = [
+        term._replace(options=list(compress(term.options, ray.kept(own.options, Meter()))))
+        for term, own in zip(terms, risk.terms, strict=True)
+    ]
+    held = symbols_in(t for term in kept for t in term.options)
+    live = {name: x for name, x in w.items() if x in held}
+    logs = {x: sp.log(weight(name)) for name, x in live.items()}
+
+    # Where a shift of the scores can make each normaliser Z equal 1, do so, as the paper does.
+    # Those optima are the ones of the risk with Z in place of log Z.
+    normalised = exact.is_one_softmax(loss) or loss.ranks_by_product
+    exps = [Summand(x, ATOMS["exp"], [t]) for x, _, options in kept for t in options]
+    few = not families.larger_than(space, MAX_SPARSE) and not families.family(space).free_names
+    flat, reduced = _gauged(exps if normalised else kept, rest, list(reversed(w.values())))
+    free = [x for x in w.values() if x not in flat]
+    point = flat | _solve(reduced, rest, free, True, few and exact.is_one_softmax(loss))
+    _confirm(kept, rest, point)
+
+    sums = [sp.Add(*term.at(logs | flat).masses()) for term in kept if normalised]
+    equations = roots.polynomials(reduced, rest, {x: logs[x] for x in free})
+    derivatives = gradient(kept, rest, list(live.values()), [term.at(logs) for term in kept])
+    leaders = ray.leaders(risk.scores, Meter())
+    useful = set(live).union(*leaders.values())
+    u = {name: simplest(sp.exp(point[x]) * int(name in useful)) for name, x in w.items()}
+    return Derivation(
+        risk=sp.Add(*(term.value() for term in terms), rest),
+        gradient=dict(zip(live, derivatives, strict=True)),
+        gauge=[sp.Eq(weight(name), 1) for name, x in live.items() if x in flat]
+        + [sp.Eq(z, 1) for z in sums],
+        equations=[x for x in equations if x != 0 and x + 1 not in sums],
+        weights=u,
+        direction={str(name): x for name, x in d.items() if x},
+        products={
+            space.spell(y): simplest(sp.Mul(int(y in leaders), *map(u.get, score)))
+            for y, score in risk.scores.items()
+        },
+        posed=posed,
+    )
+
+
+def _in_scores(risk: Risk, names: Sequence[str], target: Target) -> Derivation:
+    w = {name: sp.Symbol(f"w[{name}]", real=True) for name in names}
+    written, rest = _written(risk, w)
+    terms = [term for term in written if term.atom is not ZERO]
+    constraints = [t for _, atom, options in written if atom is ZERO for t in options if t != 0]
+    solution = roots.linear_solution(constraints, [*w.values(), sp.Dummy()]) if constraints else {}
+    if solution is None:
+        raise InputError("the domain is empty: no scores meet all the conditions of subject_to")
+    bound = {x: value for x, value in solution.items() if value != x}
+    within, linear = [term.at(bound) for term in terms], rest.xreplace(bound)
+    flat, reduced = _gauged(within, linear, [x for x in w.values() if x not in bound])
+    free = [x for x in w.values() if x not in bound and x not in flat]
+    point = flat | _solve(reduced, linear, free, False, False)
+    _confirm(within, linear, point)
+
+    point |= {x: value.xreplace(point) for x, value in bound.items()}
+    scores = {name: _tidy(point[x]) for name, x in w.items()}
+    return Derivation(
+        risk=sp.Add(*(term.value() for term in terms), rest),
+        gradient=dict(zip(w, gradient(terms, rest, list(w.values())), strict=True)),
+        gauge=[sp.Eq(x, 0) for x in (*constraints, *flat)],
+        equations=gradient(within, linear, free),
+        weights={name: sp.exp(x) for name, x in scores.items()},
+        direction={},
+        products={
+            target.outputs.spell(z): sp.exp(_tidy(affine(score, w).xreplace(point)))
+            for z, score in risk.scores.items()
+        },
+        optimum=scores,
+    )
+
+
+def _gauged(terms: Sequence[Summand], rest: Any, w: Sequence[Any]) -> tuple[Values, list[Summand]]:
+    """The last unknowns that, fixed at 0, leave the risk strictly convex; and its terms then."""
+    rows = coefficients([t for term in terms for t in term.curved()], w)
+    echelon = reduced_rows([[Fraction(x) for x in row] for row in rows]) if w else []
+    linear = rest + sp.Add(*(t.weight * t.options[0] for t in terms if t.atom is LOG_SUM_EXP))
+    slopes = dict(enumerate(map(linear.diff, w)))  # in the end, along each flat direction
+    for (pivot, _), *others in echelon:
+        slope = slopes.pop(pivot)
+        for j, a in others:
+            slopes[j] -= a * slope
+    for slope in map(simplest, slopes.values()):
+        if slope.is_nonzero:
+            raise Unbounded(roots.UNBOUNDED)
+        if not is_zero(slope):
+            raise Undecided(f"the risk is unbounded below unless {slope} is 0")
+    flat = {w[j]: sp.S.Zero for j in slopes}
+    return flat, [term.at(flat) for term in terms]
 
 
 def _solve(
-    block: Block,
-    loss: Loss,
-    terms: Sequence[Normaliser],
-    linear: Mapping[Part, Any],
-    ray: Ray,
-    normalised: bool,
-) -> Derivation:
-    space, leaders = block.space, ray.leaders(block, Meter())
-    parts = parts_of(space)
-    u, w = ({part: f(space, part) for part in parts} for f in (weight, score))
-    to_w = {u[part]: sp.exp(w[part]) for part in parts}
-    to_u = {sp.exp(w[part]): u[part] for part in parts}
-    to_u |= {w[part]: sp.log(u[part]) for part in parts}  # for the likes of exp(2w)
-
-    def expression(some: Sequence[Normaliser]) -> Any:
-        logs = [
-            alpha * sp.log(polynomial(space, options).xreplace(to_w)) for alpha, options in some
-        ]
-        return sp.Add(*logs) - sp.Add(*(x * w[part] for part, x in linear.items()))
-
-    kept = [(alpha, list(compress(some, ray.kept(some, Meter())))) for alpha, some in terms]
-    live = sorted({part for _, options in kept for a in options for part, _ in a})
-    limit = expression(kept)
-    gradient = {
-        part: sp.Add(
-            *(x.diff(w[part]) for x in sp.Add.make_args(limit) if x.has(w[part]))
-        ).xreplace(to_u)
-        for part in live
-    }
-
-    # Fix the gauge. Where a shift of scores can make each normaliser 1, do so, as the paper does.
-    # Otherwise some parts keep the ray's values: those that it leaves at 1, as far as possible.
-    given = {part: sp.Rational(ray.u.get(part, 1)) for part in parts}
-    order = sorted(live, key=lambda part: (given[part] != 1, part), reverse=True)
-    spanning = []
-    for _, options in kept:
-        origin = {} if normalised else dict(options[0])
-        for option in map(dict, options):
-            spanning.append([option.get(part, 0) - origin.get(part, 0) for part in order])
-    free = sorted(order[j] for j in pivot_columns(spanning))
-    fixed = {u[part]: given[part] for part in live if part not in free}
-    normalisers = [polynomial(space, options).xreplace(fixed) for _, options in kept]
-    gauge = [z - 1 for z in normalisers] if normalised else []
-    ones = {z: sp.Integer(1) for z in normalisers if normalised and z.is_Add}
-    # Clearing multiplies a part's denominators together, which alone can take minutes.
-    for part in free:
-        shared = [z for z in normalisers if z.is_Add and z.has(u[part])]
-        if prod(len(z.args) for z in shared) > MAX_OPTIONS:
-            raise Undecided(
-                f"a stationarity condition has {len(shared)} denominators, "
-                "which is past what SymPy's solver is asked"
-            )
-    cleared = [sp.together(gradient[part].xreplace(fixed).xreplace(ones)) for part in free]
-    equations = [sp.expand(sp.numer(x)) for x in cleared] + gauge
-    solution = dict(fixed)
-    few = len(block.structures) <= MAX_SPARSE and not family(space).free_names
-    for system, unknowns in _subsystems(equations, [u[part] for part in free]):
-        solution |= positive_root(system, unknowns, few and hints(loss).one_softmax)
-    if not all(is_zero(x.xreplace(solution)) for x in gradient.values()):
-        raise Undecided("what SymPy's solver returned is not stationary")
-
-    name = space.part_name
-    useful = {part for y in leaders for part in enumerate(y)} | set(live)
-    found = {name(part): solution.get(u[part], given[part] * int(part in useful)) for part in parts}
-    return Derivation(
-        risk=expression(terms),
-        gradient={name(part): x for part, x in gradient.items()},
-        gauge=[sp.Eq(x, value) for x, value in fixed.items()] + [sp.Eq(x + 1, 1) for x in gauge],
-        equations=[x for x in equations if x != 0 and x not in gauge],
-        weights=found,
-        direction={name(part): x for part, x in ray.d.items() if x},
-        products={
-            space.spell(y): simplest(
-                prod(found[name(part)] for part in enumerate(y)) * int(y in leaders)
-            )
-            for y in space.structures
-        },
-    )
+    terms: Sequence[Summand], rest: Any, w: Sequence[Any], plain: bool, sparse: bool
+) -> Values:
+    """Each independent set of terms by itself."""
+    held = [symbols_in(term.options) for term in terms]
+    edges = [(first, other) for first, *others in filter(None, held) for other in others]
+    point = {}
+    for group in sp.utilities.iterables.connected_components((w, edges)):
+        own = [term for term, some in zip(terms, held, strict=True) if not some.isdisjoint(group)]
+        point |= roots.stationary(own, rest, [x for x in w if x in group], plain, sparse)
+    return {x: point[x] for x in w}
 
 
-def _subsystems(
-    equations: Sequence[Any], unknowns: Sequence[Any]
-) -> list[tuple[list[Any], list[Any]]]:
-    """Independent subsystems, with their unknowns."""
-    held = [[x for x in unknowns if x in equation.free_symbols] for equation in equations]
-    edges = [(some[0], other) for some in held for other in some[1:]]
-    edges += [(b, a) for a, b in edges]
-    groups = sp.utilities.iterables.strongly_connected_components((unknowns, edges))
-    return [
-        (
-            [e for e, some in zip(equations, held, strict=True) if some and some[0] in group],
-            [x for x in unknowns if x in group],
-        )
-        for group in groups
-    ]
+def _confirm(terms: Sequence[Summand], rest: Any, point: Values) -> None:
+    """A convex risk is least wherever it is stationary."""
+    there = []
+    for term in terms:  # with the same slopes, and options that are cancelled as far as they go
+        options = [sp.S.Zero, *term.curved()] if term.atom is LOG_SUM_EXP else term.options
+        there.append(term._replace(options=[_tidy(t.xreplace(point), False) for t in options]))
+    derivatives = gradient(terms, rest, list(point), there)
+    if not all(is_zero(x.xreplace(opaque([x]))) for x in derivatives):
+        raise Undecided("SymPy cannot confirm that what its solver returned is stationary")
 
 
-def positive_root(
-    equations: Sequence[Any], unknowns: Sequence[Any], sparse: bool
-) -> dict[Any, Any]:
-    degrees = sorted(sp.Poly(x, *unknowns, domain="EX").total_degree() for x in equations)
-    few_roots = prod(degrees[: len(unknowns)]) <= MAX_BEZOUT or (sparse and degrees[-1] <= 3)
-    if degrees[-1] == 1:
-        roots = [dict(zip(unknowns, x, strict=True)) for x in sp.linsolve(equations, unknowns)]
-    elif len(unknowns) <= MAX_UNKNOWNS and few_roots:
-        roots = _back_substitute(_triangular(equations, unknowns), unknowns)
-    else:
-        raise Undecided(
-            f"the stationarity conditions have {len(unknowns)} unknowns and degree "
-            f"{degrees[-1]}, which is past what SymPy's solver is asked"
-        )
-    for root in roots:
-        values = {unknown: simplest(x) for unknown, x in root.items()}
-        if all(x.is_positive and not x.has(*unknowns) for x in values.values()):
-            return values
-    raise Undecided(
-        "SymPy found no positive root; closed forms are sought only in rationals and square roots"
-    )
-
-
-def _triangular(equations: Sequence[Any], unknowns: Sequence[Any]) -> list[Any]:
-    """A lexicographic Gröbner basis for the same roots, but for those with a zero."""
-    inverse = sp.Dummy()
-    nonzero = inverse * sp.Mul(*unknowns) - 1
-    basis = sp.groebner([*equations, nonzero], inverse, *unknowns, order="grevlex", field=True)
-    if not basis.is_zero_dimensional:
-        raise Undecided("the cleared stationarity conditions have a curve of spurious roots")
-    return [x for x in basis.fglm("lex").exprs if not x.has(inverse)]
-
-
-def _back_substitute(system: Sequence[Any], unknowns: Sequence[Any]) -> list[dict[Any, Any]]:
-    """The positive roots in square roots, last unknown first. Higher radicals make SymPy hang."""
-    roots: list[dict[Any, Any]] = [{}]
-    for i in reversed(range(len(unknowns))):
-        unknown = unknowns[i]
-        own = [x for x in system if x.has(unknown) and not x.has(*unknowns[:i])]
-        extended = []
-        for root in roots:
-            left = [x for x in (simplest(x.xreplace(root)) for x in own) if x.has(unknown)]
-            for power in sp.Mul.make_args(left[-1]) if left else ():
-                factor = power.as_base_exp()[0]
-                if factor.has(unknown) and sp.degree(factor, unknown) <= MAX_FACTOR_DEGREE:
-                    found = sp.solve(factor, unknown, check=False, simplify=False)
-                    extended += [root | {unknown: x} for x in map(simplest, found) if x.is_positive]
-        roots = [root for root in extended if all(is_zero(x.xreplace(root)) for x in own)]
-    return roots
-
-
-def rationals(p: Distribution) -> tuple[tuple[Structure, Any], ...]:
-    return tuple((y, sp.Rational(count, p.total)) for y, count in p.counts.items())
+def _tidy(x: Any, joined: bool = True) -> Any:
+    """x as rest + Σ power · log base, each factored; if `joined`, with one logarithm if it can."""
+    logs = opaque([x])
+    plain = x.xreplace(logs)
+    rest = simplest(plain.xreplace(dict.fromkeys(logs.values(), sp.S.Zero)))
+    powers = {log.args[0]: n for log, s in logs.items() if (n := simplest(plain.diff(s))) != 0}
+    if joined and powers and all(n.is_Rational for n in powers.values()):
+        common = abs(sp.gcd_list(list(powers.values())))
+        if all(abs(n / common) <= MAX_BITS for n in powers.values()):
+            powers = {sp.Mul(*(base ** (n / common) for base, n in powers.items())): common}
+    return rest + sp.Add(*(n * sp.log(base) for base, n in powers.items()))
