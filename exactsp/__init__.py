@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from exactsp.api.space import Space as Space
     from exactsp.api.space import SymbolicDistribution as SymbolicDistribution
     from exactsp.api.space import space as space
-    from exactsp.api.target import Target as Target
     from exactsp.api.target import target as target
     from exactsp.api.theorem import FalseClaim as FalseClaim
     from exactsp.api.theorem import Theorem as Theorem
@@ -31,17 +30,21 @@ if TYPE_CHECKING:
     from exactsp.corpus.running import audit_files as audit_files
     from exactsp.kernel.base import InputError as InputError
     from exactsp.kernel.base import Rejected as Rejected
-    from exactsp.model.atoms import exp as exp
-    from exactsp.model.atoms import log as log
-    from exactsp.model.atoms import logsumexp as logsumexp
-    from exactsp.model.atoms import maximum as maximum
-    from exactsp.model.atoms import softplus as softplus
-    from exactsp.model.atoms import square as square
     from exactsp.model.expression import Expression as Expression
+    from exactsp.model.functions import exp as exp
+    from exactsp.model.functions import log as log
+    from exactsp.model.functions import logsumexp as logsumexp
+    from exactsp.model.functions import maximum as maximum
+    from exactsp.model.functions import minimum as minimum
+    from exactsp.model.functions import sigmoid as sigmoid
+    from exactsp.model.functions import softmax as softmax
+    from exactsp.model.functions import softplus as softplus
+    from exactsp.model.functions import square as square
     from exactsp.model.loss import Loss as Loss
     from exactsp.model.loss import loss as loss
     from exactsp.model.scores import Scores as Scores
     from exactsp.prove import Undecided as Undecided
+    from exactsp.read.target import Target as Target
     from exactsp.records import Derivation as Derivation
     from exactsp.scripts.script import Steps as Steps
     from exactsp.scripts.script import proof as proof
@@ -57,14 +60,18 @@ _MODULES = {
     "records": ("Derivation",),
     "api.evaluate": ("compare", "evaluate"),
     "model.expression": ("Expression",),
-    "model.atoms": ("exp", "log", "logsumexp", "maximum", "softplus", "square"),
+    "model.functions": (
+        *("exp", "log", "logsumexp", "maximum", "minimum"),
+        *("sigmoid", "softmax", "softplus", "square"),
+    ),
     "model.loss": ("Loss", "loss"),
     "model.scores": ("Scores",),
     "kernel.base.errors": ("InputError", "Rejected"),
     "api.space": ("Distribution", "Space", "SymbolicDistribution", "space"),
     "prove": ("Undecided",),
     "scripts.script": ("Steps", "proof", "run", "same"),
-    "api.target": ("Target", "target"),
+    "api.target": ("target",),
+    "read.target": ("Target",),
     "api.theorem": ("FalseClaim", "Theorem", "verify"),
 }
 _HOME = {name: module for module, names in _MODULES.items() for name in names}

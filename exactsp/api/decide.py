@@ -6,7 +6,7 @@ from functools import partial
 from exactsp.api.setting import AnyCosts, AnyGiven, AnyLoss, Costs, make_setting
 from exactsp.api.space import Space
 from exactsp.api.steady import steady
-from exactsp.api.target import AnyTarget, on_seed
+from exactsp.api.target import AnyTarget
 from exactsp.api.theorem import Theorem, posed_on
 from exactsp.kernel import spaces
 from exactsp.kernel.base import Meter, require
@@ -19,6 +19,7 @@ from exactsp.kernel.losses.loss import AnyMarginal
 from exactsp.model.names import name_of
 from exactsp.prove import Undecided, hunt, instance, twins
 from exactsp.prove.hunt import Progress, Request
+from exactsp.read.target import Target, on_space
 from exactsp.records import Account
 from exactsp.render.account import describe
 
@@ -154,9 +155,10 @@ def on_seeds(
     costs: AnyCosts | None,
 ) -> hunt.Pose | None:
     """How to ask the same on a shorter sentence. A table of costs has no meaning there."""
+    shrinking = on_space(target, space) if isinstance(target, Target) else target
 
     def pose(seed: spaces.Space, given: Given) -> Setting:
-        return make_setting(seed, loss, on_seed(target, space), decoder, None, given)
+        return make_setting(seed, loss, shrinking, decoder, None, given)
 
     return pose if costs is None else None
 

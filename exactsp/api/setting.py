@@ -4,22 +4,24 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
-from exactsp.api.target import AnyTarget, Target, tabulate
+from exactsp.api.target import AnyTarget
 from exactsp.kernel import losses
-from exactsp.kernel.base import InputError, Meter, require
+from exactsp.kernel.base import InputError, require
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.decoders import DECODERS
 from exactsp.kernel.given import GIVENS, Given
 from exactsp.kernel.rules import RULES
 from exactsp.kernel.spaces import Space, Structure
 from exactsp.kernel.targets import F1, TARGETS, CostTable, ZeroOne
-from exactsp.model.loss import Loss, LossFunction
-from exactsp.model.loss import loss as mark
+from exactsp.model import lower
+from exactsp.model.loss import Loss, LossFunction, as_loss
 from exactsp.model.names import name_of
 from exactsp.model.numbers import Numeric
 from exactsp.model.scores import Outputs
 from exactsp.model.values import guard
+from exactsp.read.given import facts_of
 from exactsp.read.structures import make_costs
+from exactsp.read.target import Target, tabulate
 
 AnyLoss = str | Loss | LossFunction
 AnyGiven = str | Callable[[Any], object]
@@ -29,15 +31,11 @@ AnyCosts = Costs | partial[CostTable]  # the latter from a file
 
 
 def resolve_loss(
-    space: Space, loss: AnyLoss, outputs: Outputs | None = None, *, predicts: bool = True
+    space: Space, loss: AnyLoss, outputs: Outputs, *, predicts: bool = True
 ) -> losses.Loss:
     if not callable(loss):
         return losses.LOSSES[name_of(loss, "loss", losses.LOSSES)]
-    from exactsp.model.normal_form import normal_form
-
-    own = loss if isinstance(loss, Loss) else mark(loss)
-    source = normal_form(own, space, outputs, predicts)
-    return losses.ConvexLoss(outputs.target if outputs else ZeroOne(space), source, Meter())
+    return lower.whole(as_loss(loss), space, outputs, predicts)
 
 
 def resolve_target(space: Space, target: AnyTarget | None, costs: AnyCosts | None) -> Outputs:
@@ -61,9 +59,11 @@ def resolve_given(space: Space, given: AnyGiven | Given | None) -> Given | None:
     if given is None or isinstance(given, Given):
         return given
     if callable(given):
-        from exactsp.api.given import conditions
+        from exactsp.prove.search.conditions import with_example  # it loads HiGHS
 
-        return conditions(given, space)
+        if (found := with_example(space, facts_of(given, space))) is None:
+            raise InputError("no distribution meets the conditions of given")
+        return found
     require(isinstance(given, str), f"given must be {', '.join(GIVENS)} or a function of p")
     return GIVENS[name_of(given, "given", GIVENS)](space)
 
@@ -82,10 +82,8 @@ def make_setting(
     goal = resolve_target(space, target, costs)
     condition = resolve_given(space, given)
     if callable(loss) and golds is not None and goal.keys is None:
-        from exactsp.model.tokenwise import token_wise
-
-        if short := token_wise(loss if isinstance(loss, Loss) else mark(loss), space, golds):
-            setting = Setting(space, short, goal.target, chosen, condition)
-            if RULES["inference"].applies(setting):
-                return setting
+        short = lower.token_wise(as_loss(loss), space, golds)
+        setting = short and Setting(space, short, goal.target, chosen, condition)
+        if setting and RULES["inference"].applies(setting):
+            return setting
     return Setting(space, resolve_loss(space, loss, goal), goal.target, chosen, condition)

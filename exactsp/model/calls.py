@@ -1,13 +1,13 @@
 """Calls into a user's functions. Whatever goes wrong there becomes one message."""
 
-import linecache
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from traceback import extract_tb
 from typing import Any
 
 from exactsp.kernel.base import InputError, quote, require
-from exactsp.model.expression import NO_VALUE, Condition, Sum, lift
+from exactsp.model.expression import NO_VALUE, NoValue, lift
+from exactsp.model.graph import Origin, Sum, source
 from exactsp.model.values import NeverEqual
 
 PACKAGE = Path(__file__).parent.parent
@@ -17,13 +17,13 @@ def call(where: str, function: Callable[..., object], *arguments: Any) -> object
     try:
         result = function(*arguments)
     except InputError as error:
-        kind = NeverEqual if isinstance(error, NeverEqual) else InputError
+        kind = type(error) if isinstance(error, NeverEqual | NoValue) else InputError
         raise kind(f"{_offending_term(error)}{error}") from None
     except SystemExit:
         raise InputError(f"{where} calls sys.exit") from None
     except Exception as error:
         if isinstance(error, TypeError) and "ufunc" in str(error) and "Expression" in str(error):
-            raise InputError(f"{_offending_term(error)}{NO_VALUE}") from None  # as from numpy.exp
+            raise NoValue(f"{_offending_term(error)}{NO_VALUE}") from None  # as from numpy.exp
         raise InputError(f"{where} raises {type(error).__name__}: {error}") from error
     require(result is not None, f"{where} returns None; is a return statement missing?")
     return result
@@ -42,18 +42,27 @@ def probe(function: Callable[..., object], *arguments: Any) -> None:
         pass  # a look-up that is right fails on such values
 
 
+@contextmanager
+def naming(whose: str) -> Iterator[None]:
+    """Say which of the user's functions a message is about."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{whose}: {error}") from error.__cause__
+
+
 def _offending_term(error: Exception) -> str:
     """The innermost expression of the user's source that was being worked out."""
-    frames = [f for f in extract_tb(error.__traceback__) if PACKAGE not in Path(f.filename).parents]
-    if not frames or not frames[-1].line:
-        return ""
-    frame = frames[-1]
-    end = frame.end_colno if frame.end_lineno == frame.lineno else None
-    line = linecache.getline(frame.filename, frame.lineno or 0).encode()  # columns count bytes
-    return f"in `{line[frame.colno : end].decode(errors='replace').strip()[:120]}`, "
+    origin: Origin | None = None
+    step = error.__traceback__
+    while step:
+        if PACKAGE not in Path(step.tb_frame.f_code.co_filename).parents:
+            origin = step.tb_frame.f_code, step.tb_lasti
+        step = step.tb_next
+    return f"in `{text}`, " if (text := source(origin)) else ""
 
 
-def expression(where: str, function: Callable[..., object], *arguments: Any) -> Sum:
+def formula(where: str, function: Callable[..., object], *arguments: Any) -> Sum:
     result = call(where, function, *arguments)
     try:
         return lift(result).expand()
@@ -71,14 +80,3 @@ def items(where: str, function: Callable[..., object], *arguments: Any) -> list[
     if isinstance(result, Iterable) and not isinstance(result, str):
         result = call(where, list, result)  # a generator runs only now
     return result if isinstance(result, list) else [result]
-
-
-def conditions(function: Callable[..., object], *arguments: Any) -> list[Condition]:
-    found = []
-    for item in items("subject_to", function, *arguments):
-        require(item is not False, "the domain is empty: subject_to lists a false condition")
-        if isinstance(item, Condition):
-            found.append(item)
-        elif item is not True:
-            raise InputError("subject_to must list conditions, each written with ==, <= or >=")
-    return found

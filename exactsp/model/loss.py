@@ -80,3 +80,7 @@ def loss(
         return Loss(f, name or label, predicts, score, subject_to)
 
     return mark if function is None else mark(function)
+
+
+def as_loss(function: LossFunction) -> Loss:
+    return function if isinstance(function, Loss) else loss(function)

@@ -7,7 +7,6 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 from numbers import Rational, Real
-from typing import NamedTuple
 
 from exactsp.kernel.base import InputError, TooLarge, quote
 from exactsp.model.floats import Reading, read_float
@@ -76,17 +75,10 @@ def _as_written(value: object, what: str, count: bool) -> Fraction:
     return Fraction(sign + digits) * scale / int(denominator or 1)
 
 
-class Ratio(NamedTuple):
-    """A number in a loss. It is made many times faster than a `Fraction`."""
-
-    numerator: int
-    denominator: int = 1
-
-
-def coefficient(value: object, what: str) -> Ratio:
+def coefficient(value: object, what: str) -> int | Fraction:
     """A number in a loss, where a truth value such as `z != y` counts as 0 or 1."""
     number = constant(value, what)
-    return number if isinstance(number, Ratio) else Ratio(*rational(number).as_integer_ratio())
+    return rational(number) if isinstance(number, Reading) else number
 
 
 def rational(number: Reading, reach: float = 1) -> Fraction:
@@ -94,7 +86,7 @@ def rational(number: Reading, reach: float = 1) -> Fraction:
     return posed(number._replace(is_guess=False) if number.log_of else number, reach)
 
 
-def constant(value: object, what: str) -> Ratio | Reading:
+def constant(value: object, what: str) -> int | Fraction | Reading:
     """The same, but a float that stands for no rational is left to the caller."""
     try:
         return _coefficient(value, what)
@@ -103,11 +95,11 @@ def constant(value: object, what: str) -> Ratio | Reading:
 
 
 @lru_cache(maxsize=4096, typed=True)  # a loss uses the same few numbers millions of times
-def _coefficient(value: object, what: str) -> Ratio | Reading:
+def _coefficient(value: object, what: str) -> int | Fraction | Reading:
     import numpy as np
 
     if isinstance(value, bool | np.bool_):
-        return Ratio(int(value))
+        return int(value)
     if hasattr(value, "free_symbols") and not isinstance(value, Rational):
         cause = "holds a SymPy symbol" if value.free_symbols else "is not a SymPy Rational"
         raise InputError(
@@ -115,4 +107,6 @@ def _coefficient(value: object, what: str) -> Ratio | Reading:
             "such as 2 or Fraction(1, 10)"
         )
     number = read_number(value, what)
-    return number if number.error else Ratio(*number.value.as_integer_ratio())
+    if number.error:
+        return number
+    return number.value.numerator if number.value.denominator == 1 else number.value

@@ -11,13 +11,18 @@ from exactsp.kernel.base import InputError, quote
 from exactsp.kernel.spaces import Part, Space, Structure
 from exactsp.kernel.targets import Target
 from exactsp.model import values
-from exactsp.model.expression import FREE, Expression, Sum, Symbol
+from exactsp.model.expression import Expression
+from exactsp.model.functions import softmax
+from exactsp.model.graph import FREE, LOG_OF, Sum, Symbol
 
 Assignment = dict[Any, Any]  # slot to value
 
 
-def spelled_free(symbol: Symbol) -> str:
-    return f"w.free({symbol[1][1:-1]})"
+def free_symbol(key: tuple[Any, ...]) -> Symbol:
+    for x in key:
+        if not isinstance(x, str | Integral):
+            raise InputError(f"w.free takes strings and integers, not {quote(x)}")
+    return FREE, json.dumps([x if isinstance(x, str) else int(x) for x in key], ensure_ascii=False)
 
 
 class Outputs(NamedTuple):
@@ -32,7 +37,7 @@ class Unknowns:
     """What all calls of a loss on one space share. The loss is handed only copies of it."""
 
     def __init__(self, space: Space, *, as_keys: bool = False) -> None:
-        self.space, own = space, family(space)
+        self.space, self.as_keys, own = space, as_keys, family(space)
         self.slots = list(own.slot_keys(space))
         by_slot = [own.value_keys(space, slot) for slot in range(space.slots)]
         # True == 1, so the type is part of the key. Slots share one object for one value.
@@ -98,12 +103,19 @@ class Unknowns:
             known = self.values(slot)
             raise InputError(f"slot {slot!r} has no value {value!r}; it has {known}") from None
 
+    def spell(self, symbol: Symbol) -> str:
+        """As the user would write it."""
+        slot, value = symbol
+        if slot < 0:
+            return f"log({value})" if slot == LOG_OF else f"w.free({value[1:-1]})"
+        return f"w[{self.slots[slot]!r}, {self._values[slot][value]!r}]"
+
     def total(self, pairs: tuple[tuple[Any, Any], ...]) -> Expression:
         """The sum of the scores of some (slot, value) pairs. A loss asks for each many times."""
         try:
             return self._totals[pairs]
         except (KeyError, TypeError):
-            scores = tuple((self.part(slot, value), 1) for slot, value in pairs)
+            scores = tuple(sorted([(self.part(slot, value), 1) for slot, value in pairs]))
         self._totals[pairs] = Expression(Sum(scores))
         return self._totals[pairs]
 
@@ -137,11 +149,12 @@ class Scores:
 
     def free(self, *key: str | int) -> Expression:
         """One more real unknown, named by strings and integers."""
-        for x in key:
-            if not isinstance(x, str | Integral):
-                raise InputError(f"w.free takes strings and integers, not {quote(x)}")
-        name = json.dumps([x if isinstance(x, str) else int(x) for x in key], ensure_ascii=False)
-        return Expression(Sum((((FREE, name), 1),)))
+        return Expression(Sum(((free_symbol(key), 1),)))
+
+    def softmax(self, slot: Any) -> dict[Any, Expression]:
+        """The probability of each value of a slot."""
+        known = self.values(slot)
+        return dict(zip(known, softmax(self[slot, value] for value in known), strict=True))
 
     def score(self, y: Assignment) -> Expression:
         """⟨w, y⟩."""

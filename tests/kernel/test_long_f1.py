@@ -14,7 +14,7 @@ from exactsp.kernel.base import Meter
 from exactsp.kernel.product import Product
 from exactsp.kernel.rules.long import blocks, lattice, mentions
 from exactsp.kernel.rules.long.weights import marginal_sums
-from exactsp.model.tokenwise import token_wise
+from exactsp.model.lower import token_wise
 from exactsp.prove import enclosure, instance
 from exactsp.prove.long import evidence
 from support import brute

@@ -1,0 +1,181 @@
+"""A loss of your own, as a claim carries it: whole, or for a long sentence slot by slot."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+
+from exactsp import families, progress
+from exactsp.kernel.base import InputError, Json, Meter, Rational, at_most, limits, quote, require
+from exactsp.kernel.losses import ConvexLoss, TokenLoss, convex, tokenwise
+from exactsp.kernel.ray import require_softmaxes
+from exactsp.kernel.spaces import Part, Space, Structure
+from exactsp.kernel.spaces.chains import Multilabel
+from exactsp.kernel.spaces.factored import Factored
+from exactsp.model import calls
+from exactsp.model.graph import FREE, LOG_OF, LOG_SUM_EXP, Node, Sum, Symbol, symbols_of, under_log
+from exactsp.model.loss import MAX_STRUCTURES, Loss
+from exactsp.model.reader import Reader
+from exactsp.model.scores import Assignment, Outputs, Unknowns
+from exactsp.model.values import has_look_alike
+from exactsp.notation import write, write_parts
+
+
+def whole(own: Loss, space: Space, outputs: Outputs, predicts: bool) -> ConvexLoss:
+    """If the model `predicts`, the loss must train each score that the prediction reads."""
+    at_most(families.count(space), MAX_STRUCTURES, "structures for a loss of your own")
+    if outputs.keys and own.score is None:
+        first = outputs.target.outputs.spell(outputs.target.outputs.structures[0])
+        raise InputError(
+            f"the output {quote(first)} has no score: the target has outputs of its own, so the "
+            f"loss {own.name} needs exactsp.loss(..., score=g), where g(w, z) scores output z"
+        )
+    reader, keys = Reader(own, Unknowns(space)), Unknowns(space, as_keys=True)
+    with reader.naming():
+        atoms, gold, read = _gold(reader)
+        constraints, scores = reader.constraints(), reader.scores(outputs)
+        spanning = keys.spanning()
+        reader.probe(keys, spanning, outputs.as_keys if outputs.keys else spanning)
+        terms = [_term(space, atom.operation, atom.arguments) for atom in atoms]
+    read |= symbols_of(x for atom in atoms for x in atom.arguments)
+    read |= symbols_of(x for _, x in constraints)
+    by_loss = own.predicts == convex.LEAST_LOSS
+    unread = set() if by_loss else _unread(scores.values(), read)
+    # On bits, a loss may read only the score of 1. That of 0 is then 0, as for a sigmoid.
+    bits = range(space.slots) if isinstance(space, Multilabel) else ()
+    zeros = unread & {(slot, 0) for slot in bits if (slot, 1) in read}
+    if predicts and unread - zeros:
+        raise InputError(
+            f"the loss {own.name} does not depend on {reader.unknowns.spell(min(unread - zeros))}, "
+            "but the prediction does; use it in the loss, or say what the model predicts by "
+            "exactsp.loss(..., score=g), where g(w, z) scores the output z"
+        )
+    source: Json = {"name": own.name, "form": convex.FORM, "terms": terms, "gold": gold}
+    if by_loss:
+        source["predicts"] = own.predicts
+    if own.score or zeros:
+        source["scores"] = {z: _written(space, x, zeros) for z, x in scores.items()}
+    if own.subject_to:
+        source["constraints"] = [_term(space, relation, [x]) for relation, x in constraints]
+    carried = ConvexLoss(outputs.target, source, Meter())
+    if by_loss:
+        with calls.naming(f"the loss {own.name} cannot predict by least-loss"):
+            plain = not constraints and all(kind != FREE for kind, _ in read)
+            require(plain, "it needs the scores of the parts alone, without subject_to")
+            require_softmaxes(carried.whole.terms)
+    return carried
+
+
+def _gold(reader: Reader) -> tuple[list[Node], Json, set[Symbol]]:
+    """The atoms, the loss for each structure, and the symbols that stand outside the atoms."""
+    space = reader.space
+    numbers: dict[Node, int] = {}
+    gold, options, outside = {}, 0, set()
+    for done, y in enumerate(space.structures):
+        progress.report("calling the loss on each structure", done, len(space.structures))
+        scores, constant, nodes = reader.atoms(y)
+        weighted = list(nodes)
+        for symbol, n in scores:
+            outside.add(symbol)
+            if symbol[0] == LOG_OF:  # one that stands alone is a log-sum-exp of one option
+                option = Sum(((symbol, 1 if n > 0 else -1),))
+                weighted.append((Node(LOG_SUM_EXP, [option]), abs(n)))
+        terms = []
+        for atom, weight in weighted:
+            known = len(numbers)
+            terms.append([numbers.setdefault(atom, known), write(weight)])
+            options += len(atom.arguments) if len(numbers) > known else 0
+        at_most(options, limits.MAX_OPTIONS, "options")
+        linear = _named(space, [(symbol, -n) for symbol, n in scores])
+        gold[space.spell(y)] = {"terms": terms, "linear": linear, "constant": write(constant)}
+    return list(numbers), gold, outside
+
+
+def _unread(scores: Collection[Sum], read: Collection[Symbol]) -> set[Symbol]:
+    """The unknowns that tell outputs apart, though nothing trains them."""
+    holders = Counter(pair for score in scores for pair in score.scores)
+    telling = {symbol for (symbol, _), n in holders.items() if n < len(scores)}
+    return {symbol for symbol in telling if symbol[0] != LOG_OF and symbol not in read}
+
+
+def _term(space: Space, atom: str, options: Iterable[Sum]) -> Json:
+    return {"atom": atom, "options": [_written(space, x) for x in options]}
+
+
+def _named(space: Space, scores: Iterable[tuple[Symbol, Rational]]) -> dict[str, str]:
+    """The coefficients of the unknowns."""
+    return {
+        symbol[1] if symbol[0] == FREE else space.part_name(symbol): write(n)
+        for symbol, n in scores
+        if symbol[0] != LOG_OF
+    }
+
+
+def _written(space: Space, x: Sum, zeros: Collection[Symbol] = ()) -> Json:
+    written: Json = {"scores": _named(space, [pair for pair in x.scores if pair[0] not in zeros])}
+    if x.constant:
+        written["offset"] = write(x.constant)
+    if logs := [(symbol, n) for symbol, n in x.scores if symbol[0] == LOG_OF]:
+        factor, root = under_log(logs)
+        written["factor"] = write(factor)
+        if root > 1:
+            written["root"] = write(root)
+    return written
+
+
+class _ListsAll(BaseException):
+    """No `Exception`, so that it passes through the user's code and `calls` as it is."""
+
+
+class _Unlisted(Unknowns):
+    @property
+    def structures(self) -> list[Assignment]:
+        raise _ListsAll
+
+
+def token_wise(own: Loss, space: Space, golds: Iterable[Structure]) -> TokenLoss | None:
+    """The loss for these gold structures, if for each it is a cross-entropy for each slot."""
+    plain = not (own.score or own.subject_to) and own.predicts == convex.HIGHEST_SCORE
+    if not plain or not isinstance(space, Factored):
+        return None
+    reader, gold, golds = Reader(own, _Unlisted(space)), {}, list(golds)
+    has_optimum = False  # one that gives some structure a positive probability
+    values = list(space.all_values(Meter()))
+    with reader.naming():
+        for y in golds:
+            try:
+                x = reader.atoms(y)
+            except _ListsAll:
+                return None
+            if (targets := _targets(x, values)) is None:
+                return None
+            has_optimum = has_optimum or all(part in targets for part in enumerate(y))
+            entry = {"targets": write_parts(space, targets), "constant": write(x.constant)}
+            gold[space.spell(y)] = entry
+        keys = _Unlisted(space, as_keys=True)
+        if has_look_alike((last := keys.assignment(golds[-1]))[keys.slots[0]]):
+            with suppress(_ListsAll):
+                reader.probe(keys, [last], ())
+    source = {"name": own.name, "form": tokenwise.FORM, "gold": gold}
+    return TokenLoss(space, source, Meter()) if has_optimum else None
+
+
+def _targets(x: Sum, values: list[Sequence[int]]) -> dict[Part, Rational] | None:
+    """Each slot must have one normaliser over all its values, weighted as its targets sum."""
+    balance: list[Rational] = [0] * len(values)
+    for atom, weight in x.nodes:
+        first = atom.arguments[0].scores
+        slot = first[0][0][0] if first else -1
+        if atom.operation != LOG_SUM_EXP or slot < 0:
+            return None
+        if atom.arguments != tuple([((((slot, v), 1),), 0, ()) for v in values[slot]]):
+            return None
+        balance[slot] += weight
+    for (slot, _), n in x.scores:
+        if slot < 0 or n > 0:
+            return None
+        balance[slot] += n
+    if any(balance):
+        return None
+    # With one value the cross-entropy is 0 whatever its weight, and so has left no trace.
+    forced = {(slot, some[0]): 1 for slot, some in enumerate(values) if len(some) == 1}
+    return {part: -n for part, n in x.scores} | forced

@@ -1,0 +1,81 @@
+"""The one reader of a loss of your own. It runs the user's functions, and gives their graphs."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from copy import copy
+from typing import Any
+
+from exactsp.kernel.atoms import NON_POSITIVE, ZERO
+from exactsp.kernel.base import InputError, quote, require
+from exactsp.kernel.spaces import Structure
+from exactsp.model import calls
+from exactsp.model.expression import NO_VALUE, Condition
+from exactsp.model.graph import BadPart, Sum, source, spelled
+from exactsp.model.loss import Loss
+from exactsp.model.rewrite import convex, rewritten
+from exactsp.model.scores import Assignment, Outputs, Scores, Unknowns
+
+RELATIONS = {"<=": NON_POSITIVE.name, "==": ZERO.name}
+
+
+class Reader:
+    def __init__(self, own: Loss, unknowns: Unknowns) -> None:
+        self.own, self.unknowns, self.space = own, unknowns, unknowns.space
+
+    @contextmanager
+    def naming(self) -> Iterator[None]:
+        """A message says whose it is, and which part of the formula it is about."""
+        with calls.naming(f"the loss {self.own.name}"):
+            try:
+                yield
+            except BadPart as error:
+                part = source(error.node.origin) or spelled(error.node, self.unknowns.spell)
+                raise InputError(f"in `{part}`, {error}") from None
+
+    def graph(self, y: Structure) -> Sum:
+        """New arguments for each call, so that what one call does to them cannot reach the next."""
+        w, gold = Scores(self.unknowns), self.unknowns.assignment(y)
+        return calls.formula(f"for {self.space.spell(y)} it", self.own.function, w, gold)
+
+    def atoms(self, y: Structure) -> Sum:
+        return convex(self.graph(y))
+
+    def scores(self, outputs: Outputs) -> dict[str, Sum]:
+        """The affine score of each output, by its spelling."""
+        listed, keys = self.space, self.unknowns.structures
+        if outputs.keys:
+            listed, keys = outputs.target.outputs, outputs.keys
+        scores = {}
+        for z, key in zip(map(listed.spell, listed.structures), keys, strict=True):
+            where, score = f"the output {quote(z)} has no score: score", self.own.score
+            graph = calls.formula(where, score or Scores.score, Scores(self.unknowns), copy(key))
+            scores[z] = rewritten(graph)
+            require(not scores[z].nodes, f"the score of {quote(z)} must be affine")
+        return scores
+
+    def constraints(self) -> list[tuple[str, Sum]]:
+        """For each condition, the kernel's name for its relation, and its affine left side."""
+        found, subject_to = [], self.own.subject_to
+        for item in (
+            calls.items("subject_to", subject_to, Scores(self.unknowns)) if subject_to else ()
+        ):
+            require(item is not False, "the domain is empty: subject_to lists a false condition")
+            if isinstance(item, Condition):
+                require(item.relation in RELATIONS, NO_VALUE)
+                left = rewritten(item.left.expand())
+                cure = "write abs(x) <= 1 as x <= 1 and x >= -1"
+                require(not left.nodes, f"a condition must be affine; {cure}")
+                found.append((RELATIONS[item.relation], left))
+            elif item is not True:
+                raise InputError("subject_to must list conditions, each written with ==, <= or >=")
+        return found
+
+    def probe(self, keys: Unknowns, golds: Iterable[Assignment], outputs: Iterable[Any]) -> None:
+        """See `calls.probe`."""
+        for y in golds:
+            calls.probe(self.own.function, Scores(keys), y.copy())
+        if self.own.score:
+            for z in outputs:
+                calls.probe(self.own.score, Scores(keys), copy(z))
+        if subject_to := self.own.subject_to:
+            calls.probe(lambda w: list(subject_to(w)), Scores(keys))
