@@ -138,7 +138,7 @@ class Formulas:
         return Typeset(plain, f"#1_{{{index}}}", parts)
 
     def unknown(self, name: str, letter: str = "w") -> Inline:
-        """Round brackets, as in `w.free(...)`, or else braces, tell a free one from a part."""
+        """Round brackets, as in `w.free(...)`, or else braces, tell a free one from any part."""
         if self.is_auxiliary(name):
             own = typeset.numbered(name[0], name[1:])
             return own if letter == "w" else [letter, "(", own, ")"]
@@ -148,8 +148,12 @@ class Formulas:
             key = key_of(name)
         if key is None or len(name) > self.detail.room(NAME):
             return Typeset("#1{#2}", r"#1_{\{#2\}}", [letter, self.label(name)])
-        quoted = [Name(self.names, x, NAME, True) if isinstance(x, str) else str(x) for x in key]
-        return Typeset("#1(#2)", "#1_{(#2)}", [letter, join(quoted)])
+        quoted, bare = (
+            join(Name(self.names, x, NAME, quote) if isinstance(x, str) else str(x) for x in key)
+            for quote in (True, not self.names.keys_differ)
+        )
+        index = "#3" if key and not self.names.has_parts else "(#3)"
+        return Typeset("#1(#2)", f"#1_{{{index}}}", [letter, quoted, bare])
 
     def summands(self, form: Form, symbol: Symbol | None = None) -> list[Summand]:
         """What is added comes before what is taken away."""

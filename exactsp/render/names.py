@@ -21,6 +21,7 @@ from exactsp.kernel.forms import unknowns
 from exactsp.kernel.losses import LOSSES, ConvexLoss
 from exactsp.kernel.spaces import Space
 from exactsp.kernel.targets import TARGETS, CostTable
+from exactsp.notation import parts_of
 
 SPELLED = 120  # characters of a name in a list
 WHOLE = 10**18  # a limit that cuts nothing
@@ -150,16 +151,36 @@ class Names:
         yield loss.name
         if isinstance(target, CostTable) and target.label:
             yield target.label
-        if isinstance(loss, ConvexLoss):
-            options = (
-                x for term in (*loss.whole.terms, *loss.whole.constraints) for x in term.options
-            )
-            forms = chain(
-                options, (rest for _, rest in loss.whole.gold.values()), loss.whole.scores.values()
-            )
-            for name in dict.fromkeys(name for form in forms for name in unknowns(form)):
-                yield name
-                yield from (x for x in key_of(name) or () if isinstance(x, str))
+        for name, key in self._unknowns.items():
+            yield name
+            yield from (x for x in key or () if isinstance(x, str))
+
+    @cached_property
+    def _unknowns(self) -> dict[str, list[str | int] | None]:
+        """Those of a user's loss, each with its key if it has one."""
+        loss = self.setting.loss if self.setting else None
+        if not isinstance(loss, ConvexLoss):
+            return {}
+        terms, constraints, gold, scores, _ = loss.whole
+        forms = [option for term in (*terms, *constraints) for option in term.options]
+        forms += [*(rest for _, rest in gold.values()), *scores.values()]
+        names = dict.fromkeys(name for form in forms for name in unknowns(form))
+        return {name: key_of(name) for name in names}
+
+    @cached_property
+    def has_parts(self) -> bool:
+        """Whether the loss or its link reads the score of any part."""
+        parts = map(self.space.part_name, parts_of(self.space)) if self._unknowns else None
+        return parts is None or any(name in self._unknowns for name in parts)
+
+    @cached_property
+    def keys_differ(self) -> bool:
+        """Whether the keys can be told apart without quotes, as "1" and 1 cannot."""
+        keys = [tuple(map(str, key)) for key in self._unknowns.values() if key is not None]
+        return len(set(keys)) == len(keys)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._numbers
 
     @cached_property
     def _numbers(self) -> dict[str, int]:

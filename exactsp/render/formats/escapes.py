@@ -13,13 +13,13 @@ _LETTERS = {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "Æ": "AE", "Œ": "OE
 _ROMAN_ACCENTS = {"\u0307": ".", "\u030b": "H", "\u0323": "d"}
 _ROMAN_LETTERS = {"ł": "l", "Ł": "L", "ı": "i"}
 _OGONEK = "\u0328"
-_GREEK = {
+GREEK = {
     c: "\\" + unicodedata.name(c).split()[-1].lower().replace("lamda", "lambda") + " "
     for c in "αβγδεζηθικλμνξπρστυφχψω"
 }
+GREEK |= {c: GREEK[c.lower()].title() for c in "ΓΔΘΛΞΠΣΦΨΩ"}
 SIGNS = str.maketrans(
-    _GREEK
-    | {c: _GREEK[c.lower()].title() for c in "ΓΔΘΛΞΠΣΦΨΩ"}
+    GREEK
     | {c: f"{{}}^{{{digit}}}" for digit, c in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")}
     | {c: f"{{}}_{{{digit}}}" for digit, c in enumerate("₀₁₂₃₄₅₆₇₈₉")}
     | {"ℓ": r"\ell ", "∇": r"\nabla ", "∂": r"\partial ", "∞": r"\infty ", "∈": r"\in "}

@@ -22,7 +22,7 @@ def _section(section: Sequence[Passage]) -> str:
     return f'<p style="margin: .3em 0 .3em 2em; text-indent: -2em">{heading}{lines}</p>'
 
 
-def html(passages: Iterable[Passage]) -> str:
+def html(title: str, passages: Iterable[Passage]) -> str:
     """The classes keep MathJax from reading a name as a formula."""
-    body = "\n".join(map(_section, sections(passages)))
+    body = "\n".join([f"<strong>{escape(title)}</strong>", *map(_section, sections(passages))])
     return f'<div class="exactsp tex2jax_ignore mathjax_ignore">\n{body}\n</div>'

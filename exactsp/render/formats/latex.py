@@ -1,9 +1,10 @@
-"""A document in LaTeX. The macros that it uses are in `templates/document.tex`."""
+"""A document in LaTeX. The macros that it uses are in `templates/preamble.tex`."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
+from string import ascii_letters
 
-from exactsp.kernel.base import Rational
+from exactsp.kernel.base import Rational, quote, require
 from exactsp.notation import write
 from exactsp.render.document import (
     Code,
@@ -40,6 +41,7 @@ SPELLINGS = {
     "-inf": r"-\infty ",
     "+inf": r"+\infty ",
 } | {name: rf"\{name} " for name in ("log", "exp", "max", "min", "inf")}
+LETTERS = {*ascii_letters, r"\ell", *(x.strip() for x in escapes.GREEK.values())}
 _SIGN = "|".join(re.escape(x) for x in sorted(SPELLINGS, key=len, reverse=True) if not x.isalpha())
 _TOKEN = re.compile(rf"{_SIGN}|(?<=\d)e[+-]\d+|[A-Za-z]+|.")
 
@@ -59,9 +61,26 @@ def _digits(digits: str) -> str:
 
 
 class Setter:
-    def __init__(self, symbols: Mapping[str, str] | None = None) -> None:
-        """`symbols` has the author's LaTeX for some of our letters and of the claim's names."""
-        self.symbols = symbols or {}
+    def __init__(
+        self, symbols: Mapping[str, str] | None = None, names: Container[str] = ()
+    ) -> None:
+        """`symbols` has the author's LaTeX for some of the claim's `names`, and of our letters."""
+        self.for_names: dict[str, str] = {}
+        self.for_letters: dict[str, str] = {}
+        for key, symbol in (symbols or {}).items():
+            require(
+                key in names or key in LETTERS,
+                f"the symbol {quote(key)} is no name in this theorem, and no letter such as w or "
+                "\\ell",
+            )
+            (self.for_names if key in names else self.for_letters)[key] = symbol.strip()
+        self._meanings: dict[str, str] = {}  # of each symbol that has been set
+
+    def _symbol(self, meaning: str, symbol: str) -> str:
+        """One symbol for two things would make a true proof read as a false one."""
+        other = self._meanings.setdefault(symbol, meaning)
+        require(other == meaning, f"{symbol} would stand for both {other} and {meaning}")
+        return symbol
 
     def text(self, inline: Inline) -> str:
         match inline:
@@ -69,8 +88,10 @@ class Setter:
                 return escapes.prose(inline)
             case Code(text):
                 return escapes.code(text)
-            case Name(names, text, limit, quote):
-                shown = names.show(text, limit, quote=quote)
+            case Name(_, text) if text in self.for_names:
+                return f"${self.math(inline)}$"
+            case Name(names, text, limit, quoted):
+                shown = names.show(text, limit, quote=quoted)
                 unbroken = " " in shown and shown.isascii() and len(shown) <= UNBROKEN
                 return rf"\mbox{{{escapes.code(shown)}}}" if unbroken else escapes.code(shown)
             case Number() | Math():
@@ -86,8 +107,10 @@ class Setter:
                 return _TOKEN.sub(lambda token: self._token(token[0]), inline)
             case Code(text):
                 return escapes.code(text)
-            case Name(names, text, limit, quote):
-                shown = names.show(text, min(limit, NARROW), quote=quote, width=escapes.width)
+            case Name(_, text) if text in self.for_names:
+                return f"{{{self._symbol(quote(text), self.for_names[text])}}}"
+            case Name(names, text, limit, quoted):
+                shown = names.show(text, min(limit, NARROW), quote=quoted, width=escapes.width)
                 return escapes.code(shown)
             case Number(value):
                 return _number(value)
@@ -100,8 +123,14 @@ class Setter:
     def _token(self, token: str) -> str:
         if token in SPELLINGS:
             return SPELLINGS[token]
+        if token == "ŵ":
+            return rf"\hat {self._token('w')}"
         if len(token) == 1:
-            return token.translate(escapes.SIGNS)
+            sign = token.translate(escapes.SIGNS)
+            if (letter := sign.strip()) in LETTERS:
+                symbol = self._symbol(letter, self.for_letters.get(letter, letter))
+                return sign if symbol == letter else f"{{{symbol}}}"
+            return sign if sign.isascii() else escapes.code(token)
         if token.isalpha():
             return rf"\operatorname{{{token}}}"
         return rf"\cdot 10^{{{int(token[1:])}}}"
@@ -111,7 +140,8 @@ class Setter:
 
     def _passage(self, passage: Passage) -> str:
         heading = escapes.prose(passage.heading[:1].upper() + passage.heading[1:])
-        opening = rf"\exactspstep{{{heading}.}}" if heading else r"\ifvmode\noindent\fi"
+        heading += "." if heading[-1:].isalnum() else ""
+        opening = _macro("step", heading) if heading else r"\ifvmode\noindent\fi"
         match passage:
             case Paragraph(text):
                 return f"{opening} {self.text(text)}"
