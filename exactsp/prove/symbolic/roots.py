@@ -124,7 +124,7 @@ def polynomials(terms: Sequence[Summand], rest: Any, point: Values) -> list[Any]
         if prod(shared) > MAX_CLEARED:
             raise _too_hard(f"{len(shared)} denominators")
     derivatives = gradient(terms, rest, list(point), [term.at(point) for term in terms])
-    return [sp.expand(sp.numer(simplest(x))) for x in derivatives]
+    return [sp.expand(simplest(x).as_numer_denom()[0]) for x in derivatives]
 
 
 def _by_polynomials(

@@ -159,7 +159,7 @@ def _in_weights(risk: Risk, parts: Sequence[str], d: Mapping[Key, int], posed: P
     useful = set(live).union(*leaders.values())
     u = {name: simplest(sp.exp(point[x]) * int(name in useful)) for name, x in w.items()}
     return Derivation(
-        risk=sp.Add(*(term.value() for term in terms), rest),
+        risk=sp.Add(*(sp.expand_power_exp(term.value()) for term in terms), rest),
         gradient=dict(zip(live, derivatives, strict=True)),
         gauge=[sp.Eq(weight(name), 1) for name, x in live.items() if x in flat]
         + [sp.Eq(z, 1) for z in sums],

@@ -25,7 +25,7 @@ class Summand(NamedTuple):
         return self._replace(options=[t.xreplace(point) for t in self.options])
 
     def masses(self) -> list[Any]:
-        return [sp.Mul(*map(sp.exp, sp.Add.make_args(t))) for t in self.options]
+        return [sp.exp(t) for t in self.options]
 
     def value(self) -> Any:
         if self.atom is SQUARE:
@@ -57,7 +57,8 @@ def expected(risks: Iterable[tuple[Any, Risk]]) -> tuple[list[Term], Form]:
         for name, x in risk.rest.items():
             rest[name] = rest.get(name, 0) + probability * x
     merged = [term._replace(weight=simplest(term.weight)) for term in terms.values()]
-    return merged, {name: simplest(x) for name, x in rest.items()}
+    # The rest is mostly minus the marginals, whose sign should stay outside their sums.
+    return merged, {name: -simplest(-x) for name, x in rest.items()}
 
 
 def affine(form: Form, w: Mapping[str, Any]) -> Any:
