@@ -223,13 +223,21 @@ def _given_name(setting: Setting) -> str:
     return clause and GIVEN[type(own)][0]
 
 
+def least_excess(bound: Bound, regret: str = "Δ") -> Inline:
+    return total([(bound.constant, regret if bound.power == 1 else f"{regret}^{bound.power}")])
+
+
 def _meaning(theorem: Theorem) -> Inline:
     if bound := theorem.claim.bound:
         times: Inline = "" if bound.constant == 1 else [Number(bound.constant), " times "]
         size = "the regret" if bound.power == 1 else "the square of the regret"
         best = "no larger constant holds" if bound.sharp else "a larger constant may hold too"
-        opening = "whatever the scores, the excess risk is at least "
-        return [opening, times, f"{size} of each prediction; {best}"]
+        in_words = ["the excess risk is at least ", times, size]
+        formula = fill(
+            "$R(w) - inf R >= {least}$ for the risk $R$ and the regret $Δ$",
+            least=least_excess(bound),
+        )
+        return ["whatever the scores, ", either(in_words, formula), f" of each prediction; {best}"]
     article, noun = ("an", "output") if has_outputs(theorem.claim.setting) else ("a", "structure")
     if theorem.verdict == "consistent":
         return f"every optimum predicts only {noun}s of least expected cost"
@@ -289,9 +297,8 @@ def empty_mark(theorem: Theorem) -> str:
 
 
 def bound_line(bound: Bound) -> str:
-    regret = "regret" if bound.power == 1 else f"regret^{bound.power}"
     sharp = " (sharp)" if bound.sharp else ""
-    return f"excess risk >= {plain(total([(bound.constant, regret)]))}{sharp}"
+    return f"excess risk >= {plain(least_excess(bound, 'regret'))}{sharp}"
 
 
 def headline(theorem: Theorem) -> str:

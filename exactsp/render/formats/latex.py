@@ -168,8 +168,9 @@ class Setter:
     def _table(self, table: Tabular) -> str:
         columns, *rows = [list(map(self.text, row)) for row in (table.columns, *table.rows)]
         ruled = [rf"\begin{{tabular}}{{@{{}}{'l' * len(columns)}@{{}}}}\hline"]
-        ruled += [" & ".join(columns) + r"\\\hline", *(" & ".join(row) + r"\\{}" for row in rows)]
-        ruled[-1] = ruled[-1].removesuffix("{}") + r"\hline\end{tabular}"
+        ruled.append(" & ".join(columns) + r"\\\hline")
+        ruled += ["{}" + " & ".join(row) + r"\\" for row in rows]  # a row may open with [
+        ruled.append(r"\hline\end{tabular}")
         listed = _lines(_listed(columns, row) for row in rows)
         return _macro("table", "\n".join(ruled), listed)
 
