@@ -2,19 +2,16 @@
 
 from functools import partial
 
-from exactsp.api.decide import Inconclusive, decision, on_seeds, require_budget
-from exactsp.api.setting import AnyCosts, AnyGiven, AnyLoss, Costs, make_setting
+from exactsp.api.decide import Inconclusive, decision, hunted, is_any_marginal
+from exactsp.api.setting import AnyGiven, AnyLoss, Asked, Costs, make_setting
 from exactsp.api.space import Space
 from exactsp.api.steady import steady
 from exactsp.api.target import AnyTarget
 from exactsp.api.theorem import Theorem, posed_on
-from exactsp.kernel import spaces
 from exactsp.kernel.base import require
-from exactsp.kernel.losses import LOSSES
 from exactsp.kernel.losses.loss import AnyMarginal
-from exactsp.model.names import name_of
 from exactsp.prove import Undecided, hunt
-from exactsp.prove.hunt import Progress, Request
+from exactsp.prove.hunt import Request
 from exactsp.records import Account
 
 
@@ -33,32 +30,16 @@ def bound(
     the candidates for that example, and the work on the bound in proportion.
     """
     require(isinstance(space, Space), "bound takes a space, as made by exactsp.space")
-    return answer(space.kernel, loss, target, "map", cost, False, False, budget, None, given)
+    return answer(Asked(space.kernel, loss, target, "map", cost, given), Request(budget))
 
 
-def answer(
-    space: spaces.Space,
-    loss: AnyLoss,
-    target: AnyTarget | None,
-    decoder: str,
-    costs: AnyCosts | None,
-    smallest: bool,
-    unique_mode: bool,
-    budget: int | None,
-    progress: Progress | None,
-    given: AnyGiven | None,
-) -> Theorem:
-    require_budget(budget)
-    if not callable(loss):
-        any_loss = name_of(loss, "loss", (*LOSSES, AnyMarginal.name)) == AnyMarginal.name
-        require(
-            not any_loss, f"{AnyMarginal.name} is for decide; a bound needs one loss, such as nll"
-        )
-    pose = partial(make_setting, space, loss, target, decoder, costs, given)
+def answer(asked: Asked, request: Request) -> Theorem:
+    cure = "a bound needs one loss, such as nll"
+    require(not is_any_marginal(asked.loss), f"{AnyMarginal.name} is for decide; {cure}")
     # A tie already rules out every bound, but the smallest example is one that fails strictly.
-    request = Request(budget, smallest, unique_mode, progress, ties_suffice=not smallest)
-    shorter = on_seeds(space, loss, target, decoder, costs)
-    return steady(lambda: _bound_or_example(hunt.decide(pose(), request, shorter), budget), pose)
+    request = request._replace(ties_suffice=not request.smallest)
+    pose = partial(make_setting, *asked)
+    return steady(lambda: _bound_or_example(hunted(asked, request), request.budget), pose)
 
 
 def _bound_or_example(account: Account, budget: int | None) -> Theorem:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 
-from exactsp.api.setting import AnyCosts, AnyGiven, AnyLoss, Costs, make_setting
+from exactsp.api.setting import AnyGiven, AnyLoss, Asked, Costs, make_setting
 from exactsp.api.space import Space
 from exactsp.api.steady import steady
 from exactsp.api.target import AnyTarget
@@ -112,55 +112,37 @@ def decide(
     consistent.
     """
     require(isinstance(space, Space), "decide takes a space, as made by exactsp.space")
-    own = space.kernel
-    return answer(own, loss, target, decoder, cost, smallest, unique_mode, budget, progress, given)
+    asked = Asked(space.kernel, loss, target, decoder, cost, given)
+    return answer(asked, Request(budget, smallest, unique_mode, progress))
 
 
-def answer(
-    space: spaces.Space,
-    loss: AnyLoss,
-    target: AnyTarget | None,
-    decoder: str,
-    costs: AnyCosts | None,
-    smallest: bool,
-    unique_mode: bool,
-    budget: int | None,
-    progress: Progress | None,
-    given: AnyGiven | None = None,
-) -> Decision:
-    require_budget(budget)
+def answer(asked: Asked, request: Request) -> Decision:
+    if is_any_marginal(asked.loss):
+        require(not callable(asked.target), twins.ONLY_FOR)
+        cure = "name a loss, such as separable"
+        require(asked.given is None, f"{AnyMarginal.name} takes no given; {cure}")
+        asked = asked._replace(loss=Nll.name)  # without twins, this loss of that form is consistent
+        if found := twins.prove(make_setting(*asked)):
+            return posed_on(asked.space, Decision(found))
+    return steady(lambda: decision(hunted(asked, request)), partial(make_setting, *asked))
+
+
+def is_any_marginal(loss: AnyLoss) -> bool:
     names = (*LOSSES, AnyMarginal.name)
-    if not callable(loss) and name_of(loss, "loss", names) == AnyMarginal.name:
-        require(not callable(target), twins.ONLY_FOR)
-        require(given is None, f"{AnyMarginal.name} takes no given; name a loss, such as separable")
-        loss = Nll.name  # without twins, this loss of that form is consistent
-        if found := twins.prove(make_setting(space, loss, target, decoder, costs)):
-            return posed_on(space, Decision(found))
-    pose = partial(make_setting, space, loss, target, decoder, costs, given)
-    request = Request(budget, smallest, unique_mode, progress)
-    shorter = on_seeds(space, loss, target, decoder, costs)
-    return steady(lambda: decision(hunt.decide(pose(), request, shorter)), pose)
+    return not callable(loss) and name_of(loss, "loss", names) == AnyMarginal.name
 
 
-def require_budget(budget: object) -> None:
-    counted = budget is None or (type(budget) is int and budget > 0)
+def hunted(asked: Asked, request: Request) -> Account:
+    """The search may ask the same on a shorter sentence. A table of costs has no meaning there."""
+    counted = request.budget is None or (type(request.budget) is int and request.budget > 0)
     require(counted, "the budget must be a positive count of candidates")
+    if isinstance(asked.target, Target):
+        asked = asked._replace(target=on_space(asked.target, asked.space))
 
+    def shorter(seed: spaces.Space, given: Given) -> Setting:
+        return make_setting(*asked._replace(space=seed, given=given))
 
-def on_seeds(
-    space: spaces.Space,
-    loss: AnyLoss,
-    target: AnyTarget | None,
-    decoder: str,
-    costs: AnyCosts | None,
-) -> hunt.Pose | None:
-    """How to ask the same on a shorter sentence. A table of costs has no meaning there."""
-    shrinking = on_space(target, space) if isinstance(target, Target) else target
-
-    def pose(seed: spaces.Space, given: Given) -> Setting:
-        return make_setting(seed, loss, shrinking, decoder, None, given)
-
-    return pose if costs is None else None
+    return hunt.decide(make_setting(*asked), request, shorter if asked.costs is None else None)
 
 
 def decision(account: Account) -> Decision:

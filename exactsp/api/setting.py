@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from exactsp.api.target import AnyTarget
 from exactsp.kernel import losses
@@ -28,6 +28,17 @@ AnyGiven = str | Callable[[Any], object]
 Table = Mapping[Any, Numeric]
 Costs = Mapping[Any, Table]
 AnyCosts = Costs | partial[CostTable]  # the latter from a file
+
+
+class Asked(NamedTuple):
+    """A question as it was given. Each `make_setting(*asked)` reads its floats anew."""
+
+    space: Space
+    loss: AnyLoss
+    target: AnyTarget | None
+    decoder: str
+    costs: AnyCosts | None
+    given: AnyGiven | Given | None
 
 
 def resolve_loss(

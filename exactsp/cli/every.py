@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from exactsp.api.decide import Search
 from exactsp.api.export import export, problem
-from exactsp.api.setting import make_setting
+from exactsp.api.setting import Asked, make_setting
 from exactsp.api.theorem import Theorem
 from exactsp.cli.common import note, working
 from exactsp.cli.problems import choose
@@ -18,6 +18,7 @@ from exactsp.kernel.losses.loss import AnyMarginal
 from exactsp.model.names import name_of
 from exactsp.model.rounding import as_written
 from exactsp.notation import write_setting
+from exactsp.prove.hunt import Request
 from exactsp.read.problem import ProblemFile, read_problem
 from exactsp.read.python import name_or_function
 from exactsp.read.structures import make_space
@@ -70,13 +71,13 @@ class Invocation:
         return output
 
     def ask(self, answer: Callable[..., T], stage: str) -> T:
-        search = self.flags["smallest"], self.flags["unique_mode"], self.flags["budget"]
+        search = self.flags["budget"], self.flags["smallest"], self.flags["unique_mode"]
         with working(stage) as show:
 
             def progress(what: str, candidates: int) -> None:
                 show(f"{what}: {candidates:,} candidates tried")
 
-            return answer(self.space, *self.chosen, *search, progress, self.given)
+            return answer(Asked(self.space, *self.chosen, self.given), Request(*search, progress))
 
     def files(self, suffix: str, theorem: Theorem) -> dict[str, bytes]:
         """By ending: the certificate, its LaTeX, and its problems."""

@@ -70,7 +70,7 @@ class Expression:
         if isinstance(other, int) and self._chain[0] is None:  # as in a score plus a cost
             scores, constant, nodes = self.expand()
             return Expression(Sum(scores, constant + coefficient(other, "a constant"), nodes))
-        that: Expression = lift(other)
+        that: Expression = other if isinstance(other, Expression) else lift(other)
         earlier, factor, last = that._chain
         if earlier is None:
             return Expression(last, factor, self._chain)

@@ -85,8 +85,11 @@ def total(summands: Sequence[tuple[Rational, Sum]], *, as_written: bool = False)
     scores: dict[Symbol, Rational] = {}
     nodes: dict[Node, Rational] = {}
     constant: Rational = 0
+    previous: Rational = 0
+    times = 0
     for factor, x in summands:
-        times = factor.numerator * (common // factor.denominator)
+        if factor is not previous:
+            previous, times = factor, factor.numerator * (common // factor.denominator)
         for symbol, n in x.scores:
             scores[symbol] = scores.get(symbol, 0) + times * n
         for node, n in x.nodes:

@@ -11,7 +11,7 @@ from exactsp.kernel.ray import require_softmaxes
 from exactsp.kernel.spaces import Part, Space, Structure
 from exactsp.kernel.spaces.chains import Multilabel
 from exactsp.kernel.spaces.factored import Factored
-from exactsp.model import calls
+from exactsp.model import calls, rewrite
 from exactsp.model.graph import FREE, LOG_OF, LOG_SUM_EXP, Node, Sum, Symbol, symbols_of, under_log
 from exactsp.model.loss import MAX_STRUCTURES, Loss
 from exactsp.model.reader import Reader
@@ -72,13 +72,13 @@ def _gold(reader: Reader) -> tuple[list[Node], Json, set[Symbol]]:
     gold, options, outside = {}, 0, set()
     for done, y in enumerate(space.structures):
         progress.report("calling the loss on each structure", done, len(space.structures))
-        scores, constant, nodes = reader.atoms(y)
+        scores, constant, nodes = rewrite.convex(reader.graph(y))
         weighted = list(nodes)
         for symbol, n in scores:
             outside.add(symbol)
             if symbol[0] == LOG_OF:  # one that stands alone is a log-sum-exp of one option
                 option = Sum(((symbol, 1 if n > 0 else -1),))
-                weighted.append((Node(LOG_SUM_EXP, [option]), abs(n)))
+                weighted.append((Node(LOG_SUM_EXP, [option]), max(n, -n)))
         terms = []
         for atom, weight in weighted:
             known = len(numbers)
@@ -143,7 +143,7 @@ def token_wise(own: Loss, space: Space, golds: Iterable[Structure]) -> TokenLoss
     with reader.naming():
         for y in golds:
             try:
-                x = reader.atoms(y)
+                x = rewrite.convex(reader.graph(y))
             except _ListsAll:
                 return None
             if (targets := _targets(x, values)) is None:

@@ -12,7 +12,7 @@ from exactsp.model import calls
 from exactsp.model.expression import NO_VALUE, Condition
 from exactsp.model.graph import BadPart, Sum, source, spelled
 from exactsp.model.loss import Loss
-from exactsp.model.rewrite import convex, rewritten
+from exactsp.model.rewrite import rewritten
 from exactsp.model.scores import Assignment, Outputs, Scores, Unknowns
 
 RELATIONS = {"<=": NON_POSITIVE.name, "==": ZERO.name}
@@ -37,9 +37,6 @@ class Reader:
         w, gold = Scores(self.unknowns), self.unknowns.assignment(y)
         return calls.formula(f"for {self.space.spell(y)} it", self.own.function, w, gold)
 
-    def atoms(self, y: Structure) -> Sum:
-        return convex(self.graph(y))
-
     def scores(self, outputs: Outputs) -> dict[str, Sum]:
         """The affine score of each output, by its spelling."""
         listed, keys = self.space, self.unknowns.structures
@@ -55,10 +52,10 @@ class Reader:
 
     def constraints(self) -> list[tuple[str, Sum]]:
         """For each condition, the kernel's name for its relation, and its affine left side."""
-        found, subject_to = [], self.own.subject_to
-        for item in (
-            calls.items("subject_to", subject_to, Scores(self.unknowns)) if subject_to else ()
-        ):
+        if self.own.subject_to is None:
+            return []
+        found = []
+        for item in calls.items("subject_to", self.own.subject_to, Scores(self.unknowns)):
             require(item is not False, "the domain is empty: subject_to lists a false condition")
             if isinstance(item, Condition):
                 require(item.relation in RELATIONS, NO_VALUE)

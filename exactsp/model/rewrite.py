@@ -32,13 +32,16 @@ from exactsp.model.graph import (
 )
 
 ZERO, ONE = Sum(), Sum((), 1)
-MAX_MULTIPLIED = 4096  # exps, from one product of sums
+MAX_BITS = 12  # of the number of exps that one product of sums is multiplied out to
 
 NOT_POSITIVE = (
     "log takes a positive number or a sum of exps, or a product or ratio of such sums; "
     "of anything else it may be undefined, or not convex"
 )
-RATIO = "the divisor is no sum of exps; such a ratio, as in the Dice loss, is not convex"
+RATIO = (
+    "it is divided by scores that are no sum of exps; such a ratio, as in the Dice loss, may be "
+    "undefined, or not convex"
+)
 SOFTMAX = (
     "a softmax probability or another ratio of exps is not convex in the scores, and neither are "
     "the focal and Dice losses that use it; minus its log is"
@@ -191,9 +194,8 @@ def _multiplied_out(power: Sum) -> Sum:
         for node, n in power.nodes
         if node.is_atom and node.operation == LOG_SUM_EXP and n > 0 and n.denominator == 1
     }
-    if sum(min(n, 64) * log2(len(node.arguments)) for node, n in sums.items()) > log2(
-        MAX_MULTIPLIED
-    ):
+    bits = sum(min(n, MAX_BITS + 1) * log2(len(node.arguments)) for node, n in sums.items())
+    if bits > MAX_BITS:
         sums = {}
     rest = total([(1, power), (-1, Sum(nodes=tuple(sums.items())))])
     choices = product(*(node.arguments for node, n in sums.items() for _ in range(n)))
@@ -281,7 +283,7 @@ Standard = tuple[Node, Rational, Sum]  # an atom is scale · standard + an affin
 def _centred(node: Node) -> Standard:
     mean = total([(quotient(1, len(node.arguments)), x) for x in node.arguments])
     options = [total([(1, x), (-1, mean)]) for x in node.arguments]
-    sizes = [abs(n) for x in options for _, n in x.scores]
+    sizes = [max(n, -n) for x in options for _, n in x.scores]
     scale = max(sizes) if sizes and node.operation == MAX else 1
     return Node(node.operation, [_times(quotient(1, scale), x) for x in options]), scale, mean
 

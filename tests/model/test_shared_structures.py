@@ -53,4 +53,4 @@ def test_only_the_same_function_of_the_same_options_is_reused():
     whole = logsumexp(scores)
     assert logsumexp(w.score(z) for z in w.structures) is whole
     for other in maximum(scores), logsumexp(scores[:-1]), logsumexp(scores[:-1], scores[0]):
-        assert other.expand().atoms != whole.expand().atoms
+        assert other.expand().nodes != whole.expand().nodes
