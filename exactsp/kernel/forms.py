@@ -9,7 +9,7 @@ from fractions import Fraction
 from math import gcd
 from typing import TypeVar
 
-from .base import InputError, Meter, Rational, at_most, bit_size, fields, limits, quote, scaled
+from .base import InputError, Meter, Rational, at_most, bit_size, fields, limits, quote
 from .base.bounds import Interval, log_bounds
 
 Key = str | int
@@ -28,12 +28,14 @@ def linear(summands: Collection[tuple[Rational, Form]], meter: Meter) -> Form:
     """Σ factor · form, without its zeros."""
     summands = [(factor, form) for factor, form in summands if factor]
     factors, outer = meter.integers([factor for factor, _ in summands])
-    entries = [x for _, form in summands for x in form.values()]
-    inner = meter.denominator(entries)
-    meter.charge(8)  # even a sum of nothing takes time
-    meter.charge(len(entries), bit_size(factors) + bit_size(entries))
-    vectors = ([(key, scaled(x, inner)) for key, x in form.items()] for _, form in summands)
-    total = meter.combine(zip(factors, vectors, strict=True), inner.bit_length())
+    entries, inner = meter.integers([x for _, form in summands for x in form.values()])
+    meter.charge(6)  # even a sum of nothing takes time
+    meter.products(len(entries), 2 * max(map(int.bit_length, factors + entries), default=0))
+    sums, remaining = dict[Key, int](), iter(entries)
+    for factor, (_, form) in zip(factors, summands, strict=True):
+        for key in form:
+            sums[key] = sums.get(key, 0) + factor * next(remaining)
+    total = {key: x for key, x in sums.items() if x}
     if outer == inner == 1:  # integers are many times faster
         return total
     return dict(zip(total, meter.quotients(total.values(), outer * inner), strict=True))
@@ -114,8 +116,8 @@ def as_rational(number: Form, meter: Meter) -> Fraction | None:
 def sign(number: Form, meter: Meter) -> int:
     """−1, 0 or 1."""
     if (value := as_rational(number, meter)) is not None:
-        return (value > 0) - (value < 0)
-    for bits in (64, 512, limits.MAX_PRECISION):
+        return (value.numerator > 0) - (value.numerator < 0)
+    for bits in (64, 512, 4096, limits.MAX_PRECISION):
         low, high = enclose(number, bits, meter)
         if low > 0 or high < 0:
             return 1 if low > 0 else -1

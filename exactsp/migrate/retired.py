@@ -45,7 +45,9 @@ class Translation:
                 logs.setdefault(u, {})[part] = "1"
             return self._convex(optima.dual, old) | {"w": {}, "d": old["d"], "logs": logs}
         new = self._convex(optima.dual, old, optima)  # this sets the bits
-        w = {part: enclose(log_of(u), self.bits, self.meter)[0] for part, u in optima.ray.u.items()}
+        w = {
+            x: enclose(log_of(u), _half(self.bits), self.meter)[0] for x, u in optima.ray.u.items()
+        }
         new |= {"w": {x: self._write(w[x]) for x in w}, "d": old["d"], "bits": self.bits}
         if "symmetries" in old:
             new |= {"symmetries": old["symmetries"], "far": True}
@@ -101,7 +103,7 @@ class Translation:
         def rises(n: int) -> bool:
             moved = [(k, j, scale(n) * rho) for (k, j), rho in moves.items()]
             logs = [(-self.alphas[k] * x, log_of(self.slopes[k][j] + x)) for k, j, x in moved]
-            rate, _ = enclose(linear(logs, self.meter), bits(n), self.meter)
+            rate, _ = enclose(linear(logs, self.meter), _half(bits(n)), self.meter)
             return rate > 0 or bits(n) == limits.MAX_PRECISION
 
         stop = 0
@@ -115,6 +117,11 @@ class Translation:
         self.written += len(text := notation.write(x))  # a quotient may be far longer than its top
         at_most(self.written, jsontext.MAX_BYTES, "bytes in the translation")
         return text
+
+
+def _half(bits: int) -> int:
+    """Enough for a point or a rate, as the risk is of second order in their errors."""
+    return (bits + GUARD) // 2
 
 
 def proved_anew(claim: Claim) -> Json:

@@ -247,7 +247,7 @@ FORGERIES = [
     ("sum-zero", {"evidence.bits": 9, W: "1/2"}, "breaks a constraint"),
     ("sum-zero", {"evidence.bits": 9, W: "1"}, "breaks a constraint"),
     ("enclosed", {W: "10001"}, "powers of e"),
-    *(("enclosed", {"evidence.bits": x}, "bits must be an integer") for x in (0, 4097, "9", None)),
+    *(("enclosed", {"evidence.bits": x}, "bits must be an integer") for x in (0, 16_385, "9", None)),
     ("enclosed", {"evidence.logs": {}}, "unknown key in the evidence"),
     # An exact optimum.
     *(("square", {W: x}, NO_TANGENT) for x in ("1/2", "1")),

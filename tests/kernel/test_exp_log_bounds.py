@@ -12,7 +12,7 @@ from exactsp.kernel.base import InputError, Meter, TooLarge, limits
 from exactsp.kernel.base.bounds import exp_bounds, log_bounds
 from exactsp.kernel.forms import ONE
 
-every_precision = pytest.mark.parametrize("bits", [1, 2, 7, 64, 300, limits.MAX_PRECISION])
+every_precision = pytest.mark.parametrize("bits", [1, 2, 7, 64, 300, 4096])
 TINY = Fraction(1, 10**4000)
 
 
@@ -120,7 +120,8 @@ def test_the_sign_of_a_close_difference(places):
     assert forms.sign({3: 1, ONE: -below - Fraction(1, 2**places)}, Meter()) == -1
 
 
-def test_a_difference_past_the_precision_is_refused_not_guessed():
+def test_a_difference_past_the_precision_is_refused_not_guessed(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_PRECISION", 5000)
     below = nearest(arb(3).log(), 2 * limits.MAX_PRECISION)
     with pytest.raises(InputError, match="too close to 0"):
         forms.sign({3: 1, ONE: -below}, Meter())

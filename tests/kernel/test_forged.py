@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import exactsp
-from exactsp import logsumexp, softplus
-from exactsp.kernel.base import Meter, fields, limits
+from exactsp import jsontext, logsumexp, softplus
+from exactsp.kernel.base import Meter, limits
 from support import brute
 from support.convex_claims import form, term
 from support.forging import GONE, JUNK, places, put, rejection
@@ -446,7 +446,7 @@ FILES = {
     "float": (lambda text: text.replace('"3/10"', "0.3"), "not exact"),
     "nan": (lambda text: text.replace('"3/10"', "NaN"), "not exact"),
     "long integer": (lambda text: text.replace('"3/10"', "9" * 10**6), "digits"),
-    "huge": (lambda text: text + " " * limits.MAX_BYTES, "the file"),
+    "huge": (lambda text: text + " " * jsontext.MAX_BYTES, "the file"),
 }
 
 
@@ -467,23 +467,23 @@ def test_a_damaged_file_is_rejected_in_one_line(name, tmp_path):
     ],
 )
 def test_a_file_of_many_small_things_is_refused_unparsed(entry, message, encoding, monkeypatch):
-    monkeypatch.setattr(fields, "MAX_NODES", 1000)
-    monkeypatch.setattr(fields, "MAX_DENSE", 10_000)
+    monkeypatch.setattr(jsontext, "MAX_NODES", 1000)
+    monkeypatch.setattr(jsontext, "MAX_DENSE", 10_000)
     unclosed = "[" + f"{entry}, " * 1000  # a parser would call it invalid
     with pytest.raises(exactsp.InputError, match=message):
-        fields.load(unclosed.encode(encoding))
+        jsontext.load(unclosed.encode(encoding))
 
 
 def test_neither_spacing_nor_the_brackets_of_a_name_count(monkeypatch):
-    monkeypatch.setattr(fields, "MAX_NODES", 3)
-    monkeypatch.setattr(fields, "MAX_DENSE", 30)
+    monkeypatch.setattr(jsontext, "MAX_NODES", 3)
+    monkeypatch.setattr(jsontext, "MAX_DENSE", 30)
     value = {'"[{:': ["\\", "[[[["]}
-    assert fields.load(json.dumps(value, indent=50)) == value
+    assert jsontext.load(json.dumps(value, indent=50)) == value
 
 
 def test_a_certificate_with_too_many_nodes_to_be_read_back_is_refused(monkeypatch):
     certificate = honest("exact")
-    monkeypatch.setattr(fields, "MAX_NODES", 10)
+    monkeypatch.setattr(jsontext, "MAX_NODES", 10)
     assert "lists, objects and keys" in rejection(certificate)
 
 

@@ -14,5 +14,5 @@ MAX_SYMMETRIES = 60_000
 MAX_DESCENT = 128  # structures, outputs or symmetries in a proof by descent
 MAX_DEPTH = 100  # of its splits
 MAX_EXPONENT = 10_000  # of e
-MAX_PRECISION = 4096  # bits
+MAX_PRECISION = 16_384  # bits
 MAX_WORK = 15_000_000
