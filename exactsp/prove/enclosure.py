@@ -67,7 +67,7 @@ def evidence(setting: Setting, block: Block) -> fields.Json:
 
     from exactsp.prove.solvers.face import face_of
     from exactsp.prove.solvers.newton import Solver
-    from exactsp.prove.symmetry import tying
+    from exactsp.prove.symmetry import joining
 
     face = face_of(loss, block, risk)
     softmax = _Softmax(block, face.kept.tolist()) if hints(loss).one_softmax else None
@@ -89,7 +89,7 @@ def evidence(setting: Setting, block: Block) -> fields.Json:
             if fixed:
                 return found
             if best is None or len(possible) < best[0]:
-                if maps := tying(Optima(block, risk, found, Meter()), possible):
+                if maps := joining(Optima(block, risk, found, Meter()).limit, possible):
                     return found | {"symmetries": maps}
                 best = len(possible), found
     except TooLarge:

@@ -1,106 +1,143 @@
-"""A search for linear maps that permute the kept structures and fix the marginals."""
+"""Linear maps of the unknowns that keep a risk, and so tie some of its outputs."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, islice
-from math import log
+from collections.abc import Sequence
+from contextlib import suppress
+from fractions import Fraction
+from math import lcm
 from typing import Any
 
 import numpy as np
+from flint import fmpz_mat, nmod_mat
 
-from exactsp.kernel.base import InputError, Meter, fields
-from exactsp.kernel.optima import Optima
-from exactsp.kernel.risk import Block
+from exactsp.kernel.base import Json, Meter, limits
+from exactsp.kernel.forms import Form, frozen, unknowns
+from exactsp.kernel.risk import Risk, Term
+from exactsp.kernel.rules.convex.duality import Path
 from exactsp.kernel.spaces import Structure
-from exactsp.kernel.symmetry import Orbits
+from exactsp.kernel.symmetry import Substitution, orbits
 from exactsp.notation import write
-from exactsp.prove.solvers.algebra import pivot_columns, solve
-from exactsp.prove.solvers.face import dense, independent_rows
+from exactsp.prove import Undecided
+from exactsp.prove.solvers.algebra import primitive, to_fraction
+from exactsp.prove.solvers.automorphisms import Graph
+from exactsp.prove.solvers.face import dense
 
 MAX_MAPS = 40
-MAX_NODES = 3000
-MAX_TRIED = 20  # candidates for one map, in each search
-TOLERANCE = 1e-7
+PRIME = 2**31 - 19  # the product of two residues fits a word
 
 
-class Symmetries:
-    """In coordinates where Σ y yᵀ is the identity, such a map is a rotation: it keeps angles."""
+def _times(matrix: Any, vector: Any) -> Any:
+    return (matrix * vector % PRIME).sum(axis=1) % PRIME
 
-    def __init__(self, block: Block, colours: Mapping[Structure, Sequence[float]]) -> None:
-        """`colours` holds, for each kept structure, numbers that any symmetry preserves."""
-        self.block, self.index = block, {y: i for i, y in enumerate(colours)}
-        vectors = [block.scores[y] for y in colours]
-        self.parts = list(dict.fromkeys(chain(*vectors)))
-        self.matrix = dense(vectors, self.parts)
-        self.pivots = pivot_columns(self.matrix[independent_rows(self.matrix)].tolist())
-        self.points, _ = np.linalg.qr(self.matrix[:, self.pivots].astype(float))
-        mean = np.array([float(block.p[y]) for y in colours]) @ self.points
-        lengths = (self.points * self.points).sum(axis=1)
-        self.colours = np.column_stack([list(colours.values()), lengths, self.points @ mean])
 
-    def _alike(self, row: int) -> Any:
-        return np.flatnonzero((abs(self.colours - self.colours[row]) < TOLERANCE).all(axis=1))
+class RiskGraph(Graph):
+    """The unknowns have no nodes, since a map may mix them. Instead each form is a point v.
 
-    def sending(self, y: Structure, z: Structure) -> Iterator[fields.Json]:
-        """Candidate maps from y to z. The kernel judges them."""
-        first, target = self.index[y], self.index[z]
-        if target not in self._alike(first):
-            return
-        # A basis of rare colours leaves few choices.
-        _, kind, sizes = np.unique(
-            self.colours.round(6), axis=0, return_inverse=True, return_counts=True
-        )
-        order = np.array([first, *np.argsort(sizes[kind.ravel()], kind="stable")])
-        basis = order[independent_rows(self.matrix[order])]
-        choices = [self._alike(row) for row in basis]
-        angles = self.points[basis] @ self.points[basis].T
-        pending = [[target]]
-        for _ in range(MAX_NODES):
-            if not pending:
-                return
-            images = pending.pop()
-            depth = len(images)
-            if depth == len(basis):
-                yield self._map(basis, images)
-                continue
-            seen = self.points[choices[depth]] @ self.points[images].T
-            fits = (abs(seen - angles[depth, :depth]) < TOLERANCE).all(axis=1)
-            pending += [[*images, row] for row in choices[depth][fits]]
+    A permutation of the points is linear just if it keeps the products vᵀ (Σ v vᵀ)⁻¹ v′.
+    """
 
-    def _map(self, basis: Any, images: list[int]) -> fields.Json:
-        rows = solve(self.matrix[basis][:, self.pivots].tolist(), self.matrix[images].tolist())
-        return {
-            str(self.parts[j]): {
-                "scores": {part: write(x) for part, x in zip(self.parts, row, strict=True) if x}
+    def __init__(self, risk: Risk) -> None:
+        super().__init__([])
+        weights, rest = Substitution(None, Meter()).standard(risk)  # like terms are one there
+        terms = [
+            Term(weight, atom, [dict(form) for form, n in options for _ in range(n)])
+            for (atom, options), weight in weights.items()
+        ]
+        scores = {frozen(score): score for score in risk.scores.values()}
+        self.score_nodes = {key: self.form("score", score) for key, score in scores.items()}
+        held = [[self.form("option", option) for option in term.options] for term in terms]
+        self.form("rest", rest)
+        self.tracked, self.moves_much = len(self.labels), True
+        for term, nodes in zip(terms, held, strict=True):
+            node = self.node((term.weight, term.atom.name))
+            for option in nodes:
+                self.join(node, option, "holds")
+
+        names, points = _points(list(scores.values()), terms, rest)
+        self.points = fmpz_mat(points.tolist())
+        # Some coordinates determine the others, and on those Σ v vᵀ has an inverse.
+        gram = np.array((self.points.transpose() * self.points).tolist(), dtype=object)
+        echelon, rank = nmod_mat(gram.tolist(), PRIME).rref()
+        self.pivots = [next(j for j, x in enumerate(r) if x) for r in echelon.tolist()[:rank]]
+        self.names, self.gram = names, gram[np.ix_(self.pivots, self.pivots)].tolist()
+        inverse = nmod_mat(self.gram, PRIME).inv().entries()
+        self.inverse = np.array([*map(int, inverse)], dtype=np.uint64).reshape(rank, rank)
+        self.residues = (points[:, self.pivots] % PRIME).astype(np.uint64)
+
+    def surroundings(self, colours: Any) -> Any:
+        """Each point also sees a sum of all points, with their colours as weights."""
+        sums = super().surroundings(colours)
+        mixture = _times(self.residues.T, colours[: self.tracked] % PRIME)
+        sums[: self.tracked] += _times(self.residues, _times(self.inverse, mixture))
+        return sums
+
+    def unknowns(self, images: Sequence[int]) -> Json:
+        """By least squares, which leave no error."""
+        rows = self.points.tolist()
+        products = (self.points.transpose() * fmpz_mat([rows[n] for n in images])).tolist()
+        solution = fmpz_mat(self.gram).solve(fmpz_mat([products[j] for j in self.pivots]))
+        moves = {}
+        for j, row in zip(self.pivots, solution.tolist(), strict=True):
+            image = {
+                name: write(to_fraction(x)) for name, x in zip(self.names, row, strict=True) if x
             }
-            for j, row in zip(self.pivots, rows, strict=True)
-        }
+            moves[self.names[j]] = {"scores": image}
+        return moves
 
 
-def tying(optima: Optima, structures: Sequence[Structure]) -> list[fields.Json]:
-    """Symmetries that put all of `structures` in one orbit, or none."""
-    block, leaders = optima.block, optima.leaders
-    logs = {part: log(x.numerator) - log(x.denominator) for part, x in optima.ray.u.items()}
-    scores = {y: sum(logs.get(part, 0) for part in block.scores[y]) for y in leaders}
-    # Maps that fix p are few. A risk that sees only the marginals may have others.
-    searches = [
-        Symmetries(block, {y: [scores[y], float(block.p[y])] for y in leaders}),
-        Symmetries(block, {y: [scores[y]] for y in leaders}),
-    ]
-    first, tied = structures[0], {structures[0]}
-    maps: list[fields.Json] = []
-    for z in structures:
-        if z in tied:
-            continue
-        if len(maps) == MAX_MAPS:
-            return []
-        for candidate in chain(*(islice(x.sending(first, z), MAX_TRIED) for x in searches)):
-            try:
-                orbits = Orbits(optima.limit, [*maps, candidate], Meter())
-            except InputError:
-                continue
-            maps.append(candidate)
-            tied = {y for y in structures if orbits.join([first, y])}
-            break
-        else:
-            return []
-    return maps
+def _points(scores: Sequence[Form], terms: Sequence[Term], rest: Form) -> tuple[list[str], Any]:
+    """The scores, options and rest in integers. A term that shifts has its mean moved out."""
+    forms = [*scores, *(option for term in terms for option in term.options)]
+    names = sorted({name for form in (*forms, rest) for name in unknowns(form)})
+    scale = lcm(*{x.denominator for form in forms for x in form.values()})
+    matrix = dense(
+        [{name: int(scale * t[name]) for name in unknowns(t)} for t in forms], names, object
+    )
+    linear, start = (
+        np.array([scale * rest.get(name, 0) for name in names], dtype=object),
+        len(scores),
+    )
+    for weight, atom, options in terms:
+        rows = matrix[start : (start := start + len(options))]
+        if atom.shifts:
+            total = rows.sum(axis=0)
+            rows[:] = len(rows) * rows - total
+            linear += total * Fraction(weight, len(rows))
+    return names, np.vstack([matrix, np.array(primitive(linear), dtype=object)])
+
+
+def joining(risk: Risk, alike: Sequence[Structure], most: int = MAX_MAPS) -> list[Json] | None:
+    """At most so many symmetries under which these outputs lie in one orbit."""
+    scores = dict.fromkeys(frozen(risk.scores[z]) for z in alike)
+    if len(scores) < 2 or not most:
+        return [] if len(scores) < 2 else None
+    with suppress(Undecided):  # the search is past its limits
+        graph, found = RiskGraph(risk), list[list[int]]()
+        first, *others = map(graph.score_nodes.__getitem__, scores)
+        orbit = {first: first}
+        for node in reversed(others):  # a long cycle may reach them all
+            if node not in orbit:
+                if len(found) == most or not (images := graph.automorphism([(first, node)])):
+                    return None
+                found.append(images)
+                orbit = orbits([first], [each.__getitem__ for each in found])
+        return [graph.unknowns(images) for images in found]
+    return None
+
+
+def joining_along(risk: Risk, d: Json, alike: Sequence[Structure], effort: int) -> Json:
+    """The same as evidence for `convex`: from the whole risk, or else from its limit along d.
+
+    `effort` bounds their number times that of the options, which the kernel must go through.
+    """
+    if len(alike) < 2:
+        return {}
+    most = min(limits.MAX_SYMMETRIES, effort // (1 + sum(len(x.options) for x in risk.terms)))
+    if (maps := joining(risk, alike, most)) is not None:
+        return {"symmetries": maps}
+    path = Path({"w": {}, "d": d}, Meter())
+    rows = zip(risk.terms, path.kept(risk), strict=True)
+    terms = [term._replace(options=list(kept.values())) for term, kept in rows]
+    top = path.rate(risk.scores[alike[0]])
+    leaders = {z: score for z, score in risk.scores.items() if path.rate(score) == top}
+    maps = joining(Risk(terms, risk.rest, leaders), alike, most) if d else None
+    return {"symmetries": maps, "far": True} if maps else {}

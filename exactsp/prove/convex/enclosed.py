@@ -12,7 +12,7 @@ from exactsp.prove.convex.model import is_curved
 from exactsp.prove.convex.optima import Contest, Lead
 from exactsp.prove.convex.race import Race
 from exactsp.prove.convex.search import EvidenceSearch, Leads, numbers
-from exactsp.prove.convex.symmetry import joining
+from exactsp.prove.symmetry import joining_along
 
 FOR_TIE, FOR_PREDICTION = 50_000, 10_000  # the effort on symmetries
 
@@ -53,9 +53,10 @@ class TrialSearch(EvidenceSearch):
         more = losers | self._beat(possible, possible)
         first = self._possible(d, more)
         mixed = len({z in self.bayes for z in first}) > 1
-        symmetries = joining(self.model, self.outputs, first, FOR_TIE if mixed else FOR_PREDICTION)
+        effort = FOR_TIE if mixed else FOR_PREDICTION
+        symmetries = joining_along(self.model.risk, numbers(d), first, effort)
         if symmetries:
-            yield self._two_numbers(d, more | self._escorted(first)) | {"symmetries": symmetries}
+            yield self._two_numbers(d, more | self._escorted(first)) | symmetries
         elif len(more) > len(losers):
             yield self._two_numbers(d, more)
         yield self._two_numbers(d, losers)

@@ -17,11 +17,11 @@ from exactsp.prove.solvers.algebra import null_space, primitive
 MAX_CELLS = 30_000_000
 
 
-def dense(vectors: Sequence[Form], parts: Sequence[Key]) -> Any:
+def dense(vectors: Sequence[Form], parts: Sequence[Key], kind: type = np.int64) -> Any:
     if len(vectors) * len(parts) > MAX_CELLS:
         raise Undecided(f"options times parts exceed the solver's limit of {MAX_CELLS:,}")
     column = {part: j for j, part in enumerate(parts)}
-    matrix = np.zeros((len(vectors), len(parts)), dtype=np.int64)
+    matrix = np.zeros((len(vectors), len(parts)), dtype=kind)
     rows = np.repeat(np.arange(len(vectors)), [len(vector) for vector in vectors])
     columns = np.array([column[part] for vector in vectors for part in vector], dtype=np.int64)
     matrix[rows, columns] = [x for vector in vectors for x in vector.values()]
