@@ -1,0 +1,390 @@
+"""A proof by cases, as a paper would give it: one lemma, and a table of the cases."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from exactsp.render.proof.identity import CaseIdentity, Letters
+from exactsp.render.proof.optimum import Solution
+
+from exactsp.kernel.atoms import LOG_SUM_EXP, SQUARE
+from exactsp.kernel.atoms.atom import Slopes
+from exactsp.kernel.atoms.domain import Constraint
+from exactsp.kernel.claim import Bound
+from exactsp.kernel.forms import Form, linear
+from exactsp.kernel.optima import Optima
+from exactsp.kernel.risk import Risk
+from exactsp.kernel.rules.convex.duality import floor
+from exactsp.kernel.rules.convex.proof import Optimum
+from exactsp.kernel.rules.descent.bounds import curvature, losses
+from exactsp.kernel.rules.descent.cases import BITS, Cases, Leaf, Sharp
+from exactsp.kernel.rules.descent.problem import UNIT
+from exactsp.kernel.rules.descent.symmetry import Symmetry
+from exactsp.kernel.rules.rule import Tie
+from exactsp.kernel.spaces import Structure
+from exactsp.kernel.symmetry import orbits
+from exactsp.render import checked
+from exactsp.render.document import (
+    Detail,
+    Display,
+    Inline,
+    Items,
+    Math,
+    Number,
+    Paragraph,
+    Passage,
+    Proposition,
+    Tabular,
+    Typeset,
+    fill,
+    join,
+    plural,
+)
+from exactsp.render.formula import SYMBOLS, Formulas
+from exactsp.render.typeset import over, partial, total
+
+# A proof with more cases, or more products in all, shows its shape and one case.
+LIMITS = {Detail.SHORT: (1, 20), Detail.SCREEN: (3, 20), Detail.PAGE: (12, 120)}
+ARROW = Typeset(" -> ", r"\mapsto ")
+LEMMAS = {  # by the power of the bound, if there is one
+    None: (
+        "If $⟨λ, ∇R⟩$ stays above 0 for some direction $λ$, then $w$ is no optimum.",
+        "An optimum is a minimiser of $R$, or a ray along which $R$ tends to its finite infimum. "
+        "There $⟨λ, ∇R⟩$ tends to 0, or else a step along $-λ$ would go below the infimum.",
+    ),
+    1: (
+        "If $R(w) - R(v) >= aΔ$ at some trial point $v$, the excess risk is at least $aΔ$.",
+        "",
+    ),
+    2: (
+        "If $⟨λ, ∇R⟩ >= aΔ$, and the second derivative of $R$ along $λ$ is at most $κ$, then the "
+        "excess risk is at least $a^2 Δ^2/2κ$.",
+        "By Taylor's theorem, a step of $aΔ/κ$ along $-λ$ lowers $R$ by that much.",
+    ),
+}
+SQUARED = "a square adds twice the square of its argument's derivative"
+CURVATURES = {
+    "log-sum-exp": "a log-sum-exp adds the variance of its arguments' derivatives, at most a "
+    "quarter of their squared range",
+    "square": SQUARED,
+    "squared-hinge": SQUARED,
+}
+
+
+def _is_empty(leaf: Leaf) -> bool:
+    return leaf.trial is None and not any(leaf.direction.values())
+
+
+def _wrapped(cell: Inline, share: float) -> Inline:
+    """In a table of LaTeX, it breaks over lines within this share of the page's width."""
+    box = rf"\parbox[t]{{{share}\linewidth}}{{\raggedright\strut #1\strut}}"
+    return Typeset("#1", rf"\ifinner{box}\else #1\fi", [cell])
+
+
+class CaseProof:
+    def __init__(self, cases: Cases, bound: Bound | None, formulas: Formulas) -> None:
+        self.cases, self.problem, self.bound, self.formulas = cases, cases.problem, bound, formulas
+        self.power, self.letters = bound.power if bound else None, Letters(cases.problem, formulas)
+        self.by_hand = formulas.detail >= Detail.PAGE
+        self.alternatives = len(formulas.setting.given.alternatives())
+        self.pairs = len({leaf.case.pair for leaf in cases.leaves})
+        self.shown, products = cases.leaves, sum(len(leaf.products) for leaf in cases.leaves)
+        most_cases, most_products = LIMITS.get(formulas.detail, (len(self.shown), products))
+        if len(self.shown) > most_cases or products > most_products:
+            self.shown = [
+                min(self.shown, key=lambda x: (_is_empty(x), len(x.products) + len(x.lemmas)))
+            ]
+
+    def passages(self) -> Iterator[Passage]:
+        formulas, problem = self.formulas, self.problem
+        if any(map(formulas.is_auxiliary, problem.unknowns)):
+            y = problem.space.structures[0]
+            text = (
+                "It is the least of a sum over more unknowns $v$, which join $w$. For {y}, that is"
+            )
+            yield Paragraph(fill(text, y=formulas.structure(y)), "loss")
+            yield Display([formulas.gold(problem.expansion, y)])
+        # A regret bound holds trivially where the risk has no lower bound.
+        if formulas.detail is Detail.WHOLE or (self.by_hand and not self.bound):
+            yield from self._bounded_below()
+        if len(self.shown) == 1 and not self.by_hand:
+            yield from self._shape()
+            yield from self._one_case(self.shown[0])
+        elif self.shown:
+            yield from self._lemma_and_table()
+        else:
+            yield Paragraph("There is only one output, so no prediction is wrong.", "cases")
+        yield from self._symmetries()
+        if self.cases.tie:
+            yield from self._tie(self.cases.tie)
+        if self.cases.sharp and self.bound:
+            yield from self._sharp(self.cases.sharp, self.bound)
+
+    def _shape(self) -> Iterator[Passage]:
+        leaves = self.cases.leaves
+        splits, empty = len(leaves) - self.pairs * self.alternatives, sum(map(_is_empty, leaves))
+        if len(self.shown) == len(leaves) and not splits:
+            return
+        text = f"The proof treats {plural(self.pairs, 'pair')} of a predicted and a better output"
+        if self.alternatives > 1:
+            text += f", under each of {self.alternatives} alternatives that are given"
+        text += f", in {plural(len(leaves), 'case')}" + (f" ({empty:,} empty)." if empty else ".")
+        if splits:
+            text += f" It has {plural(splits, 'split')} on a sign, with both sides covered."
+        if len(self.shown) < len(leaves):
+            which = "case that is not empty" if 0 < empty < len(leaves) else "case"
+            text += f" Here is the shortest {which}; `exactsp verify --full` prints them all."
+        yield Paragraph(fill(text), "shape")
+
+    def _point(self, letter: str, values: Mapping[str, Form]) -> Inline:
+        """By its entries that are not 0."""
+        formulas, unknowns = self.formulas, self.problem.unknowns
+        names = [name for name, value in values.items() if value and name in unknowns]
+
+        def entry(name: str) -> Inline:
+            return Math([formulas.unknown(name, letter), " = ", formulas.affine(values[name])])
+
+        rest = " (0 elsewhere)" if len(names) < len(unknowns) else ""
+        return (
+            [join(formulas.some(names, entry, SYMBOLS)), rest] if names else Math(f"{letter} = 0")
+        )
+
+    def _move(self, leaf: Leaf) -> Inline:
+        """Its direction, or its trial point."""
+        if leaf.trial:
+            return self._point("v", leaf.trial.w)
+        direction: Form = dict(leaf.direction.items())
+        return Math(self.formulas.affine(direction, lambda name: self.formulas.unknown(name, "e")))
+
+    def _curvatures(self) -> str:
+        names = {term.atom.name for term in self.problem.terms}
+        reasons = dict.fromkeys(text for name, text in CURVATURES.items() if name in names)
+        return ", and ".join(reasons) or "every term is affine"
+
+    def _one_case(self, leaf: Leaf) -> Iterator[Passage]:
+        formulas, (z, y) = self.formulas, map(self.formulas.output, leaf.case.pair)
+        identity = CaseIdentity(leaf, self.letters, (z, y))
+        regret = formulas.affine(self.problem.excess_cost(*leaf.case.pair), formulas.probability)
+        text = "Suppose {z} is predicted, but {y} is in the Bayes set and better by $Δ = {x} > 0$."
+        text += " Suppose that no member of the Bayes set is predicted." * leaf.case.tie
+        assumed = identity.assumed(self.alternatives > 1)
+        text += " Let {assumed}." * bool(assumed)
+        yield Paragraph(fill(text, z=z, y=y, x=regret, assumed=join(assumed)), "case")
+
+        summands, facts = identity.summands(), identity.facts()
+        least = [(identity.gain, "Δ")] if self.bound and identity.gain else summands[:1]
+        if leaf.trial:
+            text = "Against the trial point {move}, $R(w) - R(v) >= {right}$"
+            end = "The excess risk is at least ${least}$."
+        elif _is_empty(leaf):
+            text, end = "$0 = {right}$", "The right side is at least ${least}$: this case is empty."
+        else:
+            text, end = "Along $λ = {move}$, $⟨λ, ∇R⟩ = {right}$", "The slope is at least ${least}$"
+            end += "." if self.bound else ": $w$ is no optimum."
+        definitions = self.letters.definitions()
+        where = [", where ", definitions.pop()] if len(definitions) == 1 else []
+        yield Paragraph(
+            [fill(text, move=self._move(leaf), right=total(summands)), where, "."], "identity"
+        )
+        yield from [Items(definitions, "where")] if definitions else []
+        if len(facts) > 1:
+            yield Items(facts, "facts")
+            facts = ["No product is negative"]
+        yield Paragraph(join([*facts, fill(end, least=total(least))], ". "), "conclusion")
+        if self.power == 2 and not _is_empty(leaf):
+            most, gain = curvature(self.problem, leaf.direction), identity.gain
+            text = f"The second derivative along $λ$ is at most {{most}}: {self._curvatures()}. "
+            parts: dict[str, Inline] = {"most": Number(most)}
+            if most:
+                text += "So a step of ${step}$ along $-λ$ lowers the risk by at least ${fall}$."
+                parts["step"] = total([(gain / most, "Δ")])
+                parts["fall"] = total([(gain**2 / (2 * most), "Δ^2")])
+            else:
+                text += "But the risk is bounded below, so this case is empty."
+            yield Paragraph(fill(text, **parts), "step")
+
+    def _lemma_and_table(self) -> Iterator[Passage]:
+        identities = [
+            CaseIdentity(leaf, self.letters, [Math("z"), Math("z'")]) for leaf in self.shown
+        ]
+        claim, reason = LEMMAS[self.power]
+        text = (
+            "Let $w$ predict $z$, while $z'$ is in the Bayes set and better by $Δ = {regret} > 0$"
+        )
+        text += ", and let no member of the Bayes set be predicted" * bool(self.cases.tie)
+        if not self.bound and any(each.products[0][2] != UNIT for each in identities):
+            reason += " Far along a ray each maximum is affine, so a positive gap does not shrink."
+        regret = over("sum", "y", "p(y) (c(y, z) - c(y, z'))")
+        yield Proposition(fill(f"{text}. {claim}", regret=regret), fill(reason) if reason else "")
+
+        table, left = self._table(identities), self._left_sides()
+        facts = [(i, each.facts()) for i, each in enumerate(identities, 1)]
+        yield from left
+        definitions = self.letters.definitions()
+        if self.power != 1:
+            definitions.append(fill("$e$ is the unit vector of the unknown with its index"))
+        if definitions:
+            yield Paragraph(["Here ", join(definitions, "; "), "."], "" if left else "symbols")
+        yield from self._shape()
+        sums = any(term.atom.shifts for term in self.problem.terms) and self.power != 1
+        text = "Each row is an identity, as $p$ sums to 1"
+        text += ", and so do the slopes of a maximum or a softmax." if sums else "."
+        yield Paragraph(fill(text), "cases")
+        yield table
+        lines: list[Inline] = [[f"({i}) ", join(some, "; "), "."] for i, some in facts if some]
+        yield Paragraph(f"No product is negative{':' if lines else '.'}", "signs")
+        yield from [Items(lines)] if lines else []
+        yield Paragraph(self._conclusion(), "conclusion")
+
+    def _left_sides(self) -> list[Passage]:
+        """What a reader needs to redo the identities."""
+        problem, write = self.problem, self.letters.polynomial
+        if self.by_hand and self.power == 1:
+            return [Display([["R(w) = ", write(losses(problem))]], heading="risk")]
+
+        def derivative(name: str) -> Inline:
+            values = {y: gradient[name] for y, gradient in problem.gradients.items()}
+            return [partial("R", self.formulas.unknown(name)), " = ", write(values)]
+
+        moved = {name for leaf in self.shown for name, x in leaf.direction.items() if x}
+        if not (self.by_hand and (names := sorted(moved.union(problem.expansion.inner)))):
+            return []
+        text = "By the chain rule,"
+        if any(term.atom not in (LOG_SUM_EXP, SQUARE) for term in problem.terms):
+            text = f"Where $R$ has a kink, an optimum has some subgradient that serves. {text}"
+        lines = Display(self.formulas.some(names, derivative), stacked=True)
+        return [Paragraph(fill(text), "gradient"), lines]
+
+    def _table(self, identities: Sequence[CaseIdentity]) -> Tabular:
+        formulas, leaves = self.formulas, self.shown
+        columns: dict[str, list[Inline]] = {"": [f"({i + 1})" for i in range(len(leaves))]}
+        columns["$z, z'$"] = [join(map(formulas.output, leaf.case.pair)) for leaf in leaves]
+        assumed = [join(each.assumed(self.alternatives > 1)) for each in identities]
+        if any(assumed):
+            columns["if"] = [_wrapped(cell, 0.2) if cell else "" for cell in assumed]
+        moves = ["none" if _is_empty(leaf) else self._move(leaf) for leaf in leaves]
+        sides = [_wrapped(Math(total(each.summands())), 0.36) for each in identities]
+        if self.power == 1:
+            columns["$v$"], columns["$R(w) - R(v) >=$"] = [_wrapped(x, 0.2) for x in moves], sides
+        else:
+            columns["$λ$"], columns["$⟨λ, ∇R⟩$"] = moves, sides
+        if self.power == 2:
+            columns["$κ$"] = [Number(curvature(self.problem, leaf.direction)) for leaf in leaves]
+        headings = [fill(heading) if heading else "" for heading in columns]
+        return Tabular(headings, list(zip(*columns.values(), strict=True)))
+
+    def _conclusion(self) -> Inline:
+        text = "The first product of each row is positive, so by the lemma $w$ is no optimum."
+        if self.bound:
+            text = "With $aΔ$ for its first product, each row has "
+            text += "$a >= {c}$." if self.power == 1 else "$a^2/2κ >= {c}$."
+        if self.power == 2:
+            text = f"For $κ$, with its weight in the loss, {self._curvatures()}. {text}"
+            if not all(curvature(self.problem, leaf.direction) for leaf in self.shown):
+                text += " As $R$ is bounded below, a row with $κ = 0$ cannot occur."
+        if any(map(_is_empty, self.shown)):
+            text += ' A row with "none" equates 0 with a positive sum, and so cannot occur.'
+        return fill(text.replace('"', "`"), c=Number(self.bound.constant if self.bound else 0))
+
+    def _symmetries(self) -> Iterator[Passage]:
+        outputs, symmetries = len(self.problem.outputs.structures), self.cases.symmetries
+        others = outputs * (outputs - 1) - self.pairs
+        if not symmetries:
+            return
+        pairs = "pair of outputs follows" if others == 1 else f"{others:,} pairs of outputs follow"
+        maps = "a symmetry" if len(symmetries) == 1 else f"{len(symmetries)} symmetries"
+        text = f"The other {pairs} by {maps} of the problem" if others else f"It has {maps}"
+        if self.by_hand:
+            kept = "permutes the losses, the scores and the costs alike, and keeps any conditions"
+            each = "which" if len(symmetries) == 1 else "each of which"
+            yield Paragraph(f"{text}, {each} {kept}:", "symmetry")
+            yield Items(self.formulas.some(symmetries, self._symmetry))
+        elif others:
+            yield Paragraph(f"{text}.", "symmetry")
+
+    def _symmetry(self, symmetry: Symmetry) -> Inline:
+        formulas = self.formulas
+        images = {name: symmetry.unknowns({name: 1}) for name in sorted(self.problem.unknowns)}
+        moves = [
+            (formulas.unknown(x), formulas.affine(to)) for x, to in images.items() if to != {x: 1}
+        ]
+        moves += [
+            (formulas.output(z), formulas.output(to))
+            for z, to in symmetry.outputs.items()
+            if z != to
+        ]
+        arrows = formulas.some(moves, lambda move: Math(join(move, ARROW)), SYMBOLS)
+        return [join(arrows) or "only the true structures move", "."]
+
+    def _lower_bound(self, name: Inline, risk: Risk, slopes: Sequence[Slopes]) -> Inline:
+        """Each term lies above an affine function, and with their weights these sum to a number."""
+        formulas, meter = self.formulas, self.problem.meter
+
+        def minorant(k: int) -> Inline:
+            (_, atom, options), r = risk.terms[k], slopes[k]
+            below = linear([*zip(r, options, strict=True), (-1, atom.conjugate(r, meter))], meter)
+            term = "0" if isinstance(atom, Constraint) else formulas.term(risk.terms[k])
+            return Math([term, " >= ", formulas.affine(below)])
+
+        used = [
+            k
+            for k, x in enumerate(risk.terms)
+            if any(slopes[k]) or not isinstance(x.atom, Constraint)
+        ]
+        reasons = join(formulas.some(used, minorant)) or "it is constant"
+        least = formulas.affine(floor(risk, slopes, meter))
+        return [Math([name, " >= ", least]), ", as ", reasons, "."]
+
+    def _bounded_below(self) -> Iterator[Passage]:
+        problem, cases = self.problem, self.cases
+
+        def line(y: Structure) -> Inline:
+            name = ["ℓ(w, ", self.formulas.structure(y), ")"]
+            return self._lower_bound(name, problem.risks[y], cases.floors[y])
+
+        text = "The risk is bounded below, as each loss is"
+        if problem.expansion.constraints:
+            text = f"The constraints hold at {{start}}. {text}"
+        moves = [symmetry.structures.__getitem__ for symmetry in cases.symmetries]
+        firsts = list(dict.fromkeys(orbits(problem.space.structures, moves).values()))
+        text += ". Up to symmetry," if len(firsts) < len(problem.risks) else ":"
+        yield Paragraph(fill(text, start=self._point("w", cases.point.w)), "lower bound")
+        yield Items(self.formulas.some(firsts, line))
+
+    def _tie(self, tie: Tie) -> Iterator[Passage]:
+        formulas, (_, outcome, parsed) = self.formulas, tie.proved
+        tied: Inline = "a member of the Bayes set with a worse output"
+        if outcome and outcome.predicted:
+            sets = map(formulas.listing, (outcome.predicted, outcome.bayes))
+            tied = join(sets, "; the Bayes set is ")
+        p = checked.distribution(formulas, tie.p)
+        yield Paragraph(fill("At ${p}$, an optimum ties {tied}.", p=p, tied=tied), "a tie")
+        if (
+            self.by_hand
+            and isinstance(parsed, Optima | Optimum)
+            and (found := Solution(parsed, formulas)).exact
+        ):
+            yield from found.passages()
+        elif self.by_hand:
+            yield Paragraph(fill("`exactsp check` on this distribution shows that proof."))
+
+    def _sharp(self, sharp: Sharp, bound: Bound) -> Iterator[Passage]:
+        formulas, meter = self.formulas, self.problem.meter
+        risk = self.problem.expansion.risk(sharp.p, meter)
+        limit = ", a limit of those that are given" * (
+            not formulas.setting.given.holds(sharp.p, meter)
+        )
+        text = fill(
+            f"Take ${{p}}${limit}. Then {{w}} predicts {{z}}, with the regret {{regret}}. As "
+            "$R(w) <= {most}$ and $R >= {least}$ everywhere, the excess risk is at most {excess}. "
+            "So no constant above {constant} holds.",
+            p=checked.distribution(formulas, sharp.p),
+            w=self._point("w", sharp.point.w),
+            z=formulas.output(sharp.predicted),
+            regret=Number(sharp.regret),
+            most=Number(sharp.point.ceiling(risk, BITS)),
+            least=formulas.affine(floor(risk, sharp.slopes, meter)),
+            excess=Number(bound.constant * sharp.regret),
+            constant=Number(bound.constant),
+        )
+        yield Paragraph(text, "sharp")
+        if self.by_hand:
+            yield Paragraph(["Indeed ", self._lower_bound("R", risk, sharp.slopes)])
