@@ -26,13 +26,14 @@ def log_of(x: Rational) -> Form:
 
 def linear(summands: Collection[tuple[Rational, Form]], meter: Meter) -> Form:
     """Σ factor · form, without its zeros."""
-    summands = [(factor, form) for factor, form in summands if factor]
-    factors, outer = meter.integers([factor for factor, _ in summands])
-    entries, inner = meter.integers([x for _, form in summands for x in form.values()])
-    meter.charge(6)  # even a sum of nothing takes time
-    meter.products(len(entries), 2 * max(map(int.bit_length, factors + entries), default=0))
+    used = [(factor, form) for factor, form in summands if factor and form]
+    factors, outer = meter.integers([factor for factor, _ in used])
+    entries, inner = meter.integers([x for _, form in used for x in form.values()])
+    bits = 2 * max(map(int.bit_length, [0, *factors, *entries]))
+    meter.charge(6, sums=len(summands) + len(entries))  # even a sum of nothing takes time
+    meter.charge(len(entries) if bits > 128 else 0, bits)  # short products are as fast as sums
     sums, remaining = dict[Key, int](), iter(entries)
-    for factor, (_, form) in zip(factors, summands, strict=True):
+    for factor, (_, form) in zip(factors, used, strict=True):
         for key in form:
             sums[key] = sums.get(key, 0) + factor * next(remaining)
     total = {key: x for key, x in sums.items() if x}
@@ -81,9 +82,6 @@ def require_number(form: Form, failure: str) -> None:
 
 def enclose(number: Form, bits: int, meter: Meter) -> Interval:
     """Rational bounds on a form without unknowns, from each logarithm to so many bits."""
-    if number.keys() <= {ONE}:
-        value = meter.total(number.values())
-        return value, value
     lows, highs = [number.get(ONE, 0)], [number.get(ONE, 0)]
     for n, x in number.items():
         if n != ONE:
@@ -127,8 +125,7 @@ def sign(number: Form, meter: Meter) -> int:
 def read_form(value: object, what: str) -> Form:
     """`scores` has the unknowns, and the constant is `offset` + log(`factor`) / `root`."""
     given = fields.record(value, what, ["scores"], ("offset", "factor", "root"))
-    form: dict[Key, Rational] = {}
-    form.update(read_unknowns(given["scores"], "scores").items())
+    form: dict[Key, Rational] = dict(read_unknowns(given["scores"], "scores").items())
     form[ONE] = coefficient(given.get("offset", "0"), "an offset")
     if "factor" in given or "root" in given:
         root = fields.positive(given.get("root", "1"), "a root")

@@ -38,16 +38,16 @@ class Meter:
     def denominator(self, numbers: Collection[Rational]) -> int:
         """The least common denominator. This pays for scaling each number by it, too."""
         common = 1
-        for denominator in {x.denominator for x in numbers}:
+        for denominator in {x.denominator for x in numbers} - {1}:
             common = lcm(common, denominator)
             self.charge(1, common.bit_length())
-        self.charge(len(numbers), common.bit_length())
+        self.charge(len(numbers) if common > 1 else 0, common.bit_length(), sums=len(numbers))
         return common
 
     def integers(self, numbers: Collection[Rational]) -> tuple[list[int], int]:
         """The numerators over a common denominator, and that denominator."""
         common = self.denominator(numbers)
-        return [scaled(x, common) for x in numbers], common
+        return [x.numerator * (common // x.denominator) for x in numbers], common
 
     def total(self, numbers: Collection[Rational]) -> Fraction:
         numerators, common = self.integers(numbers)

@@ -41,9 +41,9 @@ class Attained(Optimum):
         summands: list[tuple[Rational, Form]] = [(1, reason.kappa)]
         for k, steps in reason.steps.items():
             for j, rho in steps.items():
-                if (limit := self.tangents[k][j]) is not None:
+                if limit := self.tangents[k][j]:
                     summands.append((-self.risk.terms[k].weight * rho, limit))
-                elif rho > 0:  # the option is at −∞, and its slope was 0
+                elif limit is None and rho > 0:  # the option is at −∞, and its slope was 0
                     return 1
         return sign(linear(summands, self.meter), self.meter)
 
