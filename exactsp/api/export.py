@@ -1,7 +1,9 @@
 """A theorem as a file. The prover finds what a format needs, and a renderer writes it."""
 
-import json
+from collections.abc import Mapping
+from typing import NamedTuple
 
+from exactsp.api import latex
 from exactsp.kernel.base import InputError, require
 from exactsp.kernel.claim import Claim
 from exactsp.kernel.spaces import Space
@@ -9,22 +11,22 @@ from exactsp.kernel.verify import Theorem
 from exactsp.migrate.opening import as_saved
 from exactsp.model.names import unknown
 from exactsp.render import files
+from exactsp.render.page import Citation, compile_pdf, document
+from exactsp.render.statement import OURS, Nouns
 
 FORMATS = {".json": "json", ".toml": "toml", ".tex": "latex", ".pdf": "pdf", ".v": "coq"}
+CERTIFICATE = ".cert.json"
 
 
-def latex_body(
-    theorem: Theorem, *, short: bool = False, label: str | None = None, title: str | None = None
-) -> str:
-    from exactsp.render import latex
+class Style(NamedTuple):
+    """How an author wants a theorem printed."""
 
-    derivation = None
-    evidence = json.loads(theorem.text)["evidence"]
-    if not short and evidence.keys() >= {"u", "dual"}:  # an enclosure may have a closed form
-        from exactsp.prove.symbolic.steps import certified_steps
+    short: bool = False
+    names: Nouns = OURS
+    symbols: Mapping[str, str] = OURS
 
-        derivation = certified_steps(theorem)
-    return latex.certificate(theorem, derivation, short=short, label=label, title=title)
+
+USUAL = Style()
 
 
 def _coq(theorem: Theorem, remark: str) -> str:
@@ -59,25 +61,33 @@ def problem(claim: Claim, remark: str = "", which: int = 0, space: Space | None 
 
 
 def export(
-    theorem: Theorem, to: str, remark: str = "", space: Space | None = None, *, short: bool = False
+    theorem: Theorem,
+    to: str,
+    remark: str = "",
+    space: Space | None = None,
+    *,
+    style: Style = USUAL,
+    stem: str = "theorem",
+    citation: Citation | None = None,
 ) -> bytes:
+    """Without a `citation`, a page cites the certificate that would be written under `stem`."""
     if to not in FORMATS.values():
         raise unknown("format", to, FORMATS.values())
-    if short and to not in ("latex", "pdf"):
-        raise InputError(f"only latex and pdf have a short form, and {to} has none")
+    if any(style) and to not in ("latex", "pdf"):
+        what = "a short form" if style.short else "names and symbols of yours"
+        raise InputError(f"only latex and pdf have {what}, and {to} has none")
     if to == "json":
         return files.certificate_text(as_saved(theorem)).encode()
     if to == "toml":
         return problem(theorem.claim, remark, space=space)
     if to == "coq":
         return _coq(theorem, remark).encode()
+    citation = citation or Citation(stem + CERTIFICATE, export(theorem, "json"), exists=False)
+    source = document([latex.body(theorem, citation, *style)], remark)
+    return compile_pdf(source) if to == "pdf" else source.encode()
 
-    from exactsp.render import latex
 
-    bodies = [latex_body(theorem, short=short)]
-    if theorem.claim.bound and not short:
-        from exactsp.api.calibration import picture
-
-        bodies.append(picture(theorem).body)
-    source = latex.document(bodies, remark=remark)
-    return latex.compile_pdf(source) if to == "pdf" else source.encode()
+def certified(theorem: Theorem, stem: str) -> dict[str, bytes]:
+    """By ending: the certificate, and the LaTeX that cites it."""
+    citation = Citation(stem + CERTIFICATE, export(theorem, "json"))
+    return {CERTIFICATE: citation.content, ".tex": export(theorem, "latex", citation=citation)}

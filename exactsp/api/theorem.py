@@ -17,7 +17,11 @@ from exactsp.migrate.opening import as_saved, opened
 from exactsp.model.names import unknown
 from exactsp.model.numbers import Numeric, exact
 from exactsp.read.text import read_bytes
-from exactsp.render import words
+from exactsp.render.formats.html import html
+from exactsp.render.formats.plain import plain
+from exactsp.render.proof import summary
+from exactsp.render.statement import headline, statement
+from exactsp.render.views import explained
 
 if TYPE_CHECKING:
     from exactsp.api.space import Distribution
@@ -63,7 +67,7 @@ class Theorem:
     @property
     def statement(self) -> str:
         """What was proved, in words."""
-        return words.statement(self.kernel)
+        return plain(statement(self.kernel))
 
     @property
     def distribution(self) -> "Distribution | None":
@@ -115,10 +119,7 @@ class Theorem:
     @property
     def inequality(self) -> tuple[Fraction, str, Fraction] | None:
         """(the Bayes set's best value, `<`, `=` or `>`, the best other value), if proved."""
-        from exactsp.render.summary import summarise
-
-        shown = summarise(self.kernel)
-        found = shown.inequality if shown else None
+        found = summary.inequality(self.kernel)
         return None if found is None else (found.left, found.relation, found.right)
 
     def expect(
@@ -166,34 +167,43 @@ class Theorem:
         return self
 
     def export(
-        self, path: str | PathLike[str], to: str | None = None, *, short: bool = False
+        self,
+        path: str | PathLike[str],
+        to: str | None = None,
+        *,
+        short: bool = False,
+        names: Mapping[str, str] | None = None,
+        symbols: Mapping[str, str] | None = None,
     ) -> Self:
         """Write the certificate (`.json`), its problem (`.toml`), or `.tex`, `.pdf` or `.v`.
 
-        `short` writes the brief form of `.tex` or `.pdf`, for the body of a paper.
+        `short` writes the brief form of `.tex` or `.pdf`, for the body of a paper. There,
+        `names` has your words for the `loss`, the `problem` or the `target`, as text, and
+        `symbols` your LaTeX for a letter such as `w`, or for a name such as an output.
         """
-        from exactsp.api.export import FORMATS, export
+        from exactsp.api.export import FORMATS, Style, export
         from exactsp.write.files import write_files
 
         target = Path(path)
         if to is None and target.suffix.lower() not in FORMATS:
             raise unknown("file ending", target.suffix, FORMATS)
         to = to or FORMATS[target.suffix.lower()]
-        write_files({target: export(self.kernel, to, space=self._space, short=short)})
+        style = Style(short, {} if names is None else names, {} if symbols is None else symbols)
+        written = export(self.kernel, to, space=self._space, style=style, stem=target.stem)
+        write_files({target: written})
         return self
 
     def __repr__(self) -> str:
-        return f"<Theorem: {words.headline(self.kernel)}>"
+        return f"<Theorem: {headline(self.kernel)}>"
 
     def __str__(self) -> str:
-        from exactsp.render import terminal, text
+        from exactsp.render import console
+        from exactsp.render.formats import terminal
 
-        return terminal.to_string(text.explain(self.kernel))
+        return terminal.to_string(console.explain(self.kernel))
 
     def _repr_html_(self) -> str:
-        from exactsp.render import html
-
-        return html.theorem(self.kernel)
+        return html(*explained(self.kernel))
 
 
 T = TypeVar("T", bound=Theorem)
@@ -209,6 +219,11 @@ def verify(certificate: str | PathLike[str] | Mapping[str, Any]) -> Theorem:
     """Run the kernel alone on a certificate file or object. Raises `Rejected` if it fails."""
     if not isinstance(certificate, str | PathLike):
         return Theorem(certificate)
+    return read_certificate(certificate)[0]
+
+
+def read_certificate(certificate: str | PathLike[str]) -> tuple[Theorem, bytes]:
+    """The theorem of a file, and the bytes that were checked."""
     try:
         data = read_bytes(Path(certificate), jsontext.MAX_BYTES)
     except TooLarge as error:
@@ -219,4 +234,4 @@ def verify(certificate: str | PathLike[str] | Mapping[str, Any]) -> Theorem:
         loaded = jsontext.load(data)
     except InputError as error:
         raise Rejected(str(error)) from None
-    return Theorem(loaded)
+    return Theorem(loaded), data

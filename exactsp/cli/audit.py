@@ -88,7 +88,7 @@ def run(
         print_json(_json(found))
     else:
         from exactsp.corpus.terminal import summary
-        from exactsp.render import terminal
+        from exactsp.render.formats import terminal
 
         terminal.show(summary(found))
     return UNDECIDED if found.totals["undecided"] else 0

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from exactsp.api.export import export
+from exactsp.api.export import certified
 from exactsp.api.setting import make_setting, resolve_target
 from exactsp.api.steady import steady
 from exactsp.api.theorem import Theorem
@@ -23,10 +23,10 @@ from exactsp.notation import write_setting
 from exactsp.prove import Undecided, instance
 from exactsp.read.problem import ProblemFile, carried_loss, read_problem
 from exactsp.read.text import naming
-from exactsp.render.words import visible
+from exactsp.render.names import visible
 from exactsp.write.folder import Output
 
-FORMATS = {".cert.json": "json", ".tex": "latex"}
+ENDINGS = [".cert.json", ".tex"]
 
 
 def _poser(problem: ProblemFile, flags: dict[str, str | None]) -> Callable[[], Setting]:
@@ -52,7 +52,7 @@ def _reserve(out: Path, file: Path, setting: Setting) -> Output:
     same_drive = file.absolute().drive == out.absolute().drive
     source = os.path.relpath(file, out) if same_drive else os.path.abspath(file)
     question = ["check", source, write_setting(setting)]
-    output = Output(out, question, FORMATS, stem=file.stem, inputs=[file])
+    output = Output(out, question, ENDINGS, stem=file.stem, inputs=[file])
     output.check()
     return output
 
@@ -79,12 +79,13 @@ def run(file: Path, out: Path | None, as_json: bool, **flags: str | None) -> int
         return UNDECIDED
     if output:
         with working("writing the certificate"):
-            files = {ending: export(theorem.kernel, to) for ending, to in FORMATS.items()}
+            files = certified(theorem.kernel, output.free_stem())
         save(output, files)
     if as_json:
         print_json(answer(theorem))
     else:
-        from exactsp.render import terminal, text
+        from exactsp.render import console
+        from exactsp.render.formats import terminal
 
-        terminal.show(text.explain(theorem.kernel))
+        terminal.show(console.explain(theorem.kernel))
     return 0

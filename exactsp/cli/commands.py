@@ -149,4 +149,6 @@ _command(
     Option(["--to"], required=True, type=click.Choice(["latex", "pdf", "coq"], False)),
     _option("--out", "FILE", "The file to write.", required=True, type=PATH),
     _flag("--short", "In LaTeX or PDF, give only what decides the theorem."),
+    _option("--name", "WHAT=TEXT", "Your words for the loss, problem or target.", multiple=True),
+    _option("--symbol", "OURS=LATEX", "Your symbol for a letter or a name.", multiple=True),
 )

@@ -16,7 +16,7 @@ from exactsp.families import family
 from exactsp.kernel.base import fields
 from exactsp.kernel.product import LISTED
 from exactsp.notation import write
-from exactsp.render.words import visible
+from exactsp.render.names import visible
 
 if TYPE_CHECKING:
     from exactsp.api.theorem import Theorem

@@ -10,18 +10,19 @@ from exactsp.families import larger_than
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.losses.loss import AnyMarginal
 from exactsp.prove.search.judge import simplex
+from exactsp.render import figures, page
+from exactsp.render.formats.latex import Setter
 
 ENDINGS = [*theorem_endings("", "-tie"), "-1.toml", "-2.toml", "-simplex.tex"]
 
 
 def _simplex(setting: Setting) -> dict[str, bytes]:
     """The picture, if there are just three structures."""
-    from exactsp.render import latex
-
     three = larger_than(setting.space, 2) and not larger_than(setting.space, 3)
     if not three or isinstance(setting.loss, AnyMarginal):
         return {}
-    return {"-simplex.tex": latex.simplex(setting, *simplex(setting)).encode()}
+    figure = Setter().passages([figures.simplex(setting, *simplex(setting))])
+    return {"-simplex.tex": page.document([figure]).encode()}
 
 
 def run(out: Path | None, as_json: bool, **flags: Any) -> int:
@@ -50,7 +51,7 @@ def run(out: Path | None, as_json: bool, **flags: Any) -> int:
         files: dict[str, bytes] = {}
         with working("writing the certificates"):
             for suffix, proved in theorems.items():
-                files |= asked.files(suffix, proved)
+                files |= asked.files(output, suffix, proved)
             if not interrupted:
                 files |= _simplex(setting)
         # A run that gave up must not remove the proof of one that did not.
@@ -58,7 +59,8 @@ def run(out: Path | None, as_json: bool, **flags: Any) -> int:
     if as_json:
         print_json(keys)
     else:
-        from exactsp.render import terminal, text
+        from exactsp.render import console
+        from exactsp.render.formats import terminal
 
-        terminal.show(text.decision([x.kernel for x in theorems.values()], keys))
+        terminal.show(console.decision([x.kernel for x in theorems.values()], keys))
     return 0 if theorem else UNDECIDED

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from exactsp.api.decide import Search
-from exactsp.api.export import export, problem
+from exactsp.api.export import certified, problem
 from exactsp.api.setting import Asked, make_setting
 from exactsp.api.theorem import Theorem
 from exactsp.cli.common import note, working
@@ -79,12 +79,10 @@ class Invocation:
 
             return answer(Asked(self.space, *self.chosen, self.given), Request(*search, progress))
 
-    def files(self, suffix: str, theorem: Theorem) -> dict[str, bytes]:
+    def files(self, output: Output, suffix: str, theorem: Theorem) -> dict[str, bytes]:
         """By ending: the certificate, its LaTeX, and its problems."""
-        written = {
-            f"{suffix}.cert.json": export(theorem.kernel, "json"),
-            f"{suffix}.tex": export(theorem.kernel, "latex"),
-        }
+        pair = certified(theorem.kernel, output.free_stem() + suffix)
+        written = {suffix + ending: content for ending, content in pair.items()}
         claim = theorem.kernel.claim
         for i in range(len(claim.distributions)):
             twin = f"-{i + 1}" if claim.kind == "twins" else ""

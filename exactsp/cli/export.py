@@ -1,17 +1,38 @@
 """`export`."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
-from exactsp.api.export import export
-from exactsp.api.theorem import verify
+from exactsp.api.export import Style, export
+from exactsp.api.theorem import read_certificate
 from exactsp.cli.common import answer, note, print_json, save, working
-from exactsp.kernel.base import Rejected, require
+from exactsp.kernel.base import Rejected, quote, require
+from exactsp.render.page import Citation
 from exactsp.write.files import refuse_targets, write_files
 from exactsp.write.folder import Output
 
 
-def run(certificate: Path, to: str, out: Path, short: bool, as_json: bool) -> None:
+def _pairs(flag: str, given: Sequence[str]) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for text in given:
+        key, _, value = text.partition("=")
+        require(key and value.strip(), f"{flag} takes KEY=VALUE, and not {quote(text)}")
+        require(key not in pairs, f"{flag} gives {quote(key)} twice")
+        pairs[key] = value
+    return pairs
+
+
+def run(
+    certificate: Path,
+    to: str,
+    out: Path,
+    short: bool,
+    name: Sequence[str],
+    symbol: Sequence[str],
+    as_json: bool,
+) -> None:
+    style = Style(short, _pairs("--name", name), _pairs("--symbol", symbol))
     require(out.name, "--out must name a file")
     refuse_targets([out], [certificate])
     output = None
@@ -21,11 +42,12 @@ def run(certificate: Path, to: str, out: Path, short: bool, as_json: bool) -> No
         output.check()
     try:
         with working("checking the certificate"):
-            theorem = verify(certificate)
+            theorem, content = read_certificate(certificate)
     except Rejected as error:
         raise Rejected(f"{certificate}: rejected: {error}") from None
     with working(f"writing {out.name}"):
-        rendered = export(theorem.kernel, to, short=short)
+        citation = Citation(certificate.name.removesuffix(".gz"), content)  # it is unpacked
+        rendered = export(theorem.kernel, to, style=style, citation=citation)
     if output:
         save(output, {real.name: rendered})
     else:

@@ -8,6 +8,7 @@ def run(as_json: bool) -> None:
     if as_json:
         print_json(catalogue.as_json())
     else:
-        from exactsp.render import terminal, text
+        from exactsp.render import console
+        from exactsp.render.formats import terminal
 
-        terminal.show(text.names())
+        terminal.show(console.names())

@@ -48,7 +48,8 @@ def run(beyond: bool, coq: bool, out: Path | None, as_json: bool) -> int:
         ]
         print_json({"claims": claims})
     else:
-        from exactsp.render import proofs, terminal
+        from exactsp.render import console
+        from exactsp.render.formats import terminal
 
-        terminal.show(proofs.paper(results))
+        terminal.show(console.paper(results))
     return status(results)

@@ -9,8 +9,8 @@ from exactsp.api.theorem import verify
 from exactsp.cli.common import BAD_INPUT, FALSE, answer, note, print_json
 from exactsp.kernel.base import InputError, Rejected, fields
 from exactsp.migrate.opening import as_given
-from exactsp.render import verified
-from exactsp.render.plain import spell_signs, visible
+from exactsp.render.names import spell_signs, visible
+from exactsp.render.views import verified
 
 
 def run(certificates: tuple[Path, ...], full: bool, as_json: bool) -> int:
@@ -29,7 +29,7 @@ def run(certificates: tuple[Path, ...], full: bool, as_json: bool) -> int:
         claim = as_given(theorem.kernel)["claim"]
         results.append({"file": str(path), "ok": True, "claim": claim, **answer(theorem)})
         if not as_json:
-            lines = [f"{path}: accepted", *verified.lines(theorem.kernel, full)]
+            lines = [f"{path}: accepted", *verified(theorem.kernel, full)]
             click.echo(spell_signs("\n  ".join(map(visible, lines)), encoding))
     if as_json:
         print_json({"results": results})

@@ -14,8 +14,9 @@ from exactsp.corpus import contrast, tallies, wording
 from exactsp.corpus.results import VERDICTS, Results, Sentence
 from exactsp.families import family
 from exactsp.notation import write
-from exactsp.render import words
+from exactsp.render.document import plural
 from exactsp.render.files import certificate_text
+from exactsp.render.names import visible
 from exactsp.write.folder import Output
 
 REPORT, SENTENCES, ILL_FORMED = "report.html", "sentences.csv", "ill-formed.csv"
@@ -62,7 +63,7 @@ def drawing(sentence: Sentence, pair: contrast.Pair) -> Drawing:
     """The Bayes tree above the words, and the predicted one below."""
     widths = []
     for word, *values in zip(sentence.words, pair.bayes, pair.predicted or pair.bayes, strict=True):
-        cells = sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in words.visible(word))
+        cells = sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in visible(word))
         label = max(len(value.partition(":")[2]) for value in values)
         widths.append(max(cells, label, 2) * CHARACTER + GAP)
     ends = zip(accumulate(widths), widths, strict=True)
@@ -76,7 +77,7 @@ def _csv(rows: Iterable[Sequence[object]]) -> bytes:
     """A leading apostrophe keeps a spreadsheet from running a cell as a formula."""
     buffer = io.StringIO()
     for row in rows:
-        cells = [words.visible("" if x is None else str(x)) for x in row]
+        cells = [visible("" if x is None else str(x)) for x in row]
         csv.writer(buffer).writerow("'" * x.lstrip().startswith(tuple("=+-@")) + x for x in cells)
     return buffer.getvalue().encode("utf-8-sig")  # the mark tells Excel the encoding
 
@@ -107,7 +108,7 @@ def output(folder: Path, inputs: Sequence[Path] = ()) -> Output:
 
 
 def files(audit: Results) -> dict[str, bytes]:
-    from exactsp.render.html import environment
+    from exactsp.render.templating import HTML
 
     failures = audit.failures
     written, names = {}, []
@@ -122,7 +123,7 @@ def files(audit: Results) -> dict[str, bytes]:
     # By identity: under another alignment than by words, two sentences may have the same words.
     named = dict(zip(map(id, failures), names, strict=True))
     rows = [list(_row(sentence, named.get(id(sentence))).values()) for sentence in disputed]
-    template = environment().get_template("report.html")
+    template = HTML.get_template("report.html")
     page = template.render(
         audit=audit,
         trees=family(audit.space).annotates == "trees",
@@ -131,7 +132,8 @@ def files(audit: Results) -> dict[str, bytes]:
         tallies=tallies,
         wording=wording,
         drawing=drawing,
-        words=words,
+        visible=visible,
+        plural=plural,
         VERDICTS=VERDICTS,
         LISTED=LISTED,
     )

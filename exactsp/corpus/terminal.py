@@ -6,13 +6,13 @@ from rich.text import Text
 
 from exactsp.corpus import contrast, tallies, wording
 from exactsp.corpus.results import VERDICTS, Results, Standings
-from exactsp.render import words
-from exactsp.render.terminal import labelled, literal, table
+from exactsp.render.document import Code, Paragraph, plural
+from exactsp.render.formats.terminal import literal, renderable, table
 
 
 def summary(found: Results) -> RenderableType:
-    read = words.plural(found.annotations, "annotation")
-    repaired = f", {words.plural(found.repaired, 'tag')} repaired" if found.repaired else ""
+    read = plural(found.annotations, "annotation")
+    repaired = f", {plural(found.repaired, 'tag')} repaired" if found.repaired else ""
     rows = [(name, *map("{:,}".format, own)) for name, own in tallies.by_dispute(found).items()]
     grid = table(("", "sentences", *VERDICTS), rows)
     for column in grid.columns[1:]:
@@ -37,7 +37,7 @@ def summary(found: Results) -> RenderableType:
                 lines[key] = f"{' '.join(values)}  ({wording.support(sentence, values)})"
             else:
                 lines[key] = "something else; the evidence does not fix what"
-        parts += ["", labelled(lines)]
+        parts += ["", renderable(Paragraph(Code(text), key) for key, text in lines.items())]
     if reason := next((s.reason for s in found.sentences if s.reason), None):
         parts += ["", literal(f"The first undecided sentence: {reason}")]
     if found.comparison:  # last, where the eye rests

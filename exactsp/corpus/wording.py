@@ -9,7 +9,7 @@ from exactsp.kernel.spaces import SPACES
 from exactsp.kernel.spaces.chains import Bigrams
 from exactsp.kernel.targets import F1, Hamming
 from exactsp.notation import decimal
-from exactsp.render.words import plural
+from exactsp.render.document import plural
 
 HEADING = "Points lost against the best possible prediction, under the worst tie-break"
 PARTS = "The same points, as strict failures + ties that a lucky tie-break would avoid"

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from exactsp.records import Account
-from exactsp.render.words import plural, space_words
+from exactsp.render.document import plural
+from exactsp.render.formats.plain import plain
+from exactsp.render.statement import problem
 
 
 def describe(account: Account) -> str:
@@ -19,12 +21,12 @@ def _coverage(account: Account) -> Iterator[str]:
     if source is account.suspected:
         yield "The example comes from a case that the proof could not close."
     elif source and source is not own:
-        yield f"The example is padded from {space_words(source.setting.space)}."
+        yield f"The example is padded from {plain(problem(source.setting.space))}."
     for found in [own] if account.failure else [*account.seeds, own]:
         if found.exhausted:
             left = f", but left {len(found.undecided):,} undecided" if found.undecided else ""
             yield (
-                f"On {space_words(found.setting.space)} it exhausted, up to symmetry, "
+                f"On {plain(problem(found.setting.space))} it exhausted, up to symmetry, "
                 f"every {kind} of total count up to {found.exhausted}{left}."
             )
     if own.ran_out:
@@ -58,6 +60,6 @@ def _unproved(account: Account) -> list[str]:
         if p is not None:
             space = found.setting.space
             corpus = ", ".join(f"{n} x [{space.spell(y)}]" for y, n in p.counts.items())
-            where = f"on {space_words(space)}"
+            where = f"on {plain(problem(space))}"
             sentences.append(f"It saw {what} {where}, with no certificate: {corpus}.")
     return sentences

@@ -6,13 +6,13 @@ from decimal import ROUND_CEILING, ROUND_FLOOR
 from fractions import Fraction
 
 from exactsp.kernel.claim import Bound, Setting
-from exactsp.notation import brief, decimal, write, write_distribution
+from exactsp.notation import decimal, write, write_distribution
 from exactsp.records import Calibration, CalibrationPoint
-from exactsp.render import tex
-from exactsp.render.claim import given_clause
-from exactsp.render.templating import render
+from exactsp.render import statement
+from exactsp.render.document import Figure, Inline, Math
+from exactsp.render.figures import subject, tikz
 
-WIDTH, HEIGHT = 96, 60  # millimetres
+WIDTH, HEIGHT = 58, 34  # millimetres, to fit a column
 TICKS = 5  # on an axis, at most
 SPECIAL = re.compile(r"\\\\|[%$#&_^~]")  # to TeX, as JSON writes them
 
@@ -28,16 +28,6 @@ def _ticks(top: Fraction) -> list[Fraction]:
     return [step * k for k in range(1, top // step + 1)]
 
 
-def _label(x: Fraction) -> str:
-    return tex.rounded(decimal(x, 3))
-
-
-def _factor(x: Fraction) -> str:
-    if x.denominator > 1:
-        return rf"\frac{{{brief(x.numerator)}}}{{{brief(x.denominator)}}}"
-    return "" if x == 1 else brief(x)
-
-
 def _record(setting: Setting, point: CalibrationPoint) -> str:
     """One line of ASCII, so that a user's names cannot leave the comment that holds it."""
     excess: object = write(point.low)
@@ -49,7 +39,7 @@ def _record(setting: Setting, point: CalibrationPoint) -> str:
     return SPECIAL.sub(lambda found: rf"\u{ord(found[0][0]):04x}", line)
 
 
-def picture(setting: Setting, bound: Bound, found: Calibration) -> str:
+def figure(setting: Setting, bound: Bound, found: Calibration, nouns: statement.Nouns) -> Figure:
     right, top = found.points[-1].regret, max(point.high for point in found.points)
 
     def place(regret: Fraction, excess: Fraction) -> str:
@@ -58,23 +48,33 @@ def picture(setting: Setting, bound: Bound, found: Calibration) -> str:
 
     zero, end = Fraction(0), bound.constant * right**bound.power
     # As a cubic Bézier curve, the line or the parabola is exact.
-    heights = (end / 3, 2 * end / 3) if bound.power == 1 else (zero, end / 3)
-    return render(
-        "calibration.tex",
-        WIDTH=WIDTH,
-        HEIGHT=HEIGHT,
-        setting=setting,
-        bound=bound,
-        given=given_clause(setting, tex.LATEX),
-        constant=_factor(bound.constant),
-        curve=[place(right / 3, heights[0]), place(2 * right / 3, heights[1]), place(right, end)],
-        across=[(place(x, zero), _label(x)) for x in _ticks(right)],
-        up=[(place(zero, y), _label(y)) for y in _ticks(top)],
-        points=[(place(x.regret, x.high), _record(setting, x)) for x in found.points],
-        exact=all(point.low == point.high for point in found.points),
-        exhaustive=found.exhaustive,
-    )
-
-
-def omission(reason: str) -> str:
-    return rf"\exactspstep{{The calibration function}} is not drawn: {tex.code(reason)}."
+    first, second = (end / 3, 2 * end / 3) if bound.power == 1 else (zero, end / 3)
+    controls = f"{place(right / 3, first)} and {place(2 * right / 3, second)}"
+    dots = "calibration function" if found.exhaustive else "least excess risk found"
+    commands = [
+        rf"\draw[->] (0,0) node[below left] {{$0$}} -- ({WIDTH + 3},0);",
+        rf"\draw[->] (0,0) -- (0,{HEIGHT + 3}) node[right] {{excess risk}};",
+        rf"\node at ({WIDTH // 2},-7) {{regret #1}};",
+        rf"\draw[thick, blue!60!black] (0,0) .. controls {controls} .. {place(right, end)};",
+        rf"\fill[red!70!black] (5,{HEIGHT - 3}) circle (.6) +(2,0) node[right, black] {{{dots}}};",
+        rf"\draw[thick, blue!60!black] (3,{HEIGHT - 7}) -- +(4,0) node[right, black] {{#2}};",
+    ]
+    for point in found.points:
+        centre = place(point.regret, point.high)
+        commands.append(rf"\fill[red!70!black] {centre} circle (.6); % {_record(setting, point)}")
+    curve = statement.least_excess(bound)
+    labels: list[Inline] = [Math("Δ"), ["bound ", Math(curve), ", sharp" if bound.sharp else ""]]
+    ticks = [(x, f"{place(x, zero)} -- +(0,-1) node[below]") for x in _ticks(right)]
+    for x, tick in ticks + [(y, f"{place(zero, y)} -- +(-1,0) node[left]") for y in _ticks(top)]:
+        labels.append(Math(decimal(x, 3)))
+        commands.append(rf"\draw {tick} {{#{len(labels)}}};")
+    clause = statement.given(setting)
+    caption = [
+        ["The proved bound for ", subject(setting, nouns), clause and [", where ", clause], ". "],
+        "The calibration function ",
+        "passes through the dots, by a search"
+        if found.exhaustive
+        else "is nowhere above a dot, by checks",
+        " that no certificate holds.",
+    ]
+    return Figure(tikz("x=1mm, y=1mm", commands, labels), caption)

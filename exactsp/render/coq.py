@@ -14,9 +14,10 @@ from exactsp.kernel.spaces.trees import Trees
 from exactsp.kernel.targets import CostTable
 from exactsp.kernel.verify import Theorem
 from exactsp.records import CoqEvidence
-from exactsp.render import words
+from exactsp.render.formats.plain import plain
 from exactsp.render.names import LEFT_TO_RIGHT, WHOLE, Names, names_in
-from exactsp.render.templating import render
+from exactsp.render.statement import statement
+from exactsp.render.templating import COQ
 
 SPACES = ("multiclass", "bio", "multi-root", "single-root", "explicit")
 MAX_STRUCTURES = 125
@@ -117,9 +118,8 @@ def source(theorem: Theorem, evidence: CoqEvidence, remark: str = "") -> str:
     show = names_in(claim.setting).show
     dual = [evidence.dual[y] for y in space.structures if evidence.dual]
     legend = ", ".join(f"{i} = {comment(show(x, 40))}" for i, x in enumerate(names[:12]))
-    text = f"{words.statement(theorem)} {remark}".replace("`", "")
-    return render(
-        "theorem.v",
+    text = f"{plain(statement(theorem))} {remark}".replace("`", "")
+    return COQ.get_template("theorem.v").render(
         summary="\n   ".join(textwrap.wrap(comment(text), 92)),
         space=space,
         loss=claim.setting.loss.name,

@@ -1,179 +1,204 @@
-"""What a LaTeX theorem speaks of: the structures, the conditions, the costs and the loss."""
+"""What a printed theorem speaks of: its distribution, structures, conditions, costs and loss."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from heapq import nlargest
-from itertools import islice
-from typing import Any
 
 from exactsp import families
 from exactsp.families import family
 from exactsp.kernel.claim import Claim
+from exactsp.kernel.distribution import Distribution
+from exactsp.kernel.forms import ONE, Form
 from exactsp.kernel.given import Conditions
 from exactsp.kernel.losses import CarriedLoss, ConvexLoss, TokenLoss
-from exactsp.kernel.spaces import Structure
-from exactsp.kernel.spaces.simple import Explicit
+from exactsp.kernel.spaces import Space, Structure
+from exactsp.kernel.spaces.simple import Explicit, Multiclass
 from exactsp.kernel.targets import CostTable
-from exactsp.render import tex
-from exactsp.render.claim import CONDITIONS
-from exactsp.render.formulas import SHOWN, Formulas, written_out
-from exactsp.render.gathered import Gathered
-
-NAMES = 32  # in a list
-GOLDS = 9  # for which a loss is written out, if no one formula holds for all
-FEW_GOLDS = 4  # likewise, in the short form or out of more than those
-MAX_EXPANDED = 2000  # structures, for a registered loss that has no formula here
-
-LOSSES = {
-    "separable": r"\sum_{i} \log \sum_{v} \exp w_{i,v} - \langle w, y\rangle",
-    "nll": r"\log \sum_{z} \exp\langle w, z\rangle - \langle w, y\rangle",
-    "one-vs-all": r"\sum_{z} \log(1 + \exp\langle w, z\rangle) - \langle w, y\rangle",
-    "one-vs-each": r"\sum_{z \neq y} \log(1 + \exp\langle w, z - y\rangle)",
-    "hinge": r"\max_{z} \bigl(c(y, z) + \langle w, z - y\rangle\bigr)",
-    "weston-watkins": r"\sum_{z \neq y} \max(0, 1 + \langle w, z - y\rangle)",
-    "sparsemap": r"\max_{m \in \mathrm{conv}\,Y} \bigl(\langle w, m\rangle - \tfrac12 \|m\|^2\bigr)"
-    r" + \tfrac12 \|y\|^2 - \langle w, y\rangle",
-    "any-marginal": r"\Omega(w) - \langle w, y\rangle",
-}
-TOKEN_WISE = (
-    r"\ell(w, y) = b(y) + \sum_{i, v} t_{i,v}(y) \bigl(\log \sum_{u} e^{w_{i,u}} - w_{i,v}\bigr)"
+from exactsp.render import figures, losses
+from exactsp.render.checked import name_list
+from exactsp.render.document import (
+    Detail,
+    Display,
+    Inline,
+    Number,
+    Paragraph,
+    Passage,
+    Tabular,
+    fill,
 )
-_TAGS = "A structure gives each word $i$ a tag $v$, which has the score $w_{i,v}$; "
+from exactsp.render.formats.plain import plain
+from exactsp.render.formula import SHOWN, Formulas
+from exactsp.render.names import SPELLED, key_of
+from exactsp.render.statement import CONDITIONS, has_outputs
+from exactsp.render.typeset import indexed
+
+LIKELIEST = 16  # structures of a distribution
+GOLDS = 9  # for which a loss is written out, if no one formula holds for all
+FEW = 4  # likewise, in the short form or out of more than those
+MAX_EXPANDED = 2000  # structures, for a registered loss that has no `Formula`
+
+_TAGS = "A structure gives each word $i$ a tag $v$, which has the score ${w}$; "
 _TREES = (
-    r"A tree is written as the heads of its words, with $0$ for the root. Word $i$ with the head "
-    r"$v$ has the score $w_{i,v}$, also written $w_{v \to i}$."
+    "A tree is written as the heads of its words, with $0$ for the root. Word $i$ with the head "
+    "$v$ has the score ${w}$, also written ${arc}$."
 )
 _ONE_ROOT, _PROJECTIVE = " The root has one child.", " No arcs cross."
 SPACES = {
     "multiclass": "The class $v$ has the score $w_v$.",
-    "multilabel": "A structure gives each label $i$ a bit $v$, which has the score $w_{i,v}$.",
-    "bio": _TAGS + r"an \texttt{I} must continue a mention.",
-    "bioes": _TAGS + r"a mention is \texttt{S}, or runs from \texttt{B} through \texttt{I} to "
-    r"\texttt{E}.",
+    "multilabel": "A structure gives each label $i$ a bit $v$, which has the score ${w}$.",
+    "bio": _TAGS + "an `I` must continue a mention.",
+    "bioes": _TAGS + "a mention is `S`, or runs from `B` through `I` to `E`.",
     "bio-bigram": "A structure is a sequence of BIO tags. The tags $v$ of word $i$ and of the one "
-    "before it have the score $w_{i,v}$.",
+    "before it have the score ${w}$.",
     "multi-root": _TREES,
     "single-root": _TREES + _ONE_ROOT,
     "projective-multi-root": _TREES + _PROJECTIVE,
     "projective-single-root": _TREES + _ONE_ROOT + _PROJECTIVE,
     "bracketing": "A binary tree has or lacks each span $i$, and either choice $v$ has a score "
-    "$w_{i,v}$.",
-    "permutation": "A structure gives each place $i$ its own item $v$, with the score $w_{i,v}$.",
+    "${w}$.",
+    "permutation": "A structure gives each place $i$ its own item $v$, with the score ${w}$.",
 }
-ANY_SPACE = "A structure gives each slot $i$ a value $v$, which has the score $w_{i,v}$."
+ANY_SPACE = "A structure gives each slot $i$ a value $v$, which has the score ${w}$."
 
 
-class Definitions:
-    def __init__(self, claim: Claim, formulas: Formulas, short: bool) -> None:
-        self.claim, self.formulas, self.short = claim, formulas, short
-        self.setting, self.space = claim.setting, claim.setting.space
-        loss = self.setting.loss
-        self.own_loss = isinstance(loss, CarriedLoss)
-        self.formula = None if self.own_loss else LOSSES.get(loss.name)
-        self.notation = SPACES.get(self.space.name, ANY_SPACE)
-        if self.space.labels and family(self.space).annotates == "trees":
-            self.notation += " Each head comes with a label, which is part of $v$."
+def scores_of(space: Space) -> Inline:
+    text = SPACES.get(space.name, ANY_SPACE)
+    if space.labels and family(space).annotates == "trees":
+        text += " Each head comes with a label, which is part of $v$."
+    return fill(text, w=losses.SCORE, arc=indexed("w", "v -> i"))
 
-    def _names(self, names: Sequence[str]) -> str:
-        shown = [tex.structure(self.formulas.names.show(name, 60)) for name in names[:NAMES]]
-        return ", ".join(shown + [f"${x}$" for x in self.formulas.more(len(names) - NAMES)])
 
-    def lists(self) -> list[tuple[str, str]]:
-        """Each list of names in the claim, under its heading."""
-        space, own, outputs = self.space, family(self.space), self.setting.target.outputs
-        lists: dict[str, Sequence[str]] = {"slots": own.slot_names(space)}
-        if isinstance(space, Explicit):
-            lists["structures"] = own.listed(space)
-        else:
-            lists["classes" if own.unit(space) == "class" else "labels"] = space.labels
-        if outputs is not space:
-            lists["outputs"] = outputs.labels
-        return [(heading, self._names(names)) for heading, names in lists.items() if names]
+def notation(claim: Claim, formulas: Formulas) -> Iterator[Passage]:
+    """What opens a full proof: the scores that the loss has, the decoder, the cost and the risk."""
+    setting, formula = formulas.setting, losses.built_in(formulas)
+    space, target, decoder = setting.space, setting.target, setting.decoder
+    sentences = []
+    if not losses.has_link(formulas) and not isinstance(space, Multiclass):
+        sentences.append("The score $⟨w, y⟩$ of $y ∈ Y$ is the sum over its parts $(i, y_i)$.")
+    elif formula and "⟨w, y⟩" in plain(formula):
+        sentences.append("We also write $⟨w, y⟩$ for the score of $y$.")
+    if decoder.by_marginal_sum:
+        sentences.append(
+            "The decoder takes the structures whose parts have the largest sum of the model's "
+            "marginals."
+        )
+    elif decoder.by_slot:
+        sentences.append(
+            "The decoder takes a value of greatest marginal in each slot, even if the result is "
+            "ill formed."
+        )
+    elif decoder.by_loss:
+        sentences.append("The decoder takes the structures that would have the least loss as gold.")
+    if target.counts_slots:
+        sentences.append("The cost $c(y, z)$ counts the $i$ with $y_i != z_i$.")
+    elif target.counts_items:
+        sentences.append(
+            "The cost is $c(y, z) = 1 - 2|y ∩ z| / (|y| + |z|)$, over the mentions, ones, arcs or "
+            "spans of each, and $0$ if neither has any."
+        )
+    elif target.exact_match and formula and "c(y, z)" in plain(formula):
+        sentences.append("The cost $c(y, z)$ is $1$ if $z != y$, and otherwise $0$.")
+    opening = [scores_of(space), " "] if formulas.names.has_parts else ""
+    if opening or sentences or not claim.bound:  # the statement of a bound names the risk
+        sentences.append(f"The risk $R(w)$ is the expectation of the loss{'' if formula else '.'}")
+        yield Paragraph([opening, fill(" ".join(sentences))], "notation")
+    if formula:
+        yield Display([["ℓ(w, y) = ", formula]])
 
-    def conditions(self) -> list[str]:
-        """Those that are too many for a sentence."""
-        given, formulas = self.setting.given, self.formulas
-        if not isinstance(given, Conditions) or len(given.facts) <= CONDITIONS:
-            return []
-        shown = [formulas.fact(fact, formulas.probability) for fact in given.facts[:SHOWN]]
-        return shown + formulas.more(len(given.facts) - SHOWN)
 
-    def costs(self) -> dict[str, Any] | None:
-        target, formulas = self.setting.target, self.formulas
-        if not isinstance(target, CostTable):
-            return None
-        outputs = target.outputs.structures
-        rest = formulas.more(len(outputs) - SHOWN)
-        columns = [formulas.label(target.outputs.spell(z)) for z in outputs[:SHOWN]]
-        rows = [
-            (
-                formulas.label(self.space.spell(y)),
-                [tex.digits(x) for x in islice(row.values(), SHOWN)] + rest,
-            )
-            for y, row in islice(target.rows.items(), SHOWN)
-        ]
-        more = formulas.more(len(target.rows) - SHOWN)
-        return {"columns": columns + rest, "rows": rows, "more": more}
+def definitions(claim: Claim, formulas: Formulas) -> Iterator[Passage]:
+    """What follows the statement: all that the user chose, and that it cannot just name."""
+    for p, letter in zip(claim.distributions, ("p", "p'"), strict=False):
+        yield from _distribution(formulas, p, letter)
+    yield from _lists(formulas)
+    given = claim.setting.given
+    if isinstance(given, Conditions) and len(given.facts) > CONDITIONS:
+        facts = formulas.some(given.facts, lambda fact: formulas.fact(fact, formulas.probability))
+        yield Display(facts, heading="given")
+    yield from _costs(formulas)
+    yield from _loss(claim, formulas)
+    yield from formulas.left_out()
 
-    def loss(self) -> dict[str, Any] | None:
-        """A loss that has no formula here, from its terms."""
-        loss, space = self.setting.loss, self.space
-        if self.formula:
-            return None
-        if isinstance(loss, TokenLoss):
-            carried = list(loss.targets)
-        elif self.own_loss or (loss.expands and not families.larger_than(space, MAX_EXPANDED)):
-            carried = list(space.structures)
-        else:
-            return None
-        gathered = Gathered(self.formulas, written_out(self.setting, carried))
-        golds, partial = self._golds(carried), isinstance(loss, TokenLoss)
-        if general := gathered.general():
-            return {"lines": [rf"\ell(w, y) = {general}"], "partial": partial, "targets": []}
-        more = self.formulas.more(len(carried) - len(golds))
-        if isinstance(loss, TokenLoss):
-            targets = [x for y in golds for x in self._targets(loss, y)]
-            return {"lines": [TOKEN_WISE], "partial": True, "targets": targets + more}
-        return {"lines": gathered.each(golds) + more, "partial": False, "targets": []}
 
-    def _golds(self, carried: list[Structure]) -> list[Structure]:
-        """All if they are few, and otherwise the likeliest or the first."""
-        room = FEW_GOLDS if self.short else GOLDS
-        if len(carried) <= room:
-            return carried
-        if not self.claim.distributions:
-            return carried[:FEW_GOLDS]
-        counts = self.claim.distributions[0].counts
-        return nlargest(room if len(counts) <= room else FEW_GOLDS, counts, key=counts.__getitem__)
+def _distribution(formulas: Formulas, p: Distribution, letter: str) -> Iterator[Passage]:
+    likeliest = nlargest(LIKELIEST, p.counts, key=p.counts.__getitem__)
+    yield Paragraph(figures.gallery(formulas, {y: p[y] for y in likeliest}, letter))
+    if len(p.counts) > LIKELIEST:
+        text = f"These are the {LIKELIEST} likeliest of {len(p.counts)} structures; "
+        yield Paragraph(fill(text + "`exactsp verify --full` prints them all."))
+    elif any(formulas.names.is_cut(formulas.space.spell(y), SPELLED) for y in likeliest):
+        yield Paragraph(fill("`exactsp verify --full` prints these structures whole."))
 
-    def _targets(self, loss: TokenLoss, y: Structure) -> list[str]:
-        """Where a token-wise loss differs from the plain cross-entropy."""
-        of_y = rf"\allowbreak ({self.formulas.label(self.space.spell(y))})"
-        own, targets = set(enumerate(y)), loss.targets[y]
-        parts = [part for part in sorted({*own, *targets}) if targets.get(part, 0) != (part in own)]
-        shown = [
-            f"{tex.LATEX.part('t', self.formulas.names, part)}{of_y} = "
-            + tex.digits(targets.get(part, 0))
-            for part in parts[:SHOWN]
-        ]
-        shown += self.formulas.more(len(parts) - SHOWN)
-        if constant := loss.constants[y]:
-            shown.append(f"b{of_y} = {tex.digits(constant)}")
-        return shown
 
-    def scores(self) -> list[str]:
-        """The link, if it is the user's own."""
-        loss, formulas = self.setting.loss, self.formulas
-        if not isinstance(loss, ConvexLoss) or "scores" not in loss.source:
-            return []
-        spell = self.setting.target.outputs.spell
-        shown = [
-            rf"\sigma({formulas.label(spell(z))}) = {formulas.affine(score)}"
-            for z, score in islice(loss.whole.scores.items(), SHOWN)
-        ]
-        return shown + formulas.more(len(loss.whole.scores) - SHOWN)
+def _lists(formulas: Formulas) -> Iterator[Passage]:
+    space, own = formulas.space, family(formulas.space)
+    target = formulas.setting.target
+    lists: dict[str, Sequence[str]] = {"slots": own.slot_names(space)}
+    if isinstance(space, Explicit):
+        lists["structures"] = own.listed(space)
+    else:
+        lists["classes" if own.unit(space) == "class" else "labels"] = space.labels
+    if has_outputs(formulas.setting):
+        lists["outputs"] = target.outputs.labels
+    if isinstance(target, CostTable):  # its table lists the rest
+        lists = {"labels": lists.get("labels", ())}
+    yield from (Paragraph([name_list(formulas, x), "."], what) for what, x in lists.items() if x)
 
-    def constraints(self) -> list[str]:
-        loss = self.setting.loss
-        listed = loss.whole.constraints if isinstance(loss, ConvexLoss) else []
-        shown = [self.formulas.term(term) for term in listed[:SHOWN]]
-        return shown + self.formulas.more(len(listed) - SHOWN)
+
+def _costs(formulas: Formulas) -> Iterator[Passage]:
+    target = formulas.setting.target
+    if not isinstance(target, CostTable):
+        return
+    slots = family(formulas.space).slot_names(formulas.space)
+    truth = [" = (", name_list(formulas, slots), ")"] if slots else ""
+    yield Paragraph(
+        fill("$c(y, z)$ of predicting $z$ for the truth $y${truth}:", truth=truth), "cost"
+    )
+    outputs = formulas.some(target.outputs.structures, formulas.output)
+    rows = [
+        [formulas.structure(y), *formulas.some(list(row.values()), Number)]
+        for y, row in list(target.rows.items())[:SHOWN]
+    ]
+    rows += [[dots, *[""] * len(outputs)] for dots in formulas.more(len(target.rows) - SHOWN)]
+    yield Tabular([fill("$y$"), fill("$z =$ {z}", z=outputs[0]), *outputs[1:]], rows)
+
+
+def _loss(claim: Claim, formulas: Formulas) -> Iterator[Passage]:
+    loss, space = claim.setting.loss, formulas.space
+    small = loss.expands and not families.larger_than(space, MAX_EXPANDED)
+    if losses.built_in(formulas) or not (small or isinstance(loss, CarriedLoss)):
+        return
+    golds = list(loss.targets) if isinstance(loss, TokenLoss) else space.structures
+    which = " and each truth $y$ that occurs" if isinstance(loss, TokenLoss) else ""
+    yield Paragraph(fill(f"For the scores $w${which}:"), "loss")
+    constraints = loss.whole.constraints if isinstance(loss, ConvexLoss) else []
+    shown = _shown(claim, golds, FEW if formulas.detail is Detail.SHORT else GOLDS)
+    yield from losses.carried(formulas, golds, shown, "," if constraints else ".")
+    if constraints:
+        yield from (Paragraph("subject to"), Display(formulas.some(constraints, formulas.term)))
+    if isinstance(loss, ConvexLoss) and losses.has_link(formulas):
+        yield from _link(formulas, loss.whole.scores)
+
+
+def _link(formulas: Formulas, scores: Mapping[Structure, Form]) -> Iterator[Passage]:
+    def score(z: Structure) -> Inline:
+        return ["σ(", formulas.output(z), ") = ", formulas.affine(scores[z])]
+
+    def is_own(z: Structure) -> bool:
+        (name, x), *others = scores[z].items() or [(ONE, 0)]
+        return x == 1 and not others and key_of(str(name)) == [formulas.output(z).text]
+
+    if not formulas.names.has_parts and formulas.names.keys_differ and all(map(is_own, scores)):
+        yield Paragraph(fill("An output has the score $σ(z) = w_z$."), "link")
+    else:
+        yield Paragraph(fill("The outputs of highest score $σ$ are predicted:"), "link")
+        yield Display(formulas.some(list(scores), score))
+
+
+def _shown(claim: Claim, golds: Sequence[Structure], room: int) -> Sequence[Structure]:
+    """All if they are few, and otherwise the likeliest or the first."""
+    if len(golds) <= room:
+        return golds
+    if not claim.distributions:
+        return golds[:FEW]
+    counts = claim.distributions[0].counts
+    return nlargest(room if len(counts) <= room else FEW, counts, key=counts.__getitem__)

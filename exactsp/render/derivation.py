@@ -1,29 +1,27 @@
-"""SymPy's derivation for a distribution of symbols, as the formulas of a paper."""
+"""SymPy's derivations, as the formulas of a paper."""
 
-from typing import Any, NamedTuple
+import re
+from collections.abc import Mapping
+from typing import Any
 
 import sympy as sp
 from sympy.printing.latex import LatexPrinter
 
-from exactsp.kernel.spaces import Space
+from exactsp.kernel.claim import Setting
+from exactsp.kernel.decoders import DECODERS
+from exactsp.kernel.targets import ZeroOne
 from exactsp.notation import parts_of
 from exactsp.records import Derivation, Posed
-from exactsp.render import definitions, tex
-from exactsp.render.names import Names
+from exactsp.render import losses, statement
+from exactsp.render.definitions import scores_of
+from exactsp.render.document import Display, Inline, Paragraph, Passage, Typeset, fill, join
+from exactsp.render.formats.latex import Setter
+from exactsp.render.formats.plain import plain
+from exactsp.render.formula import Formulas
 
-
-class Worked(NamedTuple):
-    """Each formula is LaTeX."""
-
-    space: Space
-    structures: list[str]
-    notation: str
-    loss: str
-    marginals: list[str]
-    risk: str
-    conditions: list[str]
-    gauge: list[str]
-    solution: list[str]
+MAX_WEIGHTS = 32
+MAX_FORMULA = 1200  # characters; longer equations would not be read
+MAX_SURD = 80  # characters; a longer one would not fit a column
 
 
 class _Printer(LatexPrinter):  # type: ignore[misc]
@@ -40,6 +38,45 @@ class _Printer(LatexPrinter):  # type: ignore[misc]
         return sorted(x.args, key=lambda term: (term.could_extract_minus_sign(), str(term)))
 
 
+def _typeset(expression: Any, symbols: Mapping[Any, Inline]) -> Inline:
+    used = sorted(expression.free_symbols, key=str)
+    places = {symbol: f"#{i}" for i, symbol in enumerate(used, 1)}
+    pattern = _Printer({"symbol_names": places}).doprint(expression)
+    # A fraction cannot break over lines, so a very long number shows only its ends.
+    pattern = re.sub(r"(\d{8})\d{9,}(\d{8})", r"\1{\\ldots}\2", pattern)
+    return Typeset(str(expression), pattern, [symbols[symbol] for symbol in used])
+
+
+def closed_form(formulas: Formulas, derivation: Derivation) -> list[Passage]:
+    """SymPy's solution for an optimum that the kernel only encloses, if it fits a column."""
+
+    def show(x: Any) -> Inline:
+        return _typeset(x, {u: formulas.unknown(u.name[2:-1], u.name[0]) for u in x.free_symbols})
+
+    def length(formula: Inline) -> int:
+        return len(Setter().math(formula))
+
+    weights = {name: show(x) for name, x in derivation.weights.items()}
+    if len(weights) > MAX_WEIGHTS or any(length(x) > MAX_SURD for x in weights.values()):
+        return []
+    passages: list[Passage] = [Paragraph(fill("Let $u = exp w$."), "closed form")]
+    if derivation.gauge:
+        passages.append(Paragraph(fill("Shifts of $w$ that leave the risk unchanged let us fix")))
+        passages.append(Display([show(x) for x in derivation.gauge]))
+    equations: list[Inline] = [[show(x), " = 0"] for x in derivation.equations]
+    if 0 < length(equations) <= MAX_FORMULA:
+        passages += [Paragraph("The gradient vanishes where"), Display(equations)]
+    return [
+        *passages,
+        Paragraph("SymPy's solver gives"),
+        Display([[formulas.unknown(name, "u"), " = ", x] for name, x in weights.items()]),
+        Paragraph(
+            "The kernel did not check this step, and the proof does not need it. "
+            "SymPy confirms that it lies within the enclosure."
+        ),
+    ]
+
+
 def _counts(posed: Posed) -> dict[Any, Any] | None:
     """The symbol c of each structure, if p = c / Σc, which is any distribution without a zero."""
     counts = {y: sp.numer(x) for y, x in posed.p.items()}
@@ -49,46 +86,64 @@ def _counts(posed: Posed) -> dict[Any, Any] | None:
     return counts if free and plain else None
 
 
-def worked(derivation: Derivation) -> Worked | None:
-    """The derivation at c = p, where Σc is 1. None unless it is for every p without a zero."""
+def worked(derivation: Derivation) -> list[Passage]:
+    """The derivation at c = p, where Σc is 1. Nothing unless it is for every p without a zero."""
     posed = derivation.posed
     counts = _counts(posed) if posed else None
     if not posed or not counts or derivation.direction:
-        return None
-    space, shown = posed.space, Names(posed.space)
-    # Each of our symbols is named by its LaTeX.
-    spelled = {y: tex.structure(shown.show(space.spell(y))) for y in counts}
-    p = {c: sp.Symbol(f"p({spelled[y]})") for y, c in counts.items()}
+        return []
+    space = posed.space
+    formulas = Formulas(Setting(space, posed.loss, ZeroOne(space), DECODERS["map"]))
+    symbols: dict[Any, Inline] = {}
+
+    def symbol(written: Inline) -> Any:
+        symbols[new := sp.Symbol(plain(written, whole=True))] = written
+        return new
+
+    p = {c: symbol(formulas.probability(space.spell(y))) for y, c in counts.items()}
     renaming = p | {sp.Add(*p): sp.Integer(1)}
-    index = {space.part_name(part): tex.subscript(shown, part) for part in parts_of(space)}
     marginals = []
     for part in parts_of(space) if space.slots > 1 else ():
-        at = index[space.part_name(part)]
         held = [c for y, c in counts.items() if y[part[0]] == part[1]]
-        renaming[sp.Add(*held)] = sp.Symbol(rf"\mu_{{{at}}}")
-        marginals.append(rf"\mu_{{{at}}} = " + " + ".join(p[c].name for c in held))
+        renaming[sp.Add(*held)] = symbol(mu := formulas.part(part, "μ"))
+        marginals.append([mu, " = ", join((symbols[p[c]] for c in held), " + ")])
 
-    def show(expression: Any, letter: str = "w") -> str:
+    def show(expression: Any, letter: str = "w") -> Inline:
         scores = {}
-        for symbol in expression.free_symbols - set(p):  # w[part], or u[part] = exp w[part]
-            w = sp.Symbol(f"{letter}_{{{index[symbol.name[2:-1]]}}}")
-            scores[symbol] = w if symbol.name[0] == "w" else sp.exp(w)
-        renamed = expression.xreplace(renaming | scores)
-        names = {symbol: symbol.name for symbol in renamed.free_symbols}
-        return str(_Printer({"symbol_names": names}).doprint(renamed))
+        for old in expression.free_symbols - set(p):  # w[part], or u[part] = exp w[part]
+            w = symbol(formulas.unknown(old.name[2:-1], letter))
+            scores[old] = w if old.name[0] == "w" else sp.exp(w)
+        return _typeset(expression.xreplace(renaming | scores), symbols)
 
-    hat = r"\hat w"
-    return Worked(
-        space=space,
-        structures=list(spelled.values()),
-        notation=definitions.SPACES.get(space.name, definitions.ANY_SPACE),
-        loss=definitions.LOSSES.get(posed.loss.name, ""),
-        marginals=marginals,
-        risk=show(derivation.risk),
-        conditions=[
-            rf"\frac{{\partial R}}{{\partial w_{{{index[name]}}}}} = {show(x, hat)} = 0"
-            for name, x in derivation.gradient.items()
-        ],
-        gauge=[show(x, hat) for x in derivation.gauge],
-        solution=[f"{hat}_{{{index[name]}}} = {show(x)}" for name, x in derivation.scores.items()],
+    def stationary(name: str, derivative: Any) -> Inline:
+        pattern = r"\displaystyle\frac{\partial R}{\partial #1} = #2 = 0"
+        return Typeset("dR/d#1 = #2 = 0", pattern, [formulas.unknown(name), show(derivative, "ŵ")])
+
+    opening = fill(
+        "For {problem}, let $p$ be any distribution without a zero on the structures {all}. ",
+        problem=statement.problem(space),
+        all=join(formulas.name(space.spell(y)) for y in counts),
     )
+    passages: list[Passage] = [Paragraph([opening, scores_of(space)], "derivation")]
+    if marginals:
+        text = "The marginal $μ$ of a part is the probability that the structure holds it:"
+        passages += [Paragraph(fill(text)), Display(marginals)]
+    tilde = Typeset("r", r"$\tilde r$")
+    text = "The pointwise risk, {r} in the paper, is the expectation under $p$ of the loss."
+    passages.append(Paragraph(fill(text, r=tilde), "risk"))
+    loss = [["ℓ(w, y) = ", formula]] if (formula := losses.built_in(formulas)) else []
+    text = "At an optimum $ŵ$, each derivative of $R$ vanishes. SymPy differentiates:"
+    passages += [
+        Display([*loss, ["R(w) = ", show(derivation.risk)]], stacked=True),
+        Paragraph(fill(text), "stationarity"),
+        Display([stationary(name, x) for name, x in derivation.gradient.items()], stacked=True),
+        Paragraph("", "solution"),
+    ]
+    if derivation.gauge:
+        text = "These conditions leave the scores free to shift. To choose one optimum, add"
+        passages += [Paragraph(text), Display([show(x, "ŵ") for x in derivation.gauge])]
+    text = "SymPy solves the system, and confirms by substitution that each derivative is $0$ at"
+    solution = [
+        [formulas.unknown(name, "ŵ"), " = ", show(x)] for name, x in derivation.scores.items()
+    ]
+    return [*passages, Paragraph(fill(text)), Display(solution)]

@@ -11,7 +11,7 @@ from exactsp.kernel.claim import Claim
 from exactsp.kernel.losses import CarriedLoss
 from exactsp.kernel.spaces import Space
 from exactsp.notation import write, write_setting
-from exactsp.render.words import visible
+from exactsp.render.names import visible
 
 
 def certificate_text(value: object, depth: int = 0) -> str:

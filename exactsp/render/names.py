@@ -249,21 +249,6 @@ class Names:
         start = _enclosed(shown[: bisect_right(ends, limit - TAIL - 5)], sign)
         return f"{start} ... {_enclosed(shown[-TAIL:], sign)} #{mark}"
 
-    def key(
-        self, name: str, limit: int, *, quote: bool, width: Callable[[str], int] = len
-    ) -> list[str] | None:
-        """The arguments of `w.free`, as many as fit. None for an unknown with another name."""
-        if (key := key_of(name)) is None:
-            return None
-        shown = [
-            self.show(x, limit, quote=quote or not x[:1].isalpha(), width=width)
-            if isinstance(x, str)
-            else str(x)
-            for x in key
-        ]
-        fitting = max(1, bisect_right(list(accumulate(width(x) + 1 for x in shown)), limit))
-        return shown if fitting >= len(shown) else [*shown[:fitting], f"..#{self._mark(name)}"]
-
     def _mark(self, name: str) -> str:
         """The structures of a large space are too many to number."""
         return str(self._numbers.get(name) or sha256(ascii(name).encode()).hexdigest()[:8])

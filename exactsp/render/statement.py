@@ -23,7 +23,8 @@ from exactsp.render.formula import Formulas
 from exactsp.render.names import Names, names_in
 from exactsp.render.typeset import either, total
 
-Nouns = Mapping[str, str]  # the author's words for the `loss`, the `problem` and the `target`
+NOUNS = ("loss", "problem", "target")
+Nouns = Mapping[str, str]  # the author's words for some of those
 OURS: Nouns = MappingProxyType({})
 NAMES = 12  # of slots or outputs, in a sentence
 CONDITIONS = 3  # likewise

@@ -1,31 +1,20 @@
-"""Templates for LaTeX and Coq, with delimiters that neither language uses."""
-
-from functools import cache
+"""The templates of Coq files and of an audit's report."""
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from exactsp.render import statement_tex as statement
-from exactsp.render import tex, words
-
-
-@cache
-def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader("exactsp.render"),
-        block_start_string="<%",
-        block_end_string="%>",
-        variable_start_string="<<",
-        variable_end_string=">>",
-        comment_start_string="<#",
-        comment_end_string="#>",
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    environment.globals.update(tex=tex, words=words, english=statement)
-    return environment
-
-
-def render(template: str, **values: object) -> str:
-    return _environment().get_template(template).render(values)
+_COMMON = Environment(
+    loader=PackageLoader("exactsp.render"),
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+HTML = _COMMON.overlay(autoescape=True)  # so users' words stay text
+COQ = _COMMON.overlay(  # with delimiters that Coq does not use
+    block_start_string="<%",
+    block_end_string="%>",
+    variable_start_string="<<",
+    variable_end_string=">>",
+    comment_start_string="<#",
+    comment_end_string="#>",
+    keep_trailing_newline=True,
+)

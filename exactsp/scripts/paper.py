@@ -6,9 +6,11 @@ from importlib import import_module
 from pathlib import Path
 from pkgutil import iter_modules
 
-from exactsp.api.export import export, latex_body
+from exactsp.api import latex
+from exactsp.api.export import CERTIFICATE, export
 from exactsp.api.theorem import FalseClaim
 from exactsp.records import Result
+from exactsp.render.page import Citation, document
 from exactsp.scripts.script import Test, attempt, stated
 
 
@@ -62,7 +64,7 @@ def run_coq(found: list[Result], progress: Callable[[str], None]) -> None:
 
 
 def files(found: list[Result]) -> dict[str, bytes]:
-    from exactsp.render import latex, paper
+    from exactsp.render import paper
 
     written = {}
     checked = {}
@@ -70,9 +72,10 @@ def files(found: list[Result]) -> dict[str, bytes]:
         bodies = []
         remark = "" if result.failure else result.remark
         for name, theorem in result.theorems.items():
-            bodies.append(latex_body(theorem))
-            written[f"{name}.tex"] = latex.document(bodies[-1:], remark=remark).encode()
-            written[f"{name}.cert.json"] = export(theorem, "json")
+            citation = Citation(name + CERTIFICATE, export(theorem, "json"))
+            bodies.append(latex.body(theorem, citation, pictured=False))
+            written[f"{name}.tex"] = document(bodies[-1:], remark).encode()
+            written[citation.name] = citation.content
             if theorem.outcome is not None:
                 written[f"{name}.toml"] = export(theorem, "toml", remark)
         written |= coq_files(result)

@@ -101,10 +101,11 @@ def status(results: list[Result]) -> int:
 
 def run(*tests: Test) -> None:
     """Run proofs as a program: print their steps, and exit with 1 if a claim is false."""
-    from exactsp.render import proofs, terminal
+    from exactsp.render import console
+    from exactsp.render.formats import terminal
 
     results = [attempt(test) for test in tests]
     for result in results:
-        terminal.show(proofs.proof(result))
+        terminal.show(console.script(result))
     if status(results):
         sys.exit(status(results))

@@ -1,0 +1,32 @@
+"""What is shown of a theorem on a screen. This module is light: `verify` uses it."""
+
+from exactsp.kernel.verify import Theorem
+from exactsp.render import checked
+from exactsp.render.document import Detail, Paragraph, Passage
+from exactsp.render.formats.plain import lines, plain
+from exactsp.render.formula import Formulas
+from exactsp.render.proof import proof
+from exactsp.render.statement import RULES, empty_mark, statement
+
+
+def explained(theorem: Theorem) -> tuple[str, list[Passage]]:
+    """The verdict, and what the terminal and a notebook show below it."""
+    rule = Paragraph(RULES.get(theorem.rule, theorem.rule), "kernel rule")
+    passages = [Paragraph(statement(theorem)), *proof(theorem, Detail.SCREEN), rule]
+    return theorem.verdict + empty_mark(theorem), passages
+
+
+def verified(theorem: Theorem, full: bool) -> list[str]:
+    """The claim as the kernel parsed it, and the rule that proved it."""
+    formulas = Formulas(theorem.claim.setting, Detail.WHOLE if full else Detail.SCREEN)
+    contents = [plain(line, full) for line in checked.contents(theorem.claim, formulas)]
+    # Every cut leaves dots, even in a name or a number.
+    if not full and any(".." in line for line in contents):
+        contents.append("left out: `exactsp verify --full` prints what the dots stand for")
+    passages: list[Passage] = []
+    if theorem.outcome:
+        passages += checked.results(formulas, theorem.outcome)
+    elif full:
+        passages += proof(theorem, Detail.WHOLE)
+    passages.append(Paragraph(RULES.get(theorem.rule, theorem.rule), "rule"))
+    return [plain(statement(theorem)), *contents, *lines(passages, full)]
