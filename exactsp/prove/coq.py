@@ -33,7 +33,7 @@ def _optima(theorem: Theorem, block: Block, risk: Risk) -> Iterator[tuple[Ray, S
         yield given.ray, given.dual if given.radius else None
 
     from exactsp.prove.solvers.face import face_of
-    from exactsp.prove.solvers.newton import Solver
+    from exactsp.prove.solvers.softmaxes import Solver
 
     solver = Solver(risk, face_of(loss, block, risk))
     solver.input_digits += 10  # Coq's bound is coarser than the kernel's

@@ -14,7 +14,7 @@ from exactsp.kernel.rules.softmax import Enclosure, Exact
 from exactsp.kernel.spaces import Structure
 from exactsp.notation import write_ray, write_shares
 from exactsp.prove import Undecided, exact
-from exactsp.prove.hints import hints, products
+from exactsp.prove.hints import is_one_softmax, products
 
 
 def applies(setting: Setting) -> bool:
@@ -66,11 +66,11 @@ def evidence(setting: Setting, block: Block) -> fields.Json:
         return exact.evidence(loss, block, ray)
 
     from exactsp.prove.solvers.face import face_of
-    from exactsp.prove.solvers.newton import Solver
+    from exactsp.prove.solvers.softmaxes import Solver
     from exactsp.prove.symmetry import joining
 
     face = face_of(loss, block, risk)
-    softmax = _Softmax(block, face.kept.tolist()) if hints(loss).one_softmax else None
+    softmax = _Softmax(block, face.kept.tolist()) if is_one_softmax(loss) else None
     solver = Solver(risk, face, softmax)
     best: tuple[int, fields.Json] | None = None
     try:

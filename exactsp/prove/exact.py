@@ -8,12 +8,12 @@ from exactsp.kernel.losses import Loss
 from exactsp.kernel.ray import Ray, expectation
 from exactsp.kernel.risk import Block, Risk
 from exactsp.notation import write_ray
-from exactsp.prove.hints import hints
+from exactsp.prove.hints import guess, is_one_softmax
 
 
 def closed_form(loss: Loss, block: Block, risk: Risk) -> Ray | None:
     """A guess from the marginals, if it is stationary."""
-    u = hints(loss).guess(block)
+    u = guess(loss, block)
     if u is None:
         return None
     ray = Ray(u, {part: -1 for names in block.parts for part in names.values() if part not in u})
@@ -23,13 +23,9 @@ def closed_form(loss: Loss, block: Block, risk: Risk) -> Ray | None:
 
 
 def evidence(loss: Loss, block: Block, ray: Ray) -> fields.Json:
-    if hints(loss).one_softmax:  # with Z = 1, products read as probabilities
+    if is_one_softmax(loss):  # with Z = 1, products read as probabilities
         leaders = ray.leaders(block.scores, Meter())
         z = sum(Meter().monomials(ray.u, leaders.values()))
         last = {block.parts[-1][y[-1]] for y in leaders}
         ray = Ray({**ray.u, **{part: ray.u.get(part, Fraction(1)) / z for part in last}}, ray.d)
     return {"rule": "exact", **write_ray(block.space, ray)}
-
-
-def is_one_softmax(loss: Loss) -> bool:
-    return hints(loss).one_softmax

@@ -1,4 +1,4 @@
-"""What the prover knows of some losses, to save time. Any other gets the general methods."""
+"""What the formula of a built-in loss suggests about its optimum, to save time."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -6,11 +6,19 @@ from fractions import Fraction
 from math import prod
 from operator import getitem
 
+from exactsp.kernel.atoms import LOG_SUM_EXP
 from exactsp.kernel.forms import Key
-from exactsp.kernel.losses import Loss
-from exactsp.kernel.losses.built_in import Nll, OneVsAll, OneVsEach, Separable
-from exactsp.kernel.risk import Block, Risk
+from exactsp.kernel.losses import BuiltIn, Loss
+from exactsp.kernel.losses.formula import Formula, Option, Shape
+from exactsp.kernel.risk import Block
 from exactsp.kernel.spaces import Structure
+
+ONE_SOFTMAX = Formula(Shape.POOLED, LOG_SUM_EXP, [Option(rival=1)])
+
+
+def is_one_softmax(loss: Loss) -> bool:
+    """Whether it is log Σ_z exp ⟨w, z⟩ − ⟨w, y⟩."""
+    return isinstance(loss, BuiltIn) and loss.formula == ONE_SOFTMAX
 
 
 def products(factors: Sequence[Mapping[int, int]], structures: Iterable[Structure]) -> list[int]:
@@ -27,72 +35,27 @@ def marginals(block: Block) -> dict[Key, Fraction]:
     }
 
 
-class Hints:
-    normalised = False  # a shift of the scores can make each normaliser 1
-    one_softmax = False  # over all of Y
-
-    def guess(self, block: Block) -> dict[Key, Fraction] | None:
-        """A u on the observed parts that may be stationary."""
+def guess(loss: Loss, block: Block) -> dict[Key, Fraction] | None:
+    """A u on the observed parts that may be stationary: their marginals, or else their odds."""
+    if not isinstance(loss, BuiltIn) or (is_one_softmax(loss) and not _fits_first_slot(block)):
         return None
-
-    def gold_options(self, block: Block, risk: Risk) -> list[bool] | None:
-        """The support of the stationary dual that p itself gives."""
-        return None
-
-
-class _Separable(Hints):
-    normalised = True
-
-    def guess(self, block: Block) -> dict[Key, Fraction]:
-        return marginals(block)
-
-    def gold_options(self, block: Block, risk: Risk) -> list[bool]:
-        return [part in risk.rest for term in risk.terms for x in term.options for part in x]
+    u = marginals(block)
+    if loss.formula.shape is not Shape.SUMMED:
+        return u
+    return {part: x / (1 - x) for part, x in u.items()} if len(block.slots) == 1 < len(u) else None
 
 
-class _Nll(Hints):
-    normalised = one_softmax = True
-
-    def guess(self, block: Block) -> dict[Key, Fraction] | None:
-        # The guess is seldom right, and the first slot shows that far sooner than the full check.
-        counts = [Counter(seen) for seen in block.p.part_counts]
-        masses: Counter[int] = Counter()
-        for y, mass in zip(block.structures, products(counts, block.structures), strict=True):
-            masses[y[0]] += mass
-        z = masses.total()
-        fits = all(masses[value] * block.p.total == n * z for value, n in counts[0].items())
-        return marginals(block) if fits else None
-
-    def gold_options(self, block: Block, risk: Risk) -> list[bool]:
-        return [y in block.p.counts for y in block.structures]
+def _fits_first_slot(block: Block) -> bool:
+    """The guess is seldom right for one softmax, and this shows it sooner than the full check."""
+    counts = [Counter(seen) for seen in block.p.part_counts]
+    masses: Counter[int] = Counter()
+    for y, mass in zip(block.structures, products(counts, block.structures), strict=True):
+        masses[y[0]] += mass
+    return all(
+        masses[value] * block.p.total == n * masses.total() for value, n in counts[0].items()
+    )
 
 
-class _OneVsAll(Hints):
-    def guess(self, block: Block) -> dict[Key, Fraction] | None:
-        if len(block.slots) > 1 or len(marginals(block)) == 1:
-            return None
-        return {part: x / (1 - x) for part, x in marginals(block).items()}
-
-    def gold_options(self, block: Block, risk: Risk) -> list[bool]:
-        return [flag for y in block.structures for flag in (block.p[y] < 1, y in block.p.counts)]
-
-
-class _OneVsEach(Hints):
-    def guess(self, block: Block) -> dict[Key, Fraction]:
-        return marginals(block)
-
-    def gold_options(self, block: Block, risk: Risk) -> list[bool]:
-        duels = OneVsEach.formula.pairings(block)
-        return [x in block.p.counts for _, y, (z,) in duels for x in (y, z)]
-
-
-_HINTS: dict[type[Loss], Hints] = {
-    Separable: _Separable(),
-    Nll: _Nll(),
-    OneVsAll: _OneVsAll(),
-    OneVsEach: _OneVsEach(),
-}
-
-
-def hints(loss: Loss) -> Hints:
-    return _HINTS.get(type(loss), Hints())
+def gold_options(loss: Loss, block: Block) -> list[bool] | None:
+    """The support of the stationary dual that p itself gives."""
+    return [y in block.p.counts for y in block.structures] if is_one_softmax(loss) else None

@@ -11,7 +11,7 @@ from exactsp.kernel.risk import Block, Risk
 from exactsp.notation import write_ray, write_shares
 from exactsp.prove.solvers.face import dual_program, face_of, shares_of
 from exactsp.prove.solvers.lp import Program
-from exactsp.prove.solvers.newton import Solver
+from exactsp.prove.solvers.softmaxes import Solver
 
 
 def attempts(setting: Setting, p: Distribution) -> Iterator[Json]:

@@ -26,7 +26,7 @@ from exactsp.prove.convex.newton import estimate
 from exactsp.prove.convex.optima import OptimalSet
 from exactsp.prove.hints import marginals
 from exactsp.prove.solvers.lp import Unending
-from exactsp.prove.solvers.newton import Solver
+from exactsp.prove.solvers.softmaxes import Solver
 from exactsp.prove.units import divided, loss_unit, restored_slopes, scaled, times
 
 FLOAT_NOISE = Fraction(1, 10**11)  # at a point in floats, a lead below this may be a tie

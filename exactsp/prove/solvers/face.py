@@ -11,7 +11,7 @@ from exactsp.kernel.forms import Form, Key, unknowns
 from exactsp.kernel.losses import Loss
 from exactsp.kernel.risk import Block, Risk
 from exactsp.prove import Unbounded, Undecided
-from exactsp.prove.hints import hints
+from exactsp.prove.hints import gold_options
 from exactsp.prove.solvers.algebra import null_space, primitive
 
 MAX_CELLS = 30_000_000
@@ -140,4 +140,4 @@ class Face:
 
 def face_of(loss: Loss, block: Block, risk: Risk) -> Face:
     parts = sorted(_unknowns(risk), key=lambda name: block.space.part(str(name)))
-    return Face(risk, parts, hints(loss).gold_options(block, risk) or feasible_options(risk))
+    return Face(risk, parts, gold_options(loss, block) or feasible_options(risk))

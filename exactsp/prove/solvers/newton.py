@@ -1,200 +1,119 @@
-"""Ever closer optima of a smooth risk: Newton's method, rounding, and one exact repair."""
+"""Newton's method on a risk. The same code runs on floats and on FLINT's midpoints."""
 
-from collections.abc import Callable, Iterator
-from fractions import Fraction
-from math import floor, log, log10
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from flint import arb, arb_mat
 
-from exactsp.kernel.base import Meter, bit_size
-from exactsp.kernel.forms import unknowns
-from exactsp.kernel.ray import Ray, Shares, expectation
-from exactsp.kernel.risk import Risk
-from exactsp.prove.solvers.algebra import pivot_columns, primitive, solve, to_fmpq
-from exactsp.prove.solvers.apart import apart
-from exactsp.prove.solvers.face import Face, independent_rows
-from exactsp.prove.solvers.precision import working_precision
+from exactsp.kernel.atoms import LOG_SUM_EXP, NON_POSITIVE, ZERO, Atom
+from exactsp.model.outer import curve
 
-FLOAT_DIGITS = 12
-LARGE = 2000  # options; past this, precision is raised only as far as the input's digits ask
+midpoints = np.frompyfunc(lambda x: arb(x).mid(), 1, 1)
 
 
-class Optimum(NamedTuple):
-    ray: Ray
-    dual: Shares | None  # None if the ray itself is stationary
+class Smoothed:
+    """A risk whose options are the rows of matrix · w + offsets, so many for each term.
 
-
-def _mid(x: Any) -> Any:
-    return arb(x).mid()
-
-
-_midpoints = np.frompyfunc(_mid, 1, 1)
-
-
-def _fraction(x: Any) -> Fraction:
-    mantissa, exponent = x.mid().man_exp()
-    return int(mantissa) * Fraction(2) ** int(exponent)
-
-
-def _significant(x: Fraction, digits: int) -> Fraction:
-    unit = Fraction(10) ** (floor(log10(x.numerator) - log10(x.denominator)) + 1 - digits)
-    return round(x / unit) * unit
-
-
-class Solver:
-    """The risk on its face, in a gauge where it is strictly convex: other scores are 0."""
+    Maxima are softened to some `width`, and constraints are penalties that grow as it shrinks.
+    """
 
     def __init__(
-        self, risk: Risk, face: Face, softmaxes: Callable[[Ray], Shares] | None = None
+        self, atoms: Sequence[Atom], sizes: Any, weights: Any, matrix: Any, offsets: Any, rest: Any
     ) -> None:
-        """`softmaxes` may be a faster way to those of `Ray`."""
-        self.risk, self.face = risk, face
-        self.softmaxes = softmaxes or (lambda ray: ray.softmaxes(risk, Meter()))
-        rows = face.options[face.kept]
-        pivots = pivot_columns(rows[independent_rows(rows)].tolist())
-        self.parts = [face.parts[j] for j in pivots]
-        self.x = rows[:, pivots]
-        self.term_of = face.term_of[face.kept]
-        self.starts = np.unique(self.term_of, return_index=True)[1]
-        self.weights = [Fraction(term.weight) for term in risk.terms]
-        anchored = np.array(self.weights, dtype=object) @ face.anchors[:, pivots].astype(object)
-        self.b = [-risk.rest.get(part, 0) - x for part, x in zip(self.parts, anchored, strict=True)]
-        self.input_digits = bit_size([*self.weights, *risk.rest.values()]) // 6
-        self.w: Any = np.zeros(len(pivots))
+        self.weights, self.matrix, self.offsets, self.rest = weights, matrix, offsets, rest
+        self.starts, self.term = np.cumsum(sizes) - sizes, np.repeat(np.arange(len(sizes)), sizes)
+        self.soft = np.array([atom is LOG_SUM_EXP for atom in atoms])
+        curved = dict.fromkeys(atom for atom in atoms if not atom.shifts)
+        self.curved = {a: np.array([a is b for b in atoms]) for a in curved}
 
-    def precisions(self) -> list[int]:
-        enough = 3 * self.input_digits + (0 if len(self.x) > LARGE else 100)
-        levels = [FLOAT_DIGITS, 40]
-        while levels[-1] < min(enough, 3000):
-            levels.append(3 * levels[-1])
-        return levels
+    def parts(self, w: Any, width: float = 1) -> tuple[Any, Any, Any]:
+        """Each term's temperature, the softmax over its options, and φ, φ′ and φ″ of their pool."""
+        t, heat = self.matrix @ w + self.offsets, np.where(self.soft, 1, width)
+        top = np.maximum.reduceat(t, self.starts)
+        shares = np.exp((t - top[self.term]) / heat[self.term])
+        sums = np.add.reduceat(shares, self.starts)
+        outer = np.array([top + heat * np.log(sums), np.ones_like(top), np.zeros_like(top)])
+        for atom, where in self.curved.items():
+            x = outer[0, where]
+            penalty = (x * x / (2 * width), x / width, 1 / width)
+            derivatives: Any = penalty if atom in (NON_POSITIVE, ZERO) else curve(atom, x, np.exp)
+            rises = atom.signed | (derivatives[1] >= 0)
+            outer[:, where] = [np.where(rises, each, 0 * x) for each in derivatives]
+        return heat, shares / sums[self.term], outer
 
-    def optima(self) -> Iterator[Optimum]:
-        for digits in self.precisions():
-            u = self._minimise(digits)
-            if u is None:
-                continue
-            if exact := self._recognise(u, digits):
-                yield Optimum(exact, None)
-                return
-            ray = self._ray([_significant(x, digits) for x in u])
-            if dual := self._repair(ray, digits):
-                yield Optimum(ray, dual)
+    def value(self, w: Any, width: float) -> float:
+        return float(self.weights @ self.parts(w, width)[2][0] + self.rest @ w)
 
-    def _ray(self, u: list[Fraction]) -> Ray:
-        return Ray({p: x for p, x in zip(self.parts, u, strict=True) if x != 1}, self.face.d)
+    def derivatives(self, w: Any, width: float = 1) -> tuple[Any, Any]:
+        heat, shares, (_, first, second) = self.parts(w, width)
+        means = np.add.reduceat(shares[:, None] * self.matrix, self.starts)
+        hessian = _gram(
+            self.matrix - means[self.term], (self.weights * first / heat)[self.term] * shares
+        )
+        if self.curved:
+            hessian += _gram(means, self.weights * second)
+        return (self.weights * first) @ means + self.rest, hessian
 
-    def _minimise(self, digits: int) -> list[Fraction] | None:
-        if not self.parts:
-            return []
-        bits = 4 * (digits + 2 * self.input_digits) + 64
-        with working_precision(bits), np.errstate(all="ignore"):
-            if digits == FLOAT_DIGITS:
-                w = self._newton(self.w, float, digits + 1, 100)
-            else:
-                size = self.x.size * len(self.w) * bits // 64  # it multiplies whole words
-                found = apart(lambda: self._refine(digits), size)
-                w = found and _midpoints(np.array([*map(to_fmpq, found)], dtype=object))
-            if w is None:
-                return None
-            self.w = w
-            return [_fraction(arb(x).exp()) for x in w]
+    def minimise(self, w: Any, steps: int, digits: int = 0, width: float = 1) -> tuple[Any, bool]:
+        """The last point, and whether it is the minimiser.
 
-    def _refine(self, digits: int) -> list[Fraction] | None:
-        steps = 100 + 10 * self.input_digits
-        w = self._newton(_midpoints(self.w), lambda x: arb(to_fmpq(x)), digits + 1, steps)
-        return None if w is None else [*map(_fraction, w)]
-
-    def _newton(self, w: Any, number: Any, digits: int, steps: int) -> Any:
-        """The same code on floats and on FLINT's multiprecision midpoints."""
-        precise = w.dtype == object
-        x = self.x.astype(object if precise else float)
-        weights = np.array([number(a) for a in self.weights])[self.term_of]
-        b = np.array([number(a) for a in self.b])
+        With `digits`, which the options then have, the risk must be strictly convex and have no
+        kinks. Without, it may be flat, and the point is as good as floats can tell by its risk.
+        """
         for _ in range(steps):
-            logits = x @ w
-            q = np.exp(logits - np.maximum.reduceat(logits, self.starts)[self.term_of])
-            q = q / np.add.reduceat(q, self.starts)[self.term_of]
-            centred = x - np.add.reduceat(x * q[:, None], self.starts)[self.term_of]
-            mass = weights * q
-            step = _solve_normal(centred, mass, b - mass @ x)
-            if step is None:
-                return None
-            change = x @ step
-            spread = change.max() - change.min()
-            size = _fraction(arb(spread))
-            if size > Fraction(1, 4):
-                # This step length always descends on sums of log-sum-exps.
-                step = step * (np.log(1 + spread) / spread)
-            w = _midpoints(w + step) if precise else w + step
-            if size * size * 10 ** (digits + 2) < 1:  # the error squares with each step
-                return w
-        return None
+            gradient, hessian = self.derivatives(w, width)
+            if digits:
+                step, done = self._bounded(_solve(hessian, -gradient), digits)
+            else:
+                damping = 1e-3 * np.linalg.norm(gradient) + 1e-14 * (1 + np.trace(hessian))
+                step = _solve(hessian + damping * np.eye(len(w)), -gradient)
+                step, done = self._searched(w, step, -gradient @ step, width)
+            w = midpoints(w + step) if w.dtype == object else w + step
+            if done:
+                return w, True
+        return w, False
 
-    def _recognise(self, u: list[Fraction], digits: int) -> Ray | None:
-        """The rational optimum that `u` approximates, if there is one."""
-        guesses = []
-        for x in u:
-            small = min(x, 1 / x)
-            bound = 10 ** (digits // 2 - 1)
-            guess = small.limit_denominator(bound * floor(1 / small))
-            if abs(guess - small) * 10 ** (digits - 1) > small:
-                return None
-            guesses.append(guess if x < 1 else 1 / guess)
-        ray = self._ray(guesses)
-        return None if unknowns(expectation(self.risk, self.softmaxes(ray), Meter())) else ray
+    def _bounded(self, step: Any, digits: int) -> tuple[Any, bool]:
+        """A length that always descends on such a risk, and needs none of its values."""
+        change = self.matrix @ step
+        spread = change.max(initial=0) - change.min(initial=0)
+        if spread > 1 / 4:
+            return step * (np.log(1 + spread) / spread), False
+        return step, spread * 10 ** (digits // 2 + 2) < 1  # the error squares with each step
 
-    def _repair(self, ray: Ray, digits: int) -> Shares | None:
-        """Round the softmaxes, then move mass between large options until they are stationary."""
-        fitted = self.softmaxes(ray)
-        rarest = max(sum(row) // min(filter(None, row)) for row in fitted)
-        scale = 10 ** (digits + 1 + floor(log10(rarest)))
-        rows: list[list[Any]] = []
-        for row in fitted:
-            total = sum(row)
-            shares = [mass * scale // total for mass in row]
-            shares[row.index(max(row))] += scale - sum(shares)
-            rows.append(shares)
-        places = [(k, j) for k, row in enumerate(rows) for j, share in enumerate(row) if share]
-        gap = [[x] for x in self._gap([rows[k][j] for k, j in places], scale)]
-
-        logs = [log(a.numerator) - log(a.denominator) for a in self.weights]
-        heavy = np.argsort([-logs[k] - log(rows[k][j]) for k, j in places], kind="stable")
-        heaviest = heavy[np.unique(self.term_of[heavy], return_index=True)[1]]
-        moves = (self.x - self.x[heaviest][self.term_of])[heavy]
-        basis = independent_rows(moves)
-        amounts = solve(moves[basis].T.tolist(), gap) if basis else []
-        for option, (amount,) in zip(heavy[basis], amounts, strict=True):
-            k, j = places[option]
-            rows[k][j] += amount * scale / self.weights[k]
-            rows[k][places[heaviest[k]][1]] -= amount * scale / self.weights[k]
-        if any(rows[k][j] <= 0 for k, j in places):
-            return None
-        return [primitive(row) for row in rows]
-
-    def _gap(self, shares: list[int], scale: int) -> list[Fraction]:
-        """b − Σ α_k E[a_k], where the kept options have these shares of `scale`."""
-        weights, common = Meter().integers(self.weights)
-        masses = np.array(weights, dtype=object)[self.term_of] * np.array(shares, dtype=object)
-        gap = []
-        for wanted, column in zip(self.b, self.x.T, strict=True):
-            used = np.flatnonzero(column)
-            reached = masses[used] @ column[used].astype(object)
-            gap.append(wanted - Fraction(reached, common * scale))
-        return gap
+    def _searched(self, w: Any, step: Any, promised: float, width: float) -> tuple[Any, bool]:
+        """A length that gains a fair part of what the gradient promises."""
+        value, length = self.value(w, width), 1.0
+        if not promised > 1e-15 * (1 + abs(value)):
+            return 0 * step, True
+        while not (new := self.value(w + length * step, width)) <= value - length * promised / 9:
+            length /= 4
+            if length < 1e-18:
+                return 0 * step, True
+        while length >= 1:
+            further = self.value(w + 2 * length * step, width)
+            if not further <= new - promised / 9:
+                break
+            length, new = 2 * length, further
+        return length * step, False
 
 
-def _solve_normal(centred: Any, mass: Any, right: Any) -> Any:
-    """The solution of (Cᵀ diag(mass) C) step = right, or None if it is lost to rounding."""
-    weighted = centred * mass[:, None]
+def _gram(rows: Any, masses: Any) -> Any:
+    """Σ mass · row rowᵀ."""
+    if masses.dtype != object:
+        return rows.T * masses @ rows
+    return arb_mat(rows.T.tolist()) * arb_mat((rows * masses[:, None]).tolist())
+
+
+def _solve(matrix: Any, right: Any) -> Any:
+    """It raises `ArithmeticError` if the solution is lost to rounding."""
+    if right.dtype == object:
+        return midpoints(matrix.solve(arb_mat(len(right), 1, right), algorithm="approx").entries())
     try:
-        if centred.dtype != object:
-            step = np.linalg.solve(centred.T @ weighted, right)
-            return step if np.isfinite(step).all() and abs(step).max() < 1e100 else None
-        hessian = arb_mat(centred.T.tolist()) * arb_mat(weighted.tolist())
-        answer = hessian.solve(arb_mat([[x] for x in right]), algorithm="approx")
-    except (np.linalg.LinAlgError, ZeroDivisionError):
-        return None
-    return _midpoints(np.array(answer.entries(), dtype=object))
+        solution = np.linalg.solve(matrix, right)
+    except np.linalg.LinAlgError:
+        raise ArithmeticError from None
+    if not np.isfinite(solution).all():
+        raise ArithmeticError
+    return solution

@@ -26,6 +26,7 @@ from exactsp.kernel.spaces import Structure
 from exactsp.kernel.targets import Target
 from exactsp.notation import parts_of
 from exactsp.prove import Unbounded, Undecided, exact
+from exactsp.prove.hints import is_one_softmax
 from exactsp.prove.solvers.algebra import reduced_rows
 from exactsp.prove.symbolic import roots
 from exactsp.prove.symbolic.partition import weight
@@ -144,12 +145,12 @@ def _in_weights(risk: Risk, parts: Sequence[str], d: Mapping[Key, int], posed: P
 
     # Where a shift of the scores can make each normaliser Z equal 1, do so, as the paper does.
     # Those optima are the ones of the risk with Z in place of log Z.
-    normalised = exact.is_one_softmax(loss) or loss.ranks_by_product
+    normalised = is_one_softmax(loss) or loss.ranks_by_product
     exps = [Summand(x, ATOMS["exp"], [t]) for x, _, options in kept for t in options]
     few = not families.larger_than(space, MAX_SPARSE) and not families.family(space).free_names
     flat, reduced = _gauged(exps if normalised else kept, rest, list(reversed(w.values())))
     free = [x for x in w.values() if x not in flat]
-    point = flat | _solve(reduced, rest, free, True, few and exact.is_one_softmax(loss))
+    point = flat | _solve(reduced, rest, free, True, few and is_one_softmax(loss))
     _confirm(kept, rest, point)
 
     sums = [sp.Add(*term.at(logs | flat).masses()) for term in kept if normalised]
