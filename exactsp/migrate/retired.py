@@ -13,7 +13,7 @@ from math import ceil
 from exactsp import jsontext, notation
 from exactsp.kernel.base import InputError, Json, Meter, Rational, at_most, fields, limits, require
 from exactsp.kernel.claim import Claim
-from exactsp.kernel.forms import enclose, linear, log_of
+from exactsp.kernel.forms import Form, enclose, linear, log_of, sign
 from exactsp.kernel.optima import Optima
 from exactsp.kernel.ray import Shares, read_shares
 from exactsp.kernel.risk import Block
@@ -100,12 +100,17 @@ class Translation:
             gain = scale(n) ** 2 * max(self.alphas[k] * rho**2 for (k, _), rho in moves.items())
             return min(GUARD + ceil(self.total / gain).bit_length(), limits.MAX_PRECISION)
 
-        def rises(n: int) -> bool:
-            moved = [(k, j, scale(n) * rho) for (k, j), rho in moves.items()]
-            logs = [(-self.alphas[k] * x, log_of(self.slopes[k][j] + x)) for k, j, x in moved]
-            rate, _ = enclose(linear(logs, self.meter), _half(bits(n)), self.meter)
-            return rate > 0 or bits(n) == limits.MAX_PRECISION
+        def rate(t: Rational) -> Form:
+            after = {(k, j): self.slopes[k][j] + t * rho for (k, j), rho in moves.items()}
+            logs = [(-self.alphas[k] * moves[k, j], log_of(r)) for (k, j), r in after.items()]
+            return linear(logs, self.meter)
 
+        def rises(n: int) -> bool:
+            low, _ = enclose(rate(scale(n)), _half(bits(n)), self.meter)
+            return low > 0 or bits(n) == limits.MAX_PRECISION
+
+        if all(self.slopes[k][j] for k, j in moves) and sign(rate(0), self.meter) <= 0:
+            return longest  # it never rises, and the kernel will say so
         stop = 0
         while not rises(stop):
             stop = 2 * stop + 1

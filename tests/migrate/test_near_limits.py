@@ -63,3 +63,9 @@ def test_the_table_lists_just_the_samples():
 def test_a_certificate_near_the_limit_is_accepted(name):
     theorem = exactsp.verify(FOLDER / f"{name}.cert.json.gz")
     assert (theorem.verdict, theorem.regret) == VERDICT_AND_REGRET[name]
+
+
+@pytest.mark.slow
+def test_one_that_needs_the_allowance_opens_again_once_saved(tmp_path):
+    theorem = exactsp.verify(FOLDER / "sparsemap-long.cert.json.gz").export(tmp_path / "saved.json")
+    assert exactsp.verify(tmp_path / "saved.json").regret == theorem.regret

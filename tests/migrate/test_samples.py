@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 
 import exactsp
+from exactsp.kernel.rules import RULES
+from exactsp.kernel.verify import FORMAT
 
 ROOT = Path(__file__).parents[1] / "samples"
 SAMPLES = sorted(ROOT.glob("format-*/*"))
@@ -55,3 +57,16 @@ def test_the_api_gives_the_saved_answer(path):
         if answer[key] is not None:
             answer[key] = Fraction(answer[key])
     assert {key: getattr(theorem, key) for key in KEYS} == answer
+
+
+def test_each_rule_has_a_sample_in_the_newest_format():
+    newest = [json.loads(path.read_bytes()) for path in ROOT.glob(f"format-{FORMAT}/*.cert.json")]
+    assert {sample["evidence"]["rule"] for sample in newest} == set(RULES)
+
+
+@pytest.mark.parametrize("path", CERTIFICATES, ids=label)
+def test_a_sample_is_saved_in_the_newest_format(path, tmp_path):
+    theorem = exactsp.verify(path).export(tmp_path / "saved.json")
+    assert json.loads((tmp_path / "saved.json").read_bytes())["format"] == FORMAT
+    again = exactsp.verify(tmp_path / "saved.json")
+    assert [getattr(again, key) for key in KEYS] == [getattr(theorem, key) for key in KEYS]
