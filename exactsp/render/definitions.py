@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from heapq import nlargest
+from itertools import islice
 
 from exactsp import families
 from exactsp.families import family
@@ -19,11 +20,13 @@ from exactsp.render.document import (
     Detail,
     Display,
     Inline,
+    Math,
     Number,
     Paragraph,
     Passage,
     Tabular,
     fill,
+    join,
 )
 from exactsp.render.formats.plain import plain
 from exactsp.render.formula import SHOWN, Formulas
@@ -34,6 +37,7 @@ from exactsp.render.typeset import indexed
 LIKELIEST = 16  # structures of a distribution
 GOLDS = 9  # for which a loss is written out, if no one formula holds for all
 FEW = 4  # likewise, in the short form or out of more than those
+CELL = 32  # characters of a loss that may stand beside the costs
 MAX_EXPANDED = 2000  # structures, for a registered loss that has no `Formula`
 
 _TAGS = "A structure gives each word $i$ a tag $v$, which has the score ${w}$; "
@@ -114,8 +118,7 @@ def definitions(claim: Claim, formulas: Formulas) -> Iterator[Passage]:
     if isinstance(given, Conditions) and len(given.facts) > CONDITIONS:
         facts = formulas.some(given.facts, lambda fact: formulas.fact(fact, formulas.probability))
         yield Display(facts, heading="given")
-    yield from _costs(formulas)
-    yield from _loss(claim, formulas)
+    yield from _costs_and_loss(claim, formulas)
     yield from formulas.left_out()
 
 
@@ -144,37 +147,47 @@ def _lists(formulas: Formulas) -> Iterator[Passage]:
     yield from (Paragraph([name_list(formulas, x), "."], what) for what, x in lists.items() if x)
 
 
-def _costs(formulas: Formulas) -> Iterator[Passage]:
+def _costs(formulas: Formulas, each: Mapping[Structure, Inline]) -> Iterator[Passage]:
+    """If `each` has the loss for each gold, that is the last column."""
     target = formulas.setting.target
     if not isinstance(target, CostTable):
         return
     slots = family(formulas.space).slot_names(formulas.space)
     truth = [" = (", name_list(formulas, slots), ")"] if slots else ""
-    yield Paragraph(
-        fill("$c(y, z)$ of predicting $z$ for the truth $y${truth}:", truth=truth), "cost"
-    )
-    outputs = formulas.some(target.outputs.structures, formulas.output)
-    rows = [
-        [formulas.structure(y), *formulas.some(list(row.values()), Number)]
-        for y, row in list(target.rows.items())[:SHOWN]
-    ]
-    rows += [[dots, *[""] * len(outputs)] for dots in formulas.more(len(target.rows) - SHOWN)]
-    yield Tabular([fill("$y$"), fill("$z =$ {z}", z=outputs[0]), *outputs[1:]], rows)
+    text = "$c(y, z)$ of predicting $z$" + (", and the loss," if each else "")
+    yield Paragraph(fill(text + " for the truth $y${truth}:", truth=truth), "cost")
+    first, *outputs = formulas.some(target.outputs.structures, formulas.output)
+    columns = [Math("y"), [Math("z ="), " ", first], *outputs, *[Math("ℓ(w, y)")] * bool(each)]
+    rows: list[list[Inline]] = []
+    for y, row in islice(target.rows.items(), SHOWN):
+        loss = [Math(each[y])] if each else []
+        rows.append([formulas.structure(y), *formulas.some(list(row.values()), Number), *loss])
+    rows += [[dots, "", *[""] * len(outputs)] for dots in formulas.more(len(target.rows) - SHOWN)]
+    yield Tabular(columns, rows)
 
 
-def _loss(claim: Claim, formulas: Formulas) -> Iterator[Passage]:
+def _costs_and_loss(claim: Claim, formulas: Formulas) -> Iterator[Passage]:
     loss, space = claim.setting.loss, formulas.space
     small = loss.expands and not families.larger_than(space, MAX_EXPANDED)
     if losses.built_in(formulas) or not (small or isinstance(loss, CarriedLoss)):
+        yield from _costs(formulas, {})
         return
     golds = list(loss.targets) if isinstance(loss, TokenLoss) else space.structures
-    which = " and each truth $y$ that occurs" if isinstance(loss, TokenLoss) else ""
-    yield Paragraph(fill(f"For the scores $w${which}:"), "loss")
-    constraints = loss.whole.constraints if isinstance(loss, ConvexLoss) else []
     shown = _shown(claim, golds, FEW if formulas.detail is Detail.SHORT else GOLDS)
-    yield from losses.carried(formulas, golds, shown, "," if constraints else ".")
-    if constraints:
-        yield from (Paragraph("subject to"), Display(formulas.some(constraints, formulas.term)))
+    each, equations, remarks = losses.carried(formulas, golds, shown)
+    narrow = len(each) == len(golds) and all(len(plain(x)) <= CELL for x in each.values())
+    tabled = narrow and isinstance(claim.setting.target, CostTable)
+    yield from _costs(formulas, each if tabled else {})
+    if not tabled:
+        which = " and each truth $y$ that occurs" if isinstance(loss, TokenLoss) else ""
+        yield Paragraph(fill(f"For the scores $w${which}:"), "loss")
+        lines = [["ℓ(w, ", formulas.structure(y), ") = ", x] for y, x in each.items()]
+        yield from (Display([*lines, *equations]), *remarks)
+    elif equations:
+        yield Paragraph(["Here ", join(map(Math, equations)), "."])
+    if isinstance(loss, ConvexLoss) and (constraints := loss.whole.constraints):
+        yield Paragraph("The scores are subject to")
+        yield Display(formulas.some(constraints, formulas.term))
     if isinstance(loss, ConvexLoss) and losses.has_link(formulas):
         yield from _link(formulas, loss.whole.scores)
 
@@ -188,7 +201,7 @@ def _link(formulas: Formulas, scores: Mapping[Structure, Form]) -> Iterator[Pass
         return x == 1 and not others and key_of(str(name)) == [formulas.output(z).text]
 
     if not formulas.names.has_parts and formulas.names.keys_differ and all(map(is_own, scores)):
-        yield Paragraph(fill("An output has the score $σ(z) = w_z$."), "link")
+        yield Paragraph(fill("Output $z$ has the score $σ(z) = w_z$."))
     else:
         yield Paragraph(fill("The outputs of highest score $σ$ are predicted:"), "link")
         yield Display(formulas.some(list(scores), score))

@@ -43,7 +43,7 @@ def gallery(formulas: Formulas, p: Mapping[Structure, Fraction], letter: str) ->
     short, cells = formulas.detail is Detail.SHORT, []
     for i, (y, x) in enumerate(p.items(), 1):
         name = formulas.name(formulas.space.spell(y))
-        line = [Math(f"{letter}("), name, Math([") = ", Number(x)])]
+        line: list[Inline] = [Math(f"{letter}("), name, Math([") = ", Number(x)])]
         picture = None if short and len(p) > FEW_PICTURES else _structure(formulas, y)
         if picture:
             stacked = Typeset("", r"#1\\[1pt] #2", [name, Math([f"{letter} = ", Number(x)])])

@@ -1,7 +1,8 @@
 """A loss as a person would write it: one formula, or else with what the golds share named once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from typing import NamedTuple
 
 from exactsp.kernel.atoms import LOG_SUM_EXP, MAXIMUM
 from exactsp.kernel.forms import ONE, Form
@@ -24,7 +25,6 @@ from exactsp.render.patterns import (
     PART,
     TOTAL,
     Frozen,
-    Multiples,
     Patterns,
     Piece,
     freeze,
@@ -125,63 +125,58 @@ def built_in(formulas: Formulas) -> Inline | None:
     return total([(1, writer.piece(pieces[shape])), *gold])
 
 
-def carried(
-    formulas: Formulas, golds: Sequence[Structure], shown: Sequence[Structure], end: str
-) -> list[Passage]:
-    """A loss that the claim gives for these `golds`. If they differ, only some are `shown`."""
+class Written(NamedTuple):
+    """A loss that the claim gives gold by gold."""
+
+    each: Mapping[Structure, Inline]  # for the golds shown, unless one formula holds for all
+    equations: Sequence[Inline]  # that formula, or what the names in `each` stand for
+    remarks: Sequence[Passage] = ()
+
+
+def carried(formulas: Formulas, golds: Sequence[Structure], shown: Sequence[Structure]) -> Written:
     setting, writer = formulas.setting, _Writer(formulas)
     loss, name = written_out(setting, golds), setting.space.part_name
     sums: dict[Structure, Form] = {y: {name(part): 1 for part in enumerate(y)} for y in golds}
     patterns = Patterns(setting, loss, loss.scores if writer.linked else sums, shown)
     pieces = [(writer.piece(piece), piece.has_gold, x) for piece, x in patterns.found]
-    alike = [(x[golds[0]], text) for text, _, x in pieces if _is_constant(x, golds)]
-    if patterns.rest is not None and len(alike) == len(pieces) and not any(patterns.left.values()):
-        formula = total([*alike, *writer.summands(patterns.rest)])
-        return [Display([["ℓ(w, y) = ", formula]], end)]
+    alike = all(len({x.get(y) for y in golds}) == 1 for _, _, x in pieces)
+    if alike and patterns.rest is not None and not any(patterns.left.values()):
+        summands = [(x[golds[0]], text) for text, _, x in pieces] + writer.summands(patterns.rest)
+        return Written({}, [["ℓ(w, y) = ", total(summands)]])
     more = formulas.more(len(golds) - len(shown))
     if isinstance(setting.loss, TokenLoss):
-        return _token_wise(formulas, setting.loss, shown, more)
+        unusual = [x for y in shown for x in _unusual(formulas, setting.loss, y)]
+        return _token_wise(unusual + more)
     named = [i for i, (text, own, _) in enumerate(pieces) if own or len(plain(text)) >= NAMED]
-    letters = {i: numbered("A", *[n] * (len(named) > 1)) for n, i in enumerate(named, 1)}
+    letters = {i: numbered("A", n) if named[1:] else "A" for n, i in enumerate(named, 1)}
 
     def shared(i: int, y: Inline) -> Inline:
         text, has_gold, _ = pieces[i]
         return [letters[i], "(", y, ")"] if has_gold else letters.get(i, text)
 
-    lines: list[Inline] = []
-    for y in shown:
+    def one(y: Structure) -> Inline:
         label = formulas.structure(y)
         summands = [(x.get(y, 0), shared(i, label)) for i, (_, _, x) in enumerate(pieces)]
         summands += formulas.terms(loss, patterns.left[y]) + formulas.summands(loss.gold[y][1])
-        lines.append(["ℓ(w, ", label, ") = ", total(summands)])
-    lines += [*more, *([shared(i, "y"), " = ", pieces[i][0]] for i in named)]
-    return [Display(lines, end)]
+        return total(summands)
+
+    names: list[Inline] = [[shared(i, "y"), " = ", pieces[i][0]] for i in named]
+    return Written({y: one(y) for y in shown}, more + names)
 
 
-def _is_constant(multiples: Multiples, golds: Sequence[Structure]) -> bool:
-    return len({multiples.get(y) for y in golds}) == 1
+def _unusual(formulas: Formulas, loss: TokenLoss, y: Structure) -> list[Inline]:
+    own, targets = set(enumerate(y)), loss.targets[y]
+    of_y: Inline = ["(", formulas.structure(y), ") = "]
+    parts = [part for part in sorted({*own, *targets}) if targets.get(part, 0) != (part in own)]
+    found = formulas.some(parts, lambda x: [formulas.part(x, "t"), of_y, Number(targets.get(x, 0))])
+    return [*found, ["b", of_y, Number(loss.constants[y])]] if loss.constants[y] else found
 
 
-def _token_wise(
-    formulas: Formulas, loss: TokenLoss, shown: Sequence[Structure], more: list[Inline]
-) -> list[Passage]:
+def _token_wise(unusual: Sequence[Inline]) -> Written:
     """By where it differs from the plain cross-entropy, since a sentence may be long."""
-    unusual: list[Inline] = []
-    for y in shown:
-        own, targets, of_y = (
-            set(enumerate(y)),
-            loss.targets[y],
-            ["(", formulas.structure(y), ") = "],
-        )
-        parts = [part for part in sorted({*own, *targets}) if targets.get(part, 0) != (part in own)]
-        listed = [[formulas.part(part, "t"), of_y, Number(targets.get(part, 0))] for part in parts]
-        unusual += formulas.some(listed, list)
-        unusual += [["b", of_y, Number(loss.constants[y])]] if loss.constants[y] else []
     t = [indexed("t", "i,v"), "(y)"]
     entropy = ["log ", over("sum", "u", typeset.power(indexed("w", "i,u"))), " - ", SCORE]
-    usual = "Here $b(y) = 0$, and ${t}$ is $1$ for $v = y_i$ and otherwise $0$, except that"
-    return [
-        Display([["ℓ(w, y) = b(y) + ", over("sum", "i, v", [t, TIMES, group(entropy)])]]),
-        Paragraph(fill(usual, t=t)),
-        Display(unusual + more),
-    ]
+    formula = ["ℓ(w, y) = b(y) + ", over("sum", "i, v", [t, TIMES, group(entropy)])]
+    usual = fill("Here $b(y) = 0$, and ${t}$ is $1$ for $v = y_i$ and otherwise $0$", t=t)
+    ending = ", except that" if unusual else "."
+    return Written({}, [formula], [Paragraph([usual, ending]), Display(unusual)])

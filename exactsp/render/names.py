@@ -179,7 +179,7 @@ class Names:
         keys = [tuple(map(str, key)) for key in self._unknowns.values() if key is not None]
         return len(set(keys)) == len(keys)
 
-    def __contains__(self, name: str) -> bool:
+    def __contains__(self, name: object) -> bool:
         return name in self._numbers
 
     @cached_property

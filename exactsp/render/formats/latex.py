@@ -146,8 +146,8 @@ class Setter:
             case Paragraph(text):
                 return f"{opening} {self.text(text)}"
             case Proposition(text, proof):
-                reason = rf" \emph{{Proof.}} {self.text(proof)}" if proof else ""
-                return rf"{opening} {{\itshape {self.text(text)}}}{reason}\par\smallskip"
+                reason = f" {self.text(proof)}" if proof else ""  # it stands inside a proof already
+                return rf"{opening} {{\itshape {self.text(text)}}}{reason}"
             case Figure(picture, caption):
                 return _macro("figure", self.text(picture), self.text(caption))
             case Items(items):
