@@ -1,13 +1,12 @@
 """The proof of a theorem, built from what the kernel parsed."""
 
-from exactsp.render.proof.cases import CaseProof
-from exactsp.render.proof.every import ARGUMENTS
-from exactsp.render.proof.instance import InstanceProof
-
 from exactsp.kernel.rules.descent.cases import Cases
 from exactsp.kernel.verify import Theorem
 from exactsp.render.document import Detail, Passage
 from exactsp.render.formula import Formulas
+from exactsp.render.proof.cases import CaseProof
+from exactsp.render.proof.every import ARGUMENTS
+from exactsp.render.proof.instance import InstanceProof
 
 
 def proof(theorem: Theorem, detail: Detail) -> list[Passage]:

@@ -2,10 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from exactsp.render.proof.identity import CaseIdentity, Letters
-from exactsp.render.proof.optimum import Solution
-
-from exactsp.kernel.atoms import LOG_SUM_EXP, SQUARE
+from exactsp.kernel.atoms import LOG_SUM_EXP
 from exactsp.kernel.atoms.atom import Slopes
 from exactsp.kernel.atoms.domain import Constraint
 from exactsp.kernel.claim import Bound
@@ -39,6 +36,8 @@ from exactsp.render.document import (
     plural,
 )
 from exactsp.render.formula import SYMBOLS, Formulas
+from exactsp.render.proof.identity import CaseIdentity, Letters
+from exactsp.render.proof.optimum import Solution
 from exactsp.render.typeset import over, partial, total
 
 # A proof with more cases, or more products in all, shows its shape and one case.
@@ -60,13 +59,18 @@ LEMMAS = {  # by the power of the bound, if there is one
         "By Taylor's theorem, a step of $aΔ/κ$ along $-λ$ lowers $R$ by that much.",
     ),
 }
-SQUARED = "a square adds twice the square of its argument's derivative"
-CURVATURES = {
-    "log-sum-exp": "a log-sum-exp adds the variance of its arguments' derivatives, at most a "
-    "quarter of their squared range",
-    "square": SQUARED,
-    "squared-hinge": SQUARED,
+CONCLUSIONS = {
+    None: "The first product of each row is positive, so by the lemma $w$ is no optimum.",
+    1: "The first product of each row is $aΔ$, with $a >= {constant}$.",
+    2: "The first product of each row is $aΔ$, with $a^2/2κ >= {constant}$.",
 }
+CURVATURES = {
+    "log-sum-exp": "A log-sum-exp adds to $κ$ its weight times a variance, which is at most a "
+    "quarter of the squared range of its arguments' derivatives."
+} | dict.fromkeys(
+    ("square", "squared-hinge"),
+    "A square adds to $κ$ its weight times twice the square of its argument's derivative.",
+)
 
 
 def _is_empty(leaf: Leaf) -> bool:
@@ -97,15 +101,13 @@ class CaseProof:
         formulas, problem = self.formulas, self.problem
         if any(map(formulas.is_auxiliary, problem.unknowns)):
             y = problem.space.structures[0]
-            text = (
-                "It is the least of a sum over more unknowns $v$, which join $w$. For {y}, that is"
-            )
+            text = "It is the least, over more unknowns $v$ that join $w$, of a sum; for {y},"
             yield Paragraph(fill(text, y=formulas.structure(y)), "loss")
             yield Display([formulas.gold(problem.expansion, y)])
         # A regret bound holds trivially where the risk has no lower bound.
         if formulas.detail is Detail.WHOLE or (self.by_hand and not self.bound):
             yield from self._bounded_below()
-        if len(self.shown) == 1 and not self.by_hand:
+        if len(self.shown) == 1 and not (self.by_hand or self.bound or _is_empty(self.shown[0])):
             yield from self._shape()
             yield from self._one_case(self.shown[0])
         elif self.shown:
@@ -154,52 +156,26 @@ class CaseProof:
         direction: Form = dict(leaf.direction.items())
         return Math(self.formulas.affine(direction, lambda name: self.formulas.unknown(name, "e")))
 
-    def _curvatures(self) -> str:
-        names = {term.atom.name for term in self.problem.terms}
-        reasons = dict.fromkeys(text for name, text in CURVATURES.items() if name in names)
-        return ", and ".join(reasons) or "every term is affine"
-
     def _one_case(self, leaf: Leaf) -> Iterator[Passage]:
+        """One direction of descent needs no lemma and no table."""
         formulas, (z, y) = self.formulas, map(self.formulas.output, leaf.case.pair)
         identity = CaseIdentity(leaf, self.letters, (z, y))
         regret = formulas.affine(self.problem.excess_cost(*leaf.case.pair), formulas.probability)
         text = "Suppose {z} is predicted, but {y} is in the Bayes set and better by $Δ = {x} > 0$."
-        text += " Suppose that no member of the Bayes set is predicted." * leaf.case.tie
-        assumed = identity.assumed(self.alternatives > 1)
-        text += " Let {assumed}." * bool(assumed)
+        if leaf.case.tie:
+            text += " Suppose that no member of the Bayes set is predicted."
+        if assumed := identity.assumed(self.alternatives > 1):
+            text += " Let {assumed}."
         yield Paragraph(fill(text, z=z, y=y, x=regret, assumed=join(assumed)), "case")
-
         summands, facts = identity.summands(), identity.facts()
-        least = [(identity.gain, "Δ")] if self.bound and identity.gain else summands[:1]
-        if leaf.trial:
-            text = "Against the trial point {move}, $R(w) - R(v) >= {right}$"
-            end = "The excess risk is at least ${least}$."
-        elif _is_empty(leaf):
-            text, end = "$0 = {right}$", "The right side is at least ${least}$: this case is empty."
-        else:
-            text, end = "Along $λ = {move}$, $⟨λ, ∇R⟩ = {right}$", "The slope is at least ${least}$"
-            end += "." if self.bound else ": $w$ is no optimum."
-        definitions = self.letters.definitions()
-        where = [", where ", definitions.pop()] if len(definitions) == 1 else []
-        yield Paragraph(
-            [fill(text, move=self._move(leaf), right=total(summands)), where, "."], "identity"
-        )
-        yield from [Items(definitions, "where")] if definitions else []
+        along = fill("Along $λ = {x}$, $⟨λ, ∇R⟩ = {sum}$", x=self._move(leaf), sum=total(summands))
+        where = join(self.letters.definitions(), "; ")
+        yield Paragraph([along, ", where " if where else "", where, "."], "identity")
         if len(facts) > 1:
             yield Items(facts, "facts")
             facts = ["No product is negative"]
-        yield Paragraph(join([*facts, fill(end, least=total(least))], ". "), "conclusion")
-        if self.power == 2 and not _is_empty(leaf):
-            most, gain = curvature(self.problem, leaf.direction), identity.gain
-            text = f"The second derivative along $λ$ is at most {{most}}: {self._curvatures()}. "
-            parts: dict[str, Inline] = {"most": Number(most)}
-            if most:
-                text += "So a step of ${step}$ along $-λ$ lowers the risk by at least ${fall}$."
-                parts["step"] = total([(gain / most, "Δ")])
-                parts["fall"] = total([(gain**2 / (2 * most), "Δ^2")])
-            else:
-                text += "But the risk is bounded below, so this case is empty."
-            yield Paragraph(fill(text, **parts), "step")
+        end = fill("The slope is at least ${x}$: $w$ is no optimum.", x=total(summands[:1]))
+        yield Paragraph(join([*facts, end], ". "), "conclusion")
 
     def _lemma_and_table(self) -> Iterator[Passage]:
         identities = [
@@ -220,14 +196,14 @@ class CaseProof:
         yield from left
         definitions = self.letters.definitions()
         if self.power != 1:
-            definitions.append(fill("$e$ is the unit vector of the unknown with its index"))
+            definitions.append(fill("each $e$ is a unit vector"))
         if definitions:
             yield Paragraph(["Here ", join(definitions, "; "), "."], "" if left else "symbols")
         yield from self._shape()
-        sums = any(term.atom.shifts for term in self.problem.terms) and self.power != 1
         text = "Each row is an identity, as $p$ sums to 1"
-        text += ", and so do the slopes of a maximum or a softmax." if sums else "."
-        yield Paragraph(fill(text), "cases")
+        if any(each.uses_sums for each in identities):
+            text += ", and so do the slopes of a maximum or a log-sum-exp"
+        yield Paragraph(fill(f"{text}."), "cases")
         yield table
         lines: list[Inline] = [[f"({i}) ", join(some, "; "), "."] for i, some in facts if some]
         yield Paragraph(f"No product is negative{':' if lines else '.'}", "signs")
@@ -248,8 +224,9 @@ class CaseProof:
         if not (self.by_hand and (names := sorted(moved.union(problem.expansion.inner)))):
             return []
         text = "By the chain rule,"
-        if any(term.atom not in (LOG_SUM_EXP, SQUARE) for term in problem.terms):
-            text = f"Where $R$ has a kink, an optimum has some subgradient that serves. {text}"
+        pooled = {atom for _, atom, options in problem.terms if len(options) > 1}
+        if problem.expansion.constraints or pooled - {LOG_SUM_EXP}:
+            text = f"At a kink or a constraint, an optimum has some subgradient that serves. {text}"
         lines = Display(self.formulas.some(names, derivative), stacked=True)
         return [Paragraph(fill(text), "gradient"), lines]
 
@@ -260,7 +237,7 @@ class CaseProof:
         assumed = [join(each.assumed(self.alternatives > 1)) for each in identities]
         if any(assumed):
             columns["if"] = [_wrapped(cell, 0.2) if cell else "" for cell in assumed]
-        moves = ["none" if _is_empty(leaf) else self._move(leaf) for leaf in leaves]
+        moves = ["–" if _is_empty(leaf) else self._move(leaf) for leaf in leaves]
         sides = [_wrapped(Math(total(each.summands())), 0.36) for each in identities]
         if self.power == 1:
             columns["$v$"], columns["$R(w) - R(v) >=$"] = [_wrapped(x, 0.2) for x in moves], sides
@@ -272,17 +249,17 @@ class CaseProof:
         return Tabular(headings, list(zip(*columns.values(), strict=True)))
 
     def _conclusion(self) -> Inline:
-        text = "The first product of each row is positive, so by the lemma $w$ is no optimum."
-        if self.bound:
-            text = "With $aΔ$ for its first product, each row has "
-            text += "$a >= {c}$." if self.power == 1 else "$a^2/2κ >= {c}$."
-        if self.power == 2:
-            text = f"For $κ$, with its weight in the loss, {self._curvatures()}. {text}"
-            if not all(curvature(self.problem, leaf.direction) for leaf in self.shown):
-                text += " As $R$ is bounded below, a row with $κ = 0$ cannot occur."
+        text, problem = "", self.problem
         if any(map(_is_empty, self.shown)):
-            text += ' A row with "none" equates 0 with a positive sum, and so cannot occur.'
-        return fill(text.replace('"', "`"), c=Number(self.bound.constant if self.bound else 0))
+            text = "A row with a dash has the left side 0, and so cannot occur. "
+        if self.power == 2:
+            names = {term.atom.name for term in problem.terms}
+            for reason in dict.fromkeys(x for name, x in CURVATURES.items() if name in names):
+                text += f"{reason} "
+            if not all(curvature(problem, x.direction) or _is_empty(x) for x in self.shown):
+                text += "As $R$ is bounded below, a row with $κ = 0$ cannot occur. "
+        constant = Number(self.bound.constant) if self.bound else ""
+        return fill(text + CONCLUSIONS[self.power], constant=constant)
 
     def _symmetries(self) -> Iterator[Passage]:
         outputs, symmetries = len(self.problem.outputs.structures), self.cases.symmetries
@@ -337,7 +314,7 @@ class CaseProof:
         problem, cases = self.problem, self.cases
 
         def line(y: Structure) -> Inline:
-            name = ["ℓ(w, ", self.formulas.structure(y), ")"]
+            name: Inline = ["ℓ(w, ", self.formulas.structure(y), ")"]
             return self._lower_bound(name, problem.risks[y], cases.floors[y])
 
         text = "The risk is bounded below, as each loss is"

@@ -1,6 +1,6 @@
 """The arguments of the short rules for every distribution, and of twins, for the claim at hand.
 
-What they say of a loss follows from its formula. docs/rules/every.md and twins.md give each in full.
+What they say of a loss follows from its formula. docs/rules/ gives each in general.
 """
 
 from collections.abc import Callable, Iterator, Mapping
@@ -35,14 +35,14 @@ from exactsp.render.typeset import total
 DECLARED = "The kernel takes it as a fact of this loss, which is not argued here, that"
 MARGINALS = (
     "The loss is $Ω(w) - ⟨w, y⟩$ for a convex $Ω$, whose gradient is the model's marginals. So the "
-    "gradient of the risk is those less the marginals $μ$ of $p$, and it tends to 0 at every optimum."
+    "gradient of the risk is those less the marginals $μ$ of $p$, and tends to 0 at an optimum."
 )
 SYMMETRIC = (
     "The risk is $Ω(s) - ⟨p, s⟩$, so at every optimum $∂Ω/∂s(z)$ tends to $p(z)$. As $Ω$ is convex "
     "and symmetric, those derivatives are in the order of the scores."
 )
 PAIRWISE = (
-    "The loss is the sum over $z != y$ of $φ(s(y) - s(z))$, where $φ$ is smooth, convex and falling. "
+    "The loss is the sum over $z != y$ of $φ(s(y) - s(z))$, with $φ$ smooth, convex and falling. "
     "If $p(y) > p(z)$ and $s(z) >= s(y)$, then $∂R/∂s(z) - ∂R/∂s(y) >= (p(z) - p(y)) φ'(0) > 0$, "
     "which no optimum allows."
 )
@@ -122,7 +122,10 @@ def hamming_marginal(theorem: Theorem, formulas: Formulas) -> Iterator[Passage]:
 def free_slots(theorem: Theorem, formulas: Formulas) -> Iterator[Passage]:
     loss, free = formulas.setting.loss, "Any choice of one value for each slot is a structure."
     if formulas.setting.decoder.by_score:
-        split = "So the risk is a sum of one risk for each slot, whose values have free scores $s$."
+        split = (
+            "So the risk splits by slot. Take one, with its values as the structures, their "
+            "marginals as $p$, and their scores as $s$."
+        )
         yield from (_step("space", free, split), _free_scores(loss))
     else:
         yield from (_step("space", free), _fits(loss))
@@ -190,8 +193,8 @@ def affine_independence(theorem: Theorem, formulas: Formulas) -> Iterator[Passag
     yield _step(
         "space",
         "For each structure $y$ there is a vector $v$ with $⟨v, y⟩$ not 0, and $⟨v, z⟩ = 0$ for "
-        "every other structure $z$. Adding a multiple of $v$ to $w$ changes the score of $y$ alone, "
-        "so each score $s(z) = ⟨w, z⟩$ is free.",
+        "every other structure $z$. Adding a multiple of $v$ to $w$ changes the score of $y$ "
+        "alone, so each score $s(z) = ⟨w, z⟩$ is free.",
     )
 
     def vector(i: int) -> Inline:

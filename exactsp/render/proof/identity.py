@@ -123,7 +123,9 @@ class Letters:
             return fill(
                 "${g}$ is the multiplier of ${F}$, counted in $∇R$", g=g, F=formulas.term(term)
             )
-        return fill("${g}$ is a subgradient of ${F}$ in its arguments", g=g, F=formulas.term(term))
+        top = None in self.written[k] and term.atom is MAXIMUM
+        whole = self._letter(k, None) if top else formulas.term(term)
+        return fill("${g}$ is a subgradient of ${F}$ in its arguments", g=g, F=whole)
 
     def factor(self, form: Form, about_p: bool = False) -> Summand:
         """In brackets, unless it is one positive summand."""
@@ -176,8 +178,9 @@ class CaseIdentity:
             # A strict fact of the form 0 is a contradiction, and the whole point of its case.
             if x and not self._sums_to_one(b) and (self._strict(a, b) or not vanishes):
                 self.products.append((x, a, b))
-        self.omitted = self.products[self.formulas.detail.room(PRODUCTS) :]
-        del self.products[self.formulas.detail.room(PRODUCTS) :]
+        self.uses_sums = any(self._sums_to_one(b) for _, b in multipliers)
+        room = self.formulas.detail.room(PRODUCTS)
+        self.products, self.omitted = self.products[:room], len(self.products) - room
 
     def _strict(self, a: str, b: str) -> bool:
         return self.about_p[a].relation == self.about_w[b].relation == ABOVE
@@ -186,7 +189,7 @@ class CaseIdentity:
         return self.letters.simplified(self.about_w[name].form)
 
     def _is_own(self, name: str) -> bool:
-        """Whether it is a split or a lemma. A certificate names those, so the name does not tell."""
+        """Whether it is a split or a lemma, which may have any name."""
         return name in self.about_p.maps[0] or name in self.about_w.maps[0]
 
     def _sums_to_one(self, name: str) -> bool:
@@ -221,7 +224,7 @@ class CaseIdentity:
             summands.append((1, _times(factors[common], group(total(inner)))))
             pending = [(x, a, b) for x, a, b in pending if common not in (a, b)]
         summands += [(x, _times(factors[a], factors[b])) for x, a, b in pending]
-        return summands + [(1, more) for more in self.formulas.more(len(self.omitted))]
+        return summands + [(1, more) for more in self.formulas.more(self.omitted)]
 
     def _state(self, name: str) -> Inline:
         if name in self.about_p:
@@ -249,8 +252,6 @@ class CaseIdentity:
         """Those that are not evident: a line for each reason, and then one for each lemma."""
         used = dict.fromkeys(name for _, *names in self.products for name in names)
         lemmas = [name for name in used if name in self.leaf.lemmas]
-        for reason in (reason for name in lemmas for reason in self.leaf.lemmas[name][1]):
-            used |= dict.fromkeys(reason if len(reason) > 1 else ())
         by_reason: dict[str, list[str]] = defaultdict(list)
         for name in used:
             evident = name == UNIT or (name.startswith("p ") and not self._is_own(name))
@@ -270,22 +271,21 @@ class CaseIdentity:
             text = "{x} is predicted too, and so is not in the Bayes set"
             why.append(fill(text, x=self.formulas.output(tied)))
         elif lemma.kind == "behind":
-            why.append("an argument below the maximum has no slope")
+            why.append("so that argument is below the maximum")
         return [self._state(name), [", as ", join(why, " and ")] if why else " (by definition)"]
 
     def _premise(self, premise: Fact, reason: Mapping[str, Fraction]) -> Inline:
-        """As a multiple of one fact, or else as a sum of facts and a number."""
+        """Unless it is a multiple of one fact, it is written as a sum of facts and a number."""
         formulas, letters = self.formulas, self.letters
         form, used = letters.simplified(premise.form), [name for name in reason if name != UNIT]
         spent = [(-reason[name], self._form(name)) for name in used]
         slack = letters.simplified(linear([(1, form), *spent], letters.problem.meter))
-        stated = Math(formulas.fact(Fact(form, premise.relation), letters))
-        if not used:
-            return stated
-        if len(used) == 1 and not slack:
-            return [stated, " (", self._reason(used[0]), ")"]
-        factors = [(reason[name], *letters.factor(self._form(name))) for name in used]
-        summands = [(x * size, factor) for x, size, factor in factors] + formulas.summands(slack)
-        return Math(
-            [formulas.affine(form, letters), " = ", total(summands), f" {premise.relation} 0"]
-        )
+        stated = formulas.fact(Fact(form, premise.relation), letters)
+        if len(used) > 1 or (used and slack):
+            factors = [(reason[name], *letters.factor(self._form(name))) for name in used]
+            summands = [(x * size, factor) for x, size, factor in factors]
+            summands += formulas.summands(slack)
+            sides = formulas.affine(form, letters), total(summands)
+            stated = [join(sides, " = "), f" {premise.relation} 0"]
+        why = {plain(self._reason(name)): self._reason(name) for name in used}
+        return [Math(stated), [" (", join(why.values(), "; "), ")"] if why else ""]

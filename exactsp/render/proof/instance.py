@@ -5,9 +5,6 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from fractions import Fraction
 from math import lcm, prod
 
-from exactsp.render.proof.optimum import ENTRIES, Solution, equation, short
-from exactsp.render.proof.summary import SIGNED, Inequality, Summary
-
 from exactsp import families
 from exactsp.kernel.losses import TokenLoss
 from exactsp.kernel.optima import Optima
@@ -34,8 +31,10 @@ from exactsp.render.document import (
 )
 from exactsp.render.formula import Formulas
 from exactsp.render.names import SPELLED
+from exactsp.render.proof.optimum import ENTRIES, Solution, equation, short
+from exactsp.render.proof.summary import SIGNED, Inequality, Summary
 from exactsp.render.statement import has_outputs
-from exactsp.render.typeset import group, numbered, over, rounded
+from exactsp.render.typeset import group, indexed, over, rounded
 
 SLOTS, SLOT = 8, 24  # names of slots in a heading, and characters of each
 FEW = 6  # summands, factors or reasons that are written out
@@ -212,7 +211,9 @@ class InstanceProof:
                 value = "+inf" if summary.bounds(z)[1] else ""
             role = ", ".join(role for role, members in roles.items() if z in members)
             name = self.formulas.output(z, SPELLED if self.on_screen else 60)
-            rows.append([name, Math(weight), Math(equation(self._working(z), value)), role])
+            rows.append(
+                [name, Math(weight), Math(value and equation(self._working(z), value)), role]
+            )
         return Tabular([*columns, ""], rows)
 
     def _working(self, z: Structure) -> Inline:
@@ -227,7 +228,8 @@ class InstanceProof:
         return ""
 
     def _inequality(self, found: Inequality, before: str, after: str) -> Inline:
-        best, rival = ([before, self.formulas.output(z, 60), after] for z in found[:2])
+        best: Inline = [before, self.formulas.output(found.best, 60), after]
+        rival: Inline = [before, self.formulas.output(found.rival, 60), after]
         left, right = Number(found.left), Number(found.right)
         if not found.exact:
             sign = found.relation
@@ -248,7 +250,7 @@ class InstanceProof:
             share = Fraction(masses[slot][value], sum(masses[slot].values()))
             return equation(self.formulas.part(part, "μ"), worked, short(share))
 
-        w, mu = numbered("w", "i", "v"), numbered("μ", "i", "v")
+        w, mu = indexed("w", "i, v"), indexed("μ", "i, v")
         text = "The probabilities $μ$ of the parts are"
         if own_targets:
             text = (
@@ -273,7 +275,7 @@ class InstanceProof:
             )
         if not self.summary.exhaustive:
             text += " The kernel checks the decoder's best structures without listing them all."
-        normaliser = over("sum", "u", ["exp ", numbered("w", "i", "u")])
+        normaliser = over("sum", "u", ["exp ", indexed("w", "i, u")])
         yield Paragraph(fill(text, w=w, mu=mu, sum=normaliser), "optimum")
 
     def _least_risk(self, solution: Solution) -> Iterator[Passage]:
@@ -289,11 +291,11 @@ class InstanceProof:
             found = interval(*parsed.bounds)
         elif isinstance(parsed, Optima) and parsed.radius:
             text = (
-                "Let $F_k$ have the weight $α_k$ and the softmax $q_k$. Then $R$ is a constant plus "
-                "the sum of the $α_k KL(r_k ‖ q_k)$. An optimum does no worse than the trial point, "
-                "where that is at most the sum $ε$ of the $α_k χ^2(r_k ‖ q_k)$. By Pinsker's "
-                "inequality, every optimum has $|q_k - r_k|^2 <= ε / 2α_k$ in each entry. From the "
-                "full digits, the kernel finds $|q_k - r_k| <= {found}$."
+                "Let $F_k$ have the weight $α_k$ and the softmax $q_k$. Then $R$ is a constant "
+                "plus ${loss}$. An optimum does no worse than the trial point, where that sum is "
+                "at most $ε = {most}$. By Pinsker's inequality, every optimum has "
+                "$|q_k - r_k|^2 <= ε / 2α_k$ in each entry. From the full digits, the kernel finds "
+                "$|q_k - r_k| <= {found}$."
             )
             found = decimal(parsed.radius, 1)
         else:
@@ -305,7 +307,8 @@ class InstanceProof:
                 "scores under which the risk is unchanged; the predictions form one orbit, so they "
                 "tie at some optimum."
             )
-        yield Paragraph(fill(text, found=found), "enclosure")
+        loss, most = (over("sum", "k", f"α_k {x}(r_k ‖ q_k)") for x in ("KL", "χ^2"))
+        yield Paragraph(fill(text, found=found, loss=loss, most=most), "enclosure")
 
     def _cost(self, z: Structure) -> Inline:
         costs = {y: Fraction(x) for y in self.p.counts if (x := self.setting.target.cost(y, z))}
@@ -313,8 +316,8 @@ class InstanceProof:
             [short(self.p[y]), "" if x == 1 else [" · ", _signed(x)]] for y, x in costs.items()
         ]
         evident = list(costs.values()) == [1] or len(costs) > FEW
-        name, cost = ["C(", self.formulas.output(z), ")"], self.summary.expected_cost(z)
-        return equation(name, "" if evident else join(summands, " + "), short(cost))
+        worked, cost = "" if evident else join(summands, " + "), self.summary.expected_cost(z)
+        return equation(["C(", self.formulas.output(z), ")"], worked, short(cost))
 
     def _prediction(self) -> Paragraph:
         outcome, regret = self.outcome, self.outcome.regret
@@ -356,9 +359,9 @@ class InstanceProof:
         ]
         if isinstance(parsed, Attained) and brief:
             text = (
-                "By duality, the slopes $r_k$ hold at every optimum. That fixes each argument whose "
-                "slope is not $0$, and bounds the others from above, up to a shift within a maximum "
-                "or a log-sum-exp. With $σ$ for the score, every optimum therefore has"
+                "By duality, the slopes $r_k$ hold at every optimum. That fixes each argument of "
+                "a slope other than $0$, and bounds the rest from above, up to a shift within a "
+                "maximum or a log-sum-exp. With $σ$ for the score, every optimum therefore has"
             )
             yield Paragraph(fill(text), "other optima")
             leads = [self.solution.lead(parsed, z) for z in brief]
@@ -370,7 +373,7 @@ class InstanceProof:
         else:
             text = (
                 f"For {plural(len(losers), 'output')}, an identity bounds the lead of some rivals "
-                f"at every optimum. Only the certificate holds these identities. {EXCLUDED[verdict]}"
+                f"at every optimum. Only the certificate holds these. {EXCLUDED[verdict]}"
             )
             yield Paragraph(text, "other optima")
 

@@ -24,6 +24,7 @@ ENTRIES = 2 * SHOWN  # of a point or of a gradient, or terms of a risk
 SYMBOLS = 240  # in all the terms of a risk that is shown whole
 SAMPLE = 3  # terms of any other
 MAX_POWER = 16  # of a rational, in a number that is worked out
+NEARLY = Typeset(" ≈ ", r"\approx ")
 AT = Typeset(" at ", r"\text{ at }\allowbreak ")
 SLOPES = {
     "log-sum-exp": "The slopes of a log-sum-exp are the softmax of its arguments.",
@@ -52,12 +53,11 @@ def short(x: Rational) -> Inline:
 
 def equation(*sides: Inline) -> Inline:
     """The sides that are not empty, each equal to the next, or nearly so if that is rounded."""
-    pieces: list[Inline] = []
-    for side in filter(None, sides):
-        if isinstance(side, str) and side.startswith("≈"):
-            pieces.append(f" = {side}" if pieces else side)
-        else:
-            pieces.append([" = ", side] if pieces else side)
+    first, *others = filter(None, sides)
+    pieces = [first]
+    for side in others:
+        is_rounded = isinstance(side, str) and side.startswith("≈")
+        pieces += [NEARLY, str(side)[1:]] if is_rounded else [" = ", side]
     return pieces
 
 
@@ -136,7 +136,9 @@ class Solution:
             ray = "Take $w + τ d$ as $τ -> ∞$, with" if self.runs else "Take"
             yield Paragraph(fill(ray), heading)
             yield Display(point, ",")
-            yield Paragraph(fill("and $0$ wherever no value is given."))
+            cut = max(len(self.w), len(self.d)) > formulas.detail.room(ENTRIES)
+            where = "wherever the certificate gives no value" if cut else "elsewhere"
+            yield Paragraph(fill(f"and $0$ {where}."))
         else:
             yield Paragraph(fill("Take $w = 0$."), heading)
         if terms:
@@ -200,7 +202,10 @@ class Solution:
                 for name in unknowns(option) if r else ():
                     shares[name].append((r * option[name], ""))
             for name, some in shares.items():
-                columns[name] += some if weight == 1 else [(weight, group(total(some)))]
+                if weight == 1 or (len(some) == 1 and abs(some[0][0]) == 1):
+                    columns[name] += [(weight * x, "") for x, _ in some]
+                else:
+                    columns[name].append((weight, group(total(some))))
         for name in unknowns(self.risk.rest):
             columns[name].append((self.risk.rest[name], ""))
 
@@ -210,7 +215,7 @@ class Solution:
         return self.formulas.some(sorted(columns), line, ENTRIES)
 
     def lead(self, optimum: Attained, z: Structure) -> Inline:
-        """The lead of the rivals of z in the arguments t, and the least that it is at an optimum."""
+        """The rivals' lead over z in the arguments t, and the least that it is at an optimum."""
         formulas, (rivals, steps, kappa) = self.formulas, optimum.reasons[z]
         times = {**rivals, z: rivals.get(z, 0) - sum(rivals.values())}
         lead = total((x, ["σ(", formulas.output(y), ")"]) for y, x in times.items())

@@ -8,8 +8,6 @@ from itertools import chain
 from math import ceil, floor, prod
 from typing import NamedTuple
 
-from exactsp.render.proof.optimum import exponential
-
 from exactsp.kernel.atoms import LOG_SUM_EXP
 from exactsp.kernel.base import Meter
 from exactsp.kernel.forms import enclose
@@ -20,6 +18,7 @@ from exactsp.kernel.rules.long.blocks import Blocks
 from exactsp.kernel.rules.long.inference import Inference
 from exactsp.kernel.spaces import Structure
 from exactsp.kernel.verify import Theorem
+from exactsp.render.proof.optimum import exponential
 
 ROWS = 10
 SIGNED = ("optimal-score", "trial-score")  # scores themselves, so 0 does not stand for -inf

@@ -1,1 +1,0 @@
-"""Proofs by cases, as a paper would give them."""
