@@ -3,6 +3,7 @@
 import linecache
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import islice
 from math import lcm, prod
 from types import CodeType
@@ -83,6 +84,7 @@ def total(summands: Sequence[tuple[Rational, Sum]], *, as_written: bool = False)
     # A loss may add millions of scores, so the factors are made integers.
     common = lcm(*{factor.denominator for factor, _ in summands})
     scores: dict[Symbol, Rational] = {}
+    fractions = []  # they come last, since each later addition would be a slow one
     nodes: dict[Node, Rational] = {}
     constant: Rational = 0
     previous: Rational = 0
@@ -91,12 +93,18 @@ def total(summands: Sequence[tuple[Rational, Sum]], *, as_written: bool = False)
         if factor is not previous:
             previous, times = factor, factor.numerator * (common // factor.denominator)
         for symbol, n in x.scores:
-            scores[symbol] = scores.get(symbol, 0) + times * n
+            if type(n) is int:
+                scores[symbol] = scores.get(symbol, 0) + times * n
+            else:
+                fractions.append((symbol, times * n))
         for node, n in x.nodes:
             weight = nodes[node] = nodes.get(node, 0) + times * n
             if not weight and (node.is_atom or not as_written):
                 del nodes[node]  # at once, since the order of the atoms numbers the terms
-        constant += times * x.constant
+        if x.constant:
+            constant += times * x.constant
+    for symbol, n in fractions:
+        scores[symbol] = scores.get(symbol, 0) + n
     return Sum(
         tuple([(symbol, quotient(n, common)) for symbol, n in sorted(scores.items()) if n]),
         quotient(constant, common),
@@ -104,6 +112,7 @@ def total(summands: Sequence[tuple[Rational, Sum]], *, as_written: bool = False)
     )
 
 
+@lru_cache(maxsize=1024)
 def quotient(a: Rational, b: Rational) -> Rational:
     """An integer where it is one, since those hash and compare many times faster."""
     whole, rest = divmod(a, b)

@@ -29,6 +29,14 @@ def whole(own: Loss, space: Space, outputs: Outputs, predicts: bool) -> ConvexLo
             f"the output {quote(first)} has no score: the target has outputs of its own, so the "
             f"loss {own.name} needs exactsp.loss(..., score=g), where g(w, z) scores output z"
         )
+    carried = ConvexLoss(outputs.target, _source(own, space, outputs, predicts), Meter())
+    if carried.by_loss:
+        with calls.naming(f"the loss {own.name} cannot predict by least-loss"):
+            require_softmaxes(carried.whole.terms)
+    return carried
+
+
+def _source(own: Loss, space: Space, outputs: Outputs, predicts: bool) -> Json:
     reader, keys = Reader(own, Unknowns(space)), Unknowns(space, as_keys=True)
     with reader.naming():
         atoms, gold, read = _gold(reader)
@@ -51,18 +59,16 @@ def whole(own: Loss, space: Space, outputs: Outputs, predicts: bool) -> ConvexLo
         )
     source: Json = {"name": own.name, "form": convex.FORM, "terms": terms, "gold": gold}
     if by_loss:
+        require(
+            not constraints and all(kind != FREE for kind, _ in read),
+            f"the loss {own.name} cannot predict by least-loss: it has w.free or subject_to",
+        )
         source["predicts"] = own.predicts
     if own.score or zeros:
         source["scores"] = {z: _written(space, x, zeros) for z, x in scores.items()}
     if own.subject_to:
         source["constraints"] = [_term(space, relation, [x]) for relation, x in constraints]
-    carried = ConvexLoss(outputs.target, source, Meter())
-    if by_loss:
-        with calls.naming(f"the loss {own.name} cannot predict by least-loss"):
-            plain = not constraints and all(kind != FREE for kind, _ in read)
-            require(plain, "it needs the scores of the parts alone, without subject_to")
-            require_softmaxes(carried.whole.terms)
-    return carried
+    return source
 
 
 def _gold(reader: Reader) -> tuple[list[Node], Json, set[Symbol]]:

@@ -175,7 +175,7 @@ def nll_of_differences(w, y):
 def test_a_symmetry_proves_the_same_tie_for_the_loss_written_out(loss):
     theorem = exactsp.check(TREES.counts(SYMMETRIC), loss)
     theorem.expect("tie", bayes=["2 3 0"], predicted=["0 1 2", "0 3 1", "2 3 0"], regret="1/6")
-    assert theorem.certificate["format"] == 2
+    assert theorem.certificate["format"] == 3
     assert exactsp.check(TREES.counts(FIGURE_3), loss).certificate["format"] == 1
 
 
@@ -201,7 +201,7 @@ def test_a_loss_with_two_optima_is_judged_by_the_worse(p):
     ("loss", "message"),
     [
         (lambda w, y: -OWN["nll"](w, y), "not convex"),
-        (lambda w, y: w.score(y) * w.score(y), "multiplied"),
+        (lambda w, y: w.score(y) * w[1, "O"], "multiplied"),
         (lambda w, y: softplus(2 * softplus(w.score(y))), "nest"),
         (lambda w, y: max(w.score(y), 0), "cannot be compared"),
         (lambda w, y: -w.score(y), "unbounded below"),

@@ -8,6 +8,9 @@ import pytest
 
 import exactsp
 from exactsp import exp, log, logsumexp, maximum, square
+from exactsp.kernel.atoms import ATOMS
+from exactsp.kernel.losses import LOSSES, BuiltIn
+from exactsp.kernel.losses.formula import Formula, Option, Shape
 
 CLASSES = exactsp.space("multiclass", 4)
 TREES = exactsp.space("multi-root", 3)
@@ -38,6 +41,36 @@ def test_each_built_in_loss_has_its_textbook_value(name):
     result = exactsp.compare(CLASSES, name, lambda w, y: BY_HAND[name](w.array[0], *w.columns(y)))
     assert result.agrees
     assert "a test, not a proof" in str(result)
+
+
+NEWCOMERS = {
+    "softmax-margin": (
+        Formula(Shape.POOLED, ATOMS["log-sum-exp"], [Option(rival=1, cost=2)]),
+        lambda x, k: np.log(np.exp(x + 2 * (np.arange(4) != k)).sum()) - x[k],
+    ),
+    "poisson": (
+        Formula(Shape.SUMMED, ATOMS["exp"], [Option(rival=1)]),
+        lambda x, k: np.exp(x).sum() - x[k],
+    ),
+    "squared-margins": (
+        Formula(Shape.RIVALS, ATOMS["squared-hinge"], [Option(1, -1, constant=1)], gold=-2),
+        lambda x, k: (np.clip(1 + np.delete(x, k) - x[k], 0, None) ** 2).sum() - 6 * x[k],
+    ),
+    "perceptron": (Formula(Shape.SLOTS, ATOMS["max"]), lambda x, k: x.max() - x[k]),
+}
+
+
+@pytest.mark.parametrize("name", NEWCOMERS)
+def test_a_new_built_in_loss_has_floats_at_once(name, monkeypatch):
+    formula, by_hand = NEWCOMERS[name]
+    monkeypatch.setitem(LOSSES, name, type("New", (BuiltIn,), {"name": name, "formula": formula})())
+    x = np.array([0.3, -1.2, 0.9, 0.5])
+    assert exactsp.evaluate(CLASSES, name, x, "2") == pytest.approx(by_hand(x, 1))
+    assert exactsp.compare(CLASSES, name, lambda w, y: by_hand(w.array[0], *w.columns(y)))
+
+
+def test_a_function_on_floats_reads_softmaxes_too():
+    assert exactsp.compare(CLASSES, "nll", lambda w, y: -math.log(w.softmax(1)[y[1]]))
 
 
 def test_sparsemap_on_bits_is_a_sum_of_sparsemaxes():

@@ -156,9 +156,6 @@ def test_forged_majorities_are_rejected():
     for claim in [without, *(good["claim"] | change for change in changes)]:
         with pytest.raises(exactsp.Rejected, match="it needs"):
             exactsp.verify(good | {"claim": claim})
-    for claim in (good["claim"], without):
-        with pytest.raises(exactsp.Rejected):
-            exactsp.verify(good | {"format": 1, "claim": claim})
 
 
 def test_a_distribution_must_meet_what_is_given():

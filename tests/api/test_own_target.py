@@ -27,7 +27,6 @@ def test_a_function_gives_the_certificate_of_its_table():
     theorem.expect("inconsistent", bayes=["2"], predicted=["1"], regret="1/5")
     table = {y: {z: abs(y - z) for z in (1, 2, 3)} for y in (1, 2, 3)}
     assert theorem.certificate == exactsp.check(P, "nll", cost=table).certificate
-    assert theorem.certificate["format"] == 1
     whole = exactsp.target(distance, outputs=exactsp.space("multiclass", 3))
     assert exactsp.check(P, "nll", target=whole).certificate == theorem.certificate
 

@@ -16,7 +16,7 @@ from exactsp.api.calibration import picture
 from exactsp.prove.calibration import points
 from exactsp.prove.calibration.excess import Excess
 from exactsp.prove.descent.model import DescentModel
-from exactsp.render.latex import compile_pdf
+from exactsp.render.page import compile_pdf
 
 BINARY = exactsp.space("multiclass", labels=["+1", "-1"])
 THREE = exactsp.space("multiclass", 3)

@@ -242,7 +242,7 @@ def test_without_a_score_in_the_risk_any_prediction_is_optimal(name, tmp_path):
     theorem = exactsp.check(PAIR, FLAT_ON_PAIR[name])
     assert (theorem.verdict, theorem.predicted) == ("inconsistent", ["c"])
     theorem.export(tmp_path / "t.tex")
-    assert "not Bayes consistent" in (tmp_path / "t.tex").read_text()
+    assert "is inconsistent for" in (tmp_path / "t.tex").read_text()
     assert exactsp.check(CLASSES.counts(dict.fromkeys("abc", 1)), FLAT_ON_PAIR[name]).regret == 0
 
 
@@ -257,6 +257,19 @@ def test_a_constant_least_loss_ties():
     own = exactsp.loss(predicts="least-loss")(SCORELESS["empty-options"])
     theorem = exactsp.check(PAIR, own)
     assert (theorem.verdict, theorem.predicted) == ("tie", ["a", "b", "c"])
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda w, y: maximum(map(w.score, w.structures)) - w.score(y),
+        lambda w, y: logsumexp(w.score(z) / 2 for z in w.structures) - w.score(y) / 2,
+        lambda w, y: logsumexp(w.score(z) + (z != y) for z in w.structures) - w.score(y),
+        lambda w, y: logsumexp(w.free(z[1]) for z in w.structures) - w.free(y[1]),
+    ],
+)
+def test_least_loss_is_refused_where_its_rule_cannot_apply(function):
+    assert "cannot predict by least-loss" in refusal(exactsp.loss(function, predicts="least-loss"))
 
 
 def test_progress_is_reported_for_each_gold():
