@@ -9,7 +9,7 @@ from exactsp.kernel import distribution, spaces
 from exactsp.kernel.base import InputError, at_most, fields, quote, require
 from exactsp.model import rounding
 from exactsp.model.numbers import Numeric, exact
-from exactsp.read import structures
+from exactsp.read import structures as reading
 from exactsp.read.series import as_dict
 
 MAX_PARTS = 1_000_000
@@ -28,12 +28,10 @@ def space(
 
     `explicit` lists `structures`, or has the assignments of `slots` that pass `where(y)`.
     """
-    from exactsp.read.structures import make_slotted, make_space
-
     if slots is not None:
-        return Space(make_slotted(name, size, labels, structures, slots, where))
+        return Space(reading.make_slotted(name, size, labels, structures, slots, where))
     require(where is None, "where needs slots, a dict from each slot's name to its values")
-    return Space(make_space(name, size, labels, structures))
+    return Space(reading.make_space(name, size, labels, structures))
 
 
 class Space:
@@ -62,7 +60,7 @@ class Space:
         held = (
             notation.parts_of(own)
             if structure is None
-            else enumerate(structures.structure(own, structure))
+            else enumerate(reading.structure(own, structure))
         )
         return [own.part_name(part) for part in held]
 
@@ -76,9 +74,9 @@ class Space:
 
     def _weighted(self, table: Mapping[Any, Numeric], *, counts: bool) -> "Distribution":
         table = as_dict(table, "counts" if counts else "the distribution")
-        with rounding.trial() as reading:
-            p = structures.make_distribution(self.kernel, table, counts=counts)
-        return Distribution(self, p, dict(table) if reading.rounded else None)
+        with rounding.trial() as trial:
+            p = reading.make_distribution(self.kernel, table, counts=counts)
+        return Distribution(self, p, dict(table) if trial.rounded else None)
 
     def symbolic(self, weights: Mapping[Any, Any] | None = None) -> "SymbolicDistribution":
         """Positive SymPy expressions, normalised; by default a symbol `c[y]` for each structure."""
@@ -89,7 +87,7 @@ class Space:
         if weights is None:
             weights = {y: sp.Symbol(f"c[{y}]", positive=True) for y in self.structures}
         given = {}
-        for y, x in structures.entries(self.kernel, weights, "the weights").items():
+        for y, x in reading.entries(self.kernel, weights, "the weights").items():
             self.kernel.parse(y)
             given[y] = x if isinstance(x, sp.Expr) else sp.Rational(exact(x, "a weight"))
             known = given[y].is_positive and not given[y].has(sp.Float)
@@ -163,11 +161,11 @@ class Distribution(Mapping[str, Fraction]):
         """The kernel's distribution in the present trial. It is no part of the public API."""
         if self._rounded is None:
             return self.kernel
-        return structures.make_distribution(self.space.kernel, self._rounded, counts=True)
+        return reading.make_distribution(self.space.kernel, self._rounded, counts=True)
 
     def __getitem__(self, structure: str) -> Fraction:
         try:
-            return self.kernel[structures.structure(self.space.kernel, structure)]
+            return self.kernel[reading.structure(self.space.kernel, structure)]
         except InputError as error:
             raise KeyError(str(error)) from None
 

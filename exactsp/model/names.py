@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
+from difflib import get_close_matches
 
 from exactsp.kernel.base import InputError, fields, quote, require
 
@@ -12,8 +13,6 @@ def plain(text: str) -> str:
 
 
 def unknown(what: str, name: object, known: Iterable[str]) -> InputError:
-    from difflib import get_close_matches
-
     names = list(known)
     near = get_close_matches(name[:100], names, 1) if isinstance(name, str) else []
     cure = f"did you mean {quote(near[0])}?" if near else "choose from " + ", ".join(names)

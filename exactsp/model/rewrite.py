@@ -39,8 +39,8 @@ NOT_POSITIVE = (
     "of anything else it may be undefined, or not convex"
 )
 RATIO = (
-    "it is divided by scores that are no sum of exps; such a ratio, as in the Dice loss, may be "
-    "undefined, or not convex"
+    "it is divided by what is neither rational nor a sum of exps; such a ratio, as in the Dice "
+    "loss, may be undefined, or not convex"
 )
 SOFTMAX = (
     "a softmax probability or another ratio of exps is not convex in the scores, and neither are "
@@ -51,8 +51,8 @@ OTHER_POWER = (
     "form or of a maximum with a constant option of 0 or more, as in maximum(0, 1 - x) ** 2"
 )
 OTHER_PRODUCT = (
-    "scores are multiplied by each other, or by a logarithm; such a product, as in the focal loss, "
-    "is not convex in general; write e ** x as exactsp.exp(x)"
+    "scores are multiplied by each other, and such a product, as in the focal loss, is not convex; "
+    "or by an irrational number, which no rule takes; write e ** x as exactsp.exp(x)"
 )
 NESTED = "terms nest in a way that the rules cannot show convex"
 ABOVE = "; put a w.free(...) in place of each maximum, and keep it above the options by subject_to"
@@ -100,10 +100,9 @@ def _atoms(node: Node) -> Sum:
             return exps
         if any(each.operation == LOG_SUM_EXP and n < 0 for each, n in inner):
             raise BadPart(node, SOFTMAX)
-    if node.operation in (PRODUCT, POWER, SQUARE):
-        raise BadPart(node, OTHER_PRODUCT if node.operation == PRODUCT else OTHER_POWER)
-    if culprit := next((each for each, _ in inner if not each.is_atom), None):
-        raise BadPart(node, f"{NESTED}: it holds a {culprit.operation} of more than scores")
+    for part in (node, *(each for each, _ in inner if not each.is_atom)):
+        if part.operation in (PRODUCT, POWER, SQUARE):
+            raise BadPart(part, OTHER_PRODUCT if part.operation == PRODUCT else OTHER_POWER)
     raise BadPart(node, NESTED + ABOVE * all(each.operation == MAX and n > 0 for each, n in inner))
 
 
