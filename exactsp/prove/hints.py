@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
+from itertools import product
 from math import prod
 from operator import getitem
 
@@ -14,6 +15,12 @@ from exactsp.kernel.risk import Block
 from exactsp.kernel.spaces import Structure
 
 ONE_SOFTMAX = Formula(Shape.POOLED, LOG_SUM_EXP, [Option(rival=1)])
+# In each term of these, the gold chooses one option, and its choices cancel −⟨w, y⟩.
+CROSS_ENTROPIES = (
+    ONE_SOFTMAX,
+    Formula(Shape.SUMMED, LOG_SUM_EXP, [Option(), Option(rival=1)]),
+    Formula(Shape.RIVALS, LOG_SUM_EXP, [Option(gold=1), Option(rival=1)]),
+)
 
 
 def is_one_softmax(loss: Loss) -> bool:
@@ -58,4 +65,11 @@ def _fits_first_slot(block: Block) -> bool:
 
 def gold_options(loss: Loss, block: Block) -> list[bool] | None:
     """The support of the stationary dual that p itself gives."""
-    return [y in block.p.counts for y in block.structures] if is_one_softmax(loss) else None
+    if not isinstance(loss, BuiltIn) or loss.formula not in CROSS_ENTROPIES:
+        return None
+    golds, chosen = block.p.counts, []
+    for _, y, rivals in loss.formula.pairings(block):
+        for z, option in product(rivals, loss.formula.options):
+            scored = z if option.rival else y if option.gold else None
+            chosen.append(golds.keys() != {z} if scored is None else scored in golds)
+    return chosen
