@@ -10,6 +10,8 @@ from exactsp.kernel.spaces import Space
 from exactsp.kernel.verify import Theorem
 from exactsp.migrate.opening import as_saved
 from exactsp.model.names import unknown
+from exactsp.notation import write_distribution, write_space
+from exactsp.read.problem import MAX_BYTES, parse_problem
 from exactsp.render import files
 from exactsp.render.page import Citation, compile_pdf, document
 from exactsp.render.statement import OURS, Nouns
@@ -40,9 +42,6 @@ def _coq(theorem: Theorem, remark: str) -> str:
 
 def problem(claim: Claim, remark: str = "", which: int = 0, space: Space | None = None) -> bytes:
     """One distribution of a claim as a problem file, which must read back as the same question."""
-    from exactsp.notation import write_distribution, write_space
-    from exactsp.read.problem import MAX_BYTES, parse_problem
-
     text = files.problem_text(claim, remark, which, space)
     cure = "export to .json"
     require(len(text.encode()) <= MAX_BYTES, f"a problem file holds {MAX_BYTES >> 20} MiB; {cure}")

@@ -9,6 +9,7 @@ from exactsp.kernel import distribution, spaces
 from exactsp.kernel.base import InputError, at_most, fields, quote, require
 from exactsp.model import rounding
 from exactsp.model.numbers import Numeric, exact
+from exactsp.prove.long.maxima import best_structures
 from exactsp.read import structures as reading
 from exactsp.read.series import as_dict
 
@@ -129,8 +130,6 @@ class Space:
 
     def argmax(self, u: Mapping[str, Numeric]) -> list[str]:
         """Exact MAP inference: the structures of largest u^y (up to 100), checked by the kernel."""
-        from exactsp.prove.long.maxima import best_structures
-
         return [self.kernel.spell(y) for y in best_structures(self.kernel, self._weights(u))]
 
     def __eq__(self, other: object) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 from pathlib import Path
 from pkgutil import iter_modules
@@ -10,6 +11,7 @@ from exactsp.api import latex
 from exactsp.api.export import CERTIFICATE, export
 from exactsp.api.theorem import FalseClaim
 from exactsp.records import Result
+from exactsp.render import coqc
 from exactsp.render.page import Citation, document
 from exactsp.scripts.script import Test, attempt, stated
 
@@ -47,10 +49,6 @@ def coq_files(result: Result) -> dict[str, bytes]:
 
 def run_coq(found: list[Result], progress: Callable[[str], None]) -> None:
     """Have Coq check each claim that it covers, and note the outcome in its result."""
-    from concurrent.futures import ThreadPoolExecutor
-
-    from exactsp.render import coqc
-
     # A claim is credited to Coq only if Coq covers all of its theorems.
     covered = [(r, texts) for r in found if len(texts := coq_files(r)) == len(r.theorems)]
     jobs = [(r, name, text.decode()) for r, texts in covered for name, text in texts.items()]
