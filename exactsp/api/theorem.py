@@ -181,7 +181,7 @@ class Theorem:
         `names` has your words for the `loss`, the `problem` or the `target`, as text, and
         `symbols` your LaTeX for a letter such as `w`, or for a name such as an output.
         """
-        from exactsp.api.export import FORMATS, Style, export
+        from exactsp.write.export import FORMATS, Style, export
         from exactsp.write.files import write_files
 
         target = Path(path)

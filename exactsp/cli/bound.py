@@ -5,7 +5,6 @@ from typing import Any
 
 from exactsp.api import bound
 from exactsp.api.decide import Decision, counts_of
-from exactsp.api.latex import picture
 from exactsp.api.theorem import Theorem
 from exactsp.cli.common import UNDECIDED, answer, bound_keys, note, print_json, save, working
 from exactsp.cli.every import Invocation, search_keys, theorem_endings
@@ -14,6 +13,7 @@ from exactsp.prove import Undecided
 from exactsp.render import page
 from exactsp.render.formats.latex import Setter
 from exactsp.write.folder import Output
+from exactsp.write.latex import picture
 
 # They keep these files apart from those of `decide`.
 ENDINGS = ["-bound.cert.json", "-bound.tex", "-calibration.tex", *theorem_endings("-no-bound")]

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import click
 
-from exactsp.api.export import certified
 from exactsp.api.setting import make_setting, resolve_target
 from exactsp.api.steady import steady
 from exactsp.api.theorem import Theorem
@@ -24,6 +23,7 @@ from exactsp.prove import Undecided, instance
 from exactsp.read.problem import ProblemFile, carried_loss, read_problem
 from exactsp.read.text import naming
 from exactsp.render.names import visible
+from exactsp.write.export import certified
 from exactsp.write.folder import Output
 
 ENDINGS = [".cert.json", ".tex"]

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from exactsp.api.decide import Search
-from exactsp.api.export import certified, problem
 from exactsp.api.setting import Asked, make_setting
 from exactsp.api.theorem import Theorem
 from exactsp.cli.common import note, working
@@ -22,6 +21,7 @@ from exactsp.prove.hunt import Request
 from exactsp.read.problem import ProblemFile, read_problem
 from exactsp.read.python import name_or_function
 from exactsp.read.structures import make_space
+from exactsp.write.export import certified, problem
 from exactsp.write.folder import Output
 
 T = TypeVar("T")

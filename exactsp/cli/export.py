@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from exactsp.api.export import Style, export
 from exactsp.api.theorem import read_certificate
 from exactsp.cli.common import answer, note, print_json, save, working
 from exactsp.kernel.base import Rejected, quote, require
 from exactsp.render.page import Citation
+from exactsp.write.export import Style, export
 from exactsp.write.files import refuse_targets, write_files
 from exactsp.write.folder import Output
 

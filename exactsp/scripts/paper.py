@@ -7,13 +7,13 @@ from importlib import import_module
 from pathlib import Path
 from pkgutil import iter_modules
 
-from exactsp.api import latex
-from exactsp.api.export import CERTIFICATE, export
 from exactsp.api.theorem import FalseClaim
 from exactsp.records import Result
 from exactsp.render import coqc
 from exactsp.render.page import Citation, document
 from exactsp.scripts.script import Test, attempt, stated
+from exactsp.write import latex
+from exactsp.write.export import CERTIFICATE, export
 
 
 def proofs(folder: str) -> Iterator[Test]:

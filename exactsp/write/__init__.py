@@ -1,1 +1,1 @@
-"""Writing files, without losing any that a user has."""
+"""A theorem as a file, and writing files without losing any that a user has."""

@@ -18,9 +18,9 @@ from pathlib import Path
 import pytest
 
 import exactsp
-from exactsp.api.export import export as render
 from exactsp.render import coq
 from exactsp.render.coqc import objection
+from exactsp.write.export import export as render
 from support import brute
 
 SAMPLES = Path(__file__).parents[1] / "samples" / "format-1"

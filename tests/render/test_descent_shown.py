@@ -6,10 +6,6 @@ import re
 from fractions import Fraction
 
 import pytest
-
-import exactsp
-from exactsp.api.export import export
-from exactsp.render import terminal, text
 from exactsp.render.argument import steps
 from exactsp.render.descent import outline
 from exactsp.render.descent.identity import Identity
@@ -17,6 +13,10 @@ from exactsp.render.descent.symbols import Symbols
 from exactsp.render.formulas import Formulas
 from exactsp.render.plain import PLAIN, Notation
 from exactsp.render.step import WHOLE
+
+import exactsp
+from exactsp.render import terminal, text
+from exactsp.write.export import export
 from support.proved import (
     PROVED,
     by_hand,

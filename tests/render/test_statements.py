@@ -9,13 +9,13 @@ from itertools import product
 from math import prod
 
 import pytest
+from exactsp.render.summary import interval, summarise
 
 import exactsp
 from exactsp import logsumexp
-from exactsp.api.export import export
 from exactsp.api.setting import make_setting
 from exactsp.prove import instance
-from exactsp.render.summary import interval, summarise
+from exactsp.write.export import export
 from support import brute
 
 

@@ -5,7 +5,7 @@ from functools import cache
 
 import exactsp
 from exactsp import exp, logsumexp, maximum, softplus, square
-from exactsp.api.export import export
+from exactsp.write.export import export
 
 
 def cross_entropy(w, y):

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from exactsp.api import latex
 from exactsp.kernel.base import InputError, require
 from exactsp.kernel.claim import Claim
 from exactsp.kernel.spaces import Space
@@ -15,6 +14,7 @@ from exactsp.read.problem import MAX_BYTES, parse_problem
 from exactsp.render import files
 from exactsp.render.page import Citation, compile_pdf, document
 from exactsp.render.statement import OURS, Nouns
+from exactsp.write import latex
 
 FORMATS = {".json": "json", ".toml": "toml", ".tex": "latex", ".pdf": "pdf", ".v": "coq"}
 CERTIFICATE = ".cert.json"
