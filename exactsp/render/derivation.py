@@ -97,7 +97,7 @@ def worked(derivation: Derivation) -> list[Passage]:
     symbols: dict[Any, Inline] = {}
 
     def symbol(written: Inline) -> Any:
-        symbols[new := sp.Symbol(plain(written, whole=True))] = written
+        symbols[new := sp.Symbol(ascii(plain(written, whole=True)))] = written  # μ sorts before w
         return new
 
     p = {c: symbol(formulas.probability(space.spell(y))) for y, c in counts.items()}

@@ -31,7 +31,7 @@ from exactsp.render.patterns import (
 )
 from exactsp.render.typeset import TIMES, Summand, apply, group, indexed, numbered, over, total
 
-NAMED = 20  # characters; a shorter piece is not worth a name
+NAMED = 16  # characters; a shorter piece is not worth a name
 HALF = Fraction(1, 2)
 INDICES = {
     "all": "z",

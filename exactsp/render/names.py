@@ -233,13 +233,18 @@ class Names:
         *,
         quote: bool = False,
         width: Callable[[str], int] = len,
+        own_font: bool = False,
     ) -> str:
-        """In about `limit` columns, of which a character takes its `width`."""
+        """In about `limit` columns, of which a character takes its `width`.
+
+        In their `own_font`, simple words need no quotes to stand out from ours.
+        """
         ends_only = len(name) > limit + TAIL + 1  # a name may be megabytes long
         kept = name[: limit + 1] + name[-TAIL:] if ends_only else name
         shown = list(kept) if _SIMPLE.fullmatch(kept) else self._characters(kept)
         escaped = any(len(c) > 1 for c in shown)
-        sign = '"' if quote or escaped or not _is_ordinary(name) else ""
+        distinct = (own_font and _SIMPLE.fullmatch(name)) or _is_ordinary(name)
+        sign = '"' if quote or escaped or not distinct else ""
         ends = list(accumulate(map(width, shown[: limit + 1])))
         if not ends or ends[-1] <= limit:
             return _enclosed(shown, sign)

@@ -11,12 +11,23 @@ from hashlib import sha256
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
+from textwrap import wrap
 from typing import NamedTuple
 
 from exactsp.kernel.base import InputError
 from exactsp.kernel.verify import Theorem
 from exactsp.render.definitions import definitions, notation
-from exactsp.render.document import Code, Detail, Inline, Math, Paragraph, Passage, Typeset, fill
+from exactsp.render.document import (
+    Code,
+    Detail,
+    Inline,
+    Math,
+    Paragraph,
+    Passage,
+    Typeset,
+    fill,
+    join,
+)
 from exactsp.render.formats.latex import Setter
 from exactsp.render.formula import Formulas
 from exactsp.render.proof import proof
@@ -26,6 +37,7 @@ from exactsp.render.statement import OURS, Nouns, statement
 _VARIABLE = r"(?<![A-Za-z])[b-zZŵα-ω](?![A-Za-z])"
 _WORD = rf"(?:{_VARIABLE}|exp\b|log\b|[0-9²³()/·=<>≤≥+−-])+"
 _FORMULA = re.compile(rf"(?<![^ ]){_WORD}(?: {_WORD})*(?=[,.;:]?(?: |$))")
+_BREAK = Typeset("", r"\allowbreak")
 
 
 class Citation(NamedTuple):
@@ -55,17 +67,15 @@ def _label(theorem: Theorem) -> str:
     return f"exactsp:{sha256(claim.encode()).hexdigest()[:8]}"
 
 
-def _cited(theorem: Theorem, citation: Citation) -> Inline:
+def _cited(citation: Citation) -> Inline:
     """How to write a file that does not exist is no matter for the paper that inputs this one."""
     call = Code(f"theorem.export({json.dumps(citation.name, ensure_ascii=False)})")
     advice = Typeset("", r"\exactspalone{ In Python, #1 writes this file.}", [call])
     return fill(
-        "Checked in exact arithmetic by `exactsp` {version}, rule {rule}. "
-        "Certificate: {name}, SHA-256 {digest}.{advice}",
+        "Checked by `exactsp` {version}. Certificate {name}, SHA-256 {digest}.{advice}",
         version=version("exactsp"),
-        rule=Code(theorem.rule),
         name=Code(citation.name),
-        digest=Code(sha256(citation.content).hexdigest()),
+        digest=join(map(Code, wrap(sha256(citation.content).hexdigest(), 16)), _BREAK),
         advice="" if citation.exists else advice,
     )
 
@@ -96,7 +106,7 @@ def theorem_and_proof(
             r"\begin{proof}",
             setter.passages(steps),
             r"\end{proof}",
-            rf"\exactspnote{{{setter.text(_cited(theorem, citation))}}}",
+            rf"\exactspnote{{{setter.text(_cited(citation))}}}",
         ]
     )
 

@@ -12,17 +12,21 @@ from exactsp.proofs.published.fathony_2016 import adversarial
 
 import exactsp
 from exactsp import maximum, softplus
-from exactsp.api.calibration import picture
 from exactsp.prove.calibration import points
 from exactsp.prove.calibration.excess import Excess
 from exactsp.prove.descent.model import DescentModel
 from exactsp.render.page import compile_pdf
+from exactsp.write.export import export
 
 BINARY = exactsp.space("multiclass", labels=["+1", "-1"])
 THREE = exactsp.space("multiclass", 3)
 HINGE = margin_loss("hinge", lambda t: maximum(0, 1 - t))
 TWELFTHS = [Fraction(k, 12) for k in range(1, 13)]
 CLASSES = ("bound", "--space", "multiclass", "--size")
+
+
+def page(theorem):
+    return " ".join(export(theorem.kernel, "latex").decode().split())
 
 
 def calibration(theorem):
@@ -71,12 +75,12 @@ def test_the_dots_keep_to_what_is_given():
     theorem = exactsp.bound(BINARY, HINGE, given=lambda p: p["+1"] >= Fraction(3, 4))
     found = calibration(theorem)
     assert [x.high for x in found.points] == [max(x, Fraction(1, 2)) for x in TWELFTHS]
-    assert "and their limits" in picture(theorem.kernel).body
+    assert "and their limits" in page(theorem)
 
 
 def test_too_many_vertices_leave_dots_that_claim_less(monkeypatch):
     monkeypatch.setattr(points, "WORK_ON_VERTICES", 1)
-    body = picture(exactsp.bound(BINARY, HINGE).kernel).body
+    body = page(exactsp.bound(BINARY, HINGE))
     assert "the function may be lower" in body
     assert "all vertices" not in body
 

@@ -161,7 +161,7 @@ def test_export_verifies_first(certificate, command):
     assert command("export", "bad.json", "--to", "latex", "--out", "a.tex").status == 1
     assert not Path("a.tex").exists()
     assert command("export", certificate, "--to", "latex", "--out", "a.tex").status == 0
-    assert "7/25 < 21/50" in Path("a.tex").read_text()
+    assert r"\tfrac{7}{25} < \tfrac{21}{50}" in Path("a.tex").read_text()
 
 
 def test_a_failed_write_changes_nothing():

@@ -10,12 +10,12 @@ import pytest
 from scipy.optimize import linprog
 
 import exactsp
-from exactsp.api.export import export
 from exactsp.api.setting import make_setting
 from exactsp.kernel.base import Meter, limits
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.given import Conditions
 from exactsp.render import emptiness
+from exactsp.write.export import Style, export
 from support import brute
 
 THREE = exactsp.space("multiclass", 3)
@@ -48,7 +48,9 @@ def test_every_format_says_it(name, command, tmp_path):
         command("verify", path).out,
         command("verify", path, "--json").out,
     ]
-    texts += [export(theorem.kernel, "latex", short=short).decode() for short in (False, True)]
+    texts += [
+        export(theorem.kernel, "latex", style=Style(short)).decode() for short in (False, True)
+    ]
     assert all("This claim is empty" in text for text in texts)
 
 

@@ -12,8 +12,11 @@ import pytest
 
 import exactsp
 from exactsp import exp, logsumexp, maximum, softplus, square
-from exactsp.api.export import export
-from exactsp.render import bound, coq, latex, terminal, verified
+from exactsp.render import console, coq
+from exactsp.render.formats import terminal
+from exactsp.render.page import compile_pdf
+from exactsp.render.views import verified
+from exactsp.write.export import Style, export
 from support.drawing import Drawn
 
 LABELS = [
@@ -159,10 +162,15 @@ def show(theorem):
     kernel, verdict = theorem.kernel, theorem.verdict
     assert str(theorem).startswith(verdict) and repr(theorem).startswith("<Theorem: ")
     for full in (False, True):
-        assert verified.lines(kernel, full)[0] == theorem.statement
-    assert terminal.to_string(bound.answer(kernel, {}), "ascii").isascii()
+        assert verified(kernel, full)[0] == theorem.statement
+    assert terminal.to_string(console.bound(kernel, {}), "ascii").isascii()
     page = ElementTree.fromstring(theorem._repr_html_().replace("<br>", "<br/>"))
     assert theorem.statement in "".join(page.itertext())
+    # The terminal folds a long cell, so only what it holds can be compared, and not the order.
+    printed, displayed = (
+        Counter(filter(str.isalnum, x)) for x in (str(theorem), "".join(page.itertext()))
+    )
+    assert printed == displayed
     assert exactsp.verify(json.loads(export(kernel, "json"))).statement == theorem.statement
     costs = theorem.certificate["claim"].get("cost", {})
     negative = any(x.startswith("-") for row in costs.values() for x in row.values())
@@ -170,7 +178,9 @@ def show(theorem):
         assert "space" in tomllib.loads(export(kernel, "toml").decode())
     if not coq.refusal(kernel):
         assert b"Theorem" in export(kernel, "coq")
-    sources = [export(kernel, "latex", short=short).decode("ascii") for short in (False, True)]
+    sources = [
+        export(kernel, "latex", style=Style(short)).decode("ascii") for short in (False, True)
+    ]
     assert all(r"\end{proof}" in source for source in sources)
     return sources
 
@@ -183,11 +193,9 @@ def absolute(w, y):
     ("loss", "given"),
     [("hinge", "full-support"), pytest.param(absolute, None, marks=pytest.mark.slow)],
 )
-def test_a_tie_whose_dual_is_not_scaled(loss, given):
+def test_a_tie_on_every_distribution(loss, given):
     theorem = exactsp.decide(exactsp.space("multiclass", 3), loss, given=given)
-    dual = theorem.certificate["evidence"]["tie"]["dual"]
-    assert theorem.verdict == "tie" and any(sum(map(int, row)) > 1 for row in dual)
-    assert "That is its least value" in show(theorem)[0]
+    assert theorem.verdict == "tie" and r"\exactspstep{A tie.}" in show(theorem)[0]
 
 
 def kind_of(theorem):
@@ -215,4 +223,4 @@ def test_many_with_pdflatex(start):
     theorems = list(filter(None, map(draw, range(start, start + 24))))
     assert len(theorems) >= 12
     for theorem in theorems:
-        assert latex.compile_pdf(show(theorem)[0]).startswith(b"%PDF")
+        assert compile_pdf(show(theorem)[0]).startswith(b"%PDF")

@@ -9,8 +9,10 @@ import pytest
 import exactsp
 from exactsp import cli
 from exactsp.kernel.rules import RULES
-from exactsp.render import latex, tex
-from exactsp.render.names import Names
+from exactsp.render import figures, page
+from exactsp.render.formats import escapes
+from exactsp.render.formats.latex import Setter
+from exactsp.render.formula import Formulas
 from support.typesetting import HOSTILE, compile_cleanly, host, needs_tex
 
 
@@ -42,14 +44,14 @@ NAMES = "Lovász, Hüllermeier, Dembczyński, Kotłowski, Erdős, Wałęsa, Żak
 
 
 def test_accented_letters_stay_in_the_font_of_their_word():
-    assert tex.prose("Lova\u0301sz, Kotłowski") == r"Lov\'{a}sz, Kot\l{}owski"
-    assert "texttt" not in tex.prose(NAMES)
-    assert "U+" not in tex.code(NAMES)
+    assert escapes.prose("Lova\u0301sz, Kotłowski") == r"Lov\'{a}sz, Kot\l{}owski"
+    assert "texttt" not in escapes.prose(NAMES)
+    assert "U+" not in escapes.code(NAMES)
 
 
 @needs_tex
 def test_accented_letters_compile(tmp_path):
-    (tmp_path / "names.tex").write_text(latex.document([], remark=f"{NAMES} `{NAMES}`"))
+    (tmp_path / "names.tex").write_text(page.document([], f"{NAMES} `{NAMES}`"))
     compile_cleanly(tmp_path / "names.tex")
 
 
@@ -57,11 +59,11 @@ def test_a_certificate_shows_each_step(paper):
     source = (paper / "theorem-2.tex").read_text()
     steps = re.findall(r"\\exactspstep\{(\w+)", source)
     assert steps == ["Notation", "Marginals", "Optimum", "Bayes", "Prediction"]
-    assert "The token-separable loss is not Bayes consistent for BIO tagging." in source
-    assert "every optimum of the risk misses" in source
+    assert "for BIO tagging on two words, the token-separable loss is inconsistent" in source
+    assert "every optimum misses" in source
     assert "tikzpicture" in source
-    assert "39/200 < 13/50" in source
-    assert "39 < 52" in source
+    assert r"\tfrac{39}{200} < \tfrac{13}{50}" in source
+    assert "39 < 52" in source.replace("$", "")
 
 
 def test_figure_3_is_called_a_reconstruction(paper):
@@ -176,7 +178,9 @@ def every_kind(tmp_path_factory):
     three = exactsp.space("multiclass", labels=["x" * 40, "существительное", "a"])
     setting = exactsp.decide(three, "nll").kernel.claim.setting
     verdicts = {(2, 0, 0): "consistent", (1, 1, 0): "inconsistent", (0, 1, 1): "not given"}
-    (folder / "simplex.tex").write_text(latex.simplex(setting, 2, verdicts))
+    (folder / "simplex.tex").write_text(
+        page.document([Setter().passages([figures.simplex(setting, 2, verdicts)])])
+    )
     return folder
 
 
@@ -211,8 +215,8 @@ def test_the_short_form_of_theorem_3_takes_a_third_of_a_column(tmp_path):
     (tmp_path / "measure.tex").write_text(measure)
     log = compile_cleanly(host(tmp_path, ["measure.tex"], "twocolumn,11pt", NARROW))
     centimetres = float(re.search(r"height ([\d.]+)pt", log)[1]) / 28.45
-    assert 4 < centimetres <= 8
-    assert "7/25 < 21/50" in (tmp_path / "a.tex").read_text()
+    assert 4 < centimetres <= 24.7 / 3
+    assert r"\tfrac{7}{25} < \tfrac{21}{50}" in (tmp_path / "a.tex").read_text()
 
 
 OWN_STYLE = (
@@ -266,7 +270,7 @@ def test_labels_stay_text(hard):
         ("enclosure", "Pinsker"),
         ("symmetry", "one orbit"),
         ("own-loss", r"\sum_{i, v} \log\bigl(1 + e^{w_{i,v}}\bigr) - \langle w, y\rangle"),
-        ("cost", "A row is the truth"),
+        ("cost", "for the truth $y$"),
         ("large", "likeliest of 1296 structures"),
     ],
 )
@@ -276,7 +280,8 @@ def test_a_certificate_shows_what_is_special_to_it(hard, name, shown):
 
 def test_cut_names_stay_distinct():
     space = exactsp.space("multiclass", labels=["x" * 40 + end for end in "ab"])
-    assert len({tex.narrow(Names(space.kernel), label) for label in space.labels}) == 2
+    formulas = Formulas(exactsp.decide(space, "nll").kernel.claim.setting)
+    assert len({Setter().math(formulas.label(label)) for label in space.labels}) == 2
 
 
 def test_a_large_space_shows_few_rows(hard):

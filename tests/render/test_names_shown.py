@@ -4,14 +4,18 @@ import ast
 import random
 import re
 import unicodedata
+from itertools import combinations
 
 import pytest
 
 import exactsp
-from exactsp.api.export import export
-from exactsp.render import coq, tex, verified
-from exactsp.render.names import WHOLE, Names, names_in
-from exactsp.render.plain import PLAIN
+from exactsp.render import coq
+from exactsp.render.formats.latex import Setter
+from exactsp.render.formats.plain import plain
+from exactsp.render.formula import Formulas
+from exactsp.render.names import WHOLE, Names
+from exactsp.render.views import verified
+from exactsp.write.export import export
 
 SENTENCE = "hinge is consistent for every distribution. By contrast, the loss constant"
 ALIKE = [
@@ -70,21 +74,23 @@ def tells_apart(first, second):
 @pytest.mark.parametrize("pair", ALIKE + SPACED[:-1], ids=ascii)
 def test_unknowns_that_differ_look_different(pair):
     theorem = logistic(*pair)
-    text = "\n".join(verified.lines(theorem.kernel, False))
+    text = "\n".join(verified(theorem.kernel, False))
     learned = re.search(r"gold b: log\(1 \+ exp\((.*)\)\)", text)[1]
     assert tells_apart(learned, re.search("score of a: (.*)", text)[1])
-    names = names_in(theorem.kernel.claim.setting)
-    assert len({" ".join(tex.LATEX.free("w", names, x).split()) for x in pair}) == 2
+    unknown = Formulas(theorem.kernel.claim.setting).unknown
+    assert len({" ".join(Setter().math(unknown(x)).split()) for x in pair}) == 2
 
 
 @pytest.mark.parametrize("pair", ALIKE, ids=ascii)
 def test_labels_that_differ_look_different(pair):
     theorem = logistic("u", "v", labels=pair)
-    for text in ("\n".join(verified.lines(theorem.kernel, False)), theorem._repr_html_()):
+    for text in ("\n".join(verified(theorem.kernel, False)), theorem._repr_html_()):
         bayes, predicted = re.findall(r"(?:should predict|predicts):(?:</b>)? ([^<\n]*)", text)
         assert tells_apart(bayes, predicted)
     source = export(theorem.kernel, "latex").decode()
-    first, second = (re.search(rf"\$p\(\$(.*?)\$\) = {x}/3", source)[1] for x in "21")
+    first, second = (
+        re.search(rf"\$p\(\$(.*?)\$\) = \\tfrac\{{{x}\}}\{{3\}}", source)[1] for x in "21"
+    )
     assert first != second
 
 
@@ -99,7 +105,7 @@ def test_sentences_that_differ_only_in_the_middle():
     theorem = exactsp.check(
         exactsp.space("bio", 122).counts(dict(zip(rows, (4, 0, 3, 3), strict=True)))
     )
-    line = next(x for x in verified.lines(theorem.kernel, False) if x.startswith("distribution"))
+    line = next(x for x in verified(theorem.kernel, False) if x.startswith("distribution"))
     assert len(set(re.findall(r"p\((.*?)\)", line))) == 3
 
 
@@ -139,7 +145,7 @@ def test_the_name_of_a_loss_is_no_part_of_the_sentence(name):
 
 @pytest.mark.parametrize("label", ["not fixed by the evidence", "a, and perhaps others", "nothing"])
 def test_a_label_is_no_answer(label):
-    lines = verified.lines(logistic("u", "v", labels=("a", label)).kernel, False)
+    lines = verified(logistic("u", "v", labels=("a", label)).kernel, False)
     assert f'predicts: "{label}"' in lines
 
 
@@ -151,11 +157,24 @@ def test_a_target_is_not_taken_for_the_built_in_of_its_name():
 
 
 def test_an_unknown_is_not_taken_for_a_part_or_a_key():
-    names = names_in(logistic("u", "v").kernel.claim.setting)
-    for notation in (PLAIN, tex.LATEX):
-        free = ["a", '["a"]', "[a]", '["\\u0061"]', "[1]", '["1"]', '["a", 1]', '["a,1"]', "[a,1]"]
-        shown = {notation.part("w", names, (0, 0)), *(notation.free("w", names, x) for x in free)}
-        assert len(shown) == len(free) + 1
+    free = [
+        "a",
+        '["a"]',
+        "[a]",
+        '["\\u0061"]',
+        "[1]",
+        '["1"]',
+        '["a", 1]',
+        '["a,1"]',
+        "[a,1]",
+        "[]",
+    ]
+    for pair in combinations(["1=a", *free], 2):
+        unknown = Formulas(logistic(*pair).kernel.claim.setting).unknown
+        for write in (plain, Setter().math):
+            # A font alone would not tell them apart.
+            shown = {re.sub(r"\\texttt|(?<!\\)[{}]", "", write(unknown(x))) for x in pair}
+            assert len(shown) == 2, pair
 
 
 def test_a_comment_in_coq_leaves_no_string_open():

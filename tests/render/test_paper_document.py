@@ -10,7 +10,9 @@ import pytest
 import sympy
 
 import exactsp
-from exactsp.render import derivation, latex, paper, proofs, terminal, tex
+from exactsp.render import console, derivation, page, paper
+from exactsp.render.formats import terminal
+from exactsp.render.formats.latex import Setter
 from exactsp.scripts import paper as scripts
 from exactsp.scripts.script import stated
 
@@ -55,7 +57,7 @@ def test_equation_4_is_derived_as_by_hand(results):
         r"\mu_0>1=p(00)+p(01)",
         r"\mu_1>2=p(01)",
         r"R(w)=\log(\exp(w_0>1)+\exp(w_2>1))+\log(\exp(w_0>2)+\exp(w_1>2))"
-        r"-\mu_0>1w_0>1-\mu_0>2w_0>2-\mu_1>2w_1>2-\mu_2>1w_2>1$",
+        r"-\mu_0>1w_0>1-\mu_2>1w_2>1-\mu_0>2w_0>2-\mu_1>2w_1>2$",
         r"w_2>1=\frac\exp(\hatw_2>1)\exp(\hatw_0>1)+\exp(\hatw_2>1)-\mu_2>1=0",
         r"\exp(\hatw_0>2)+\exp(\hatw_1>2)=1",
         r"\hatw_0>1=\log\mu_0>1",
@@ -70,11 +72,15 @@ def test_each_equation_has_its_derivation(name, results):
     assert steps[:6] == ["Derivation", "Risk", "Stationarity", "Solution", "Checked", "Checked"]
 
 
+def solution(optimum):
+    return Setter().math(derivation.worked(optimum)[-1].formulas[0])
+
+
 def test_the_formulas_are_those_of_the_derivation():
     optimum = exactsp.derive(exactsp.space("bio", 2).symbolic(), "separable")
     other = replace(optimum, weights=optimum.weights | {"1=B": sympy.Integer(7)})
-    assert derivation.worked(optimum).solution[0].endswith(r"= \log \mu_{1,\texttt{B}}")
-    assert derivation.worked(other).solution[0].endswith(r"= \log 7")
+    assert solution(optimum).endswith(r"= \log \mu _{1,\texttt{B}}")
+    assert solution(other).endswith(r"= \log 7")
 
 
 @pytest.mark.parametrize("weights", ["a b 1", "a a b", "a b a+c", "a b", "4 3 3"])
@@ -83,7 +89,7 @@ def test_a_narrower_derivation_is_not_shown_as_one_for_every_distribution(weight
     symbols = {name: sympy.Symbol(name, positive=True) for name in "abc"}
     values = [sympy.sympify(x, locals=symbols) for x in weights.split()]
     p = trees.symbolic(dict(zip(trees.structures, values, strict=False)))
-    assert derivation.worked(exactsp.derive(p, "separable")) is None
+    assert derivation.worked(exactsp.derive(p, "separable")) == []
 
 
 @pytest.mark.parametrize("name", ["equation-3", "theorem-3"])
@@ -93,28 +99,28 @@ def test_a_failed_claim_is_asserted_in_no_file(name, results):
     assert "the sides differ" in files["paper.tex"]
     assert "Checked" not in files["paper.tex"] and "Risk" not in files["paper.tex"]
     assert not any(failed.title[:30] in text for text in files.values())
-    assert "Checked on" not in terminal.to_string(proofs.paper([failed]))
+    assert "Checked on" not in terminal.to_string(console.paper([failed]))
 
 
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
         ("at least r²/2, or r.", "at least $r{}^{2}/2$, or $r$."),
-        ("so exp w = 1/2 − 3δ here", r"so $\exp w = 1/2 - 3\delta $ here"),
+        ("so exp w = 1/2 − 3δ here", r"so $\exp  w = 1/2 - 3\delta $ here"),
         ("Figure 2's log of a 0-1 loss (2023)", "Figure 2's log of a 0-1 loss (2023)"),
         ("`a b c` costs -1", r"\texttt{a b c} costs $-1$"),
         ("x $y$", r"$x$ \texttt{\symbol{36}{}}y\texttt{\symbol{36}{}}"),
     ],
 )
 def test_the_mathematics_of_a_note_is_typeset(text, expected):
-    assert tex.note(text) == expected
+    assert Setter().text(page.remark(text)) == expected
 
 
 def test_the_first_command_of_the_readme_prints_what_it_shows(results):
     readme = (Path(__file__).parents[2] / "README.md").read_text(encoding="utf-8")
     command, shown = re.findall(r"```\w+\n(.*?)```", readme, re.DOTALL)[:2]
     assert "pip install" in command and command.endswith("&& exactsp paper\n")
-    printed = terminal.to_string(proofs.paper(list(results.values())))
+    printed = terminal.to_string(console.paper(list(results.values())))
     for lines in shown.split("...\n"):
         assert lines in f"{printed}\n"
 
@@ -125,7 +131,7 @@ def test_the_contents_are_filled_and_our_numbers_are_not_the_papers(tmp_path, re
     if shutil.which("pdftotext") is None:
         pytest.skip("needs pdftotext")
     source, _ = headings(list(results.values()))
-    (tmp_path / "paper.pdf").write_bytes(latex.compile_pdf(source))
+    (tmp_path / "paper.pdf").write_bytes(page.compile_pdf(source))
     text = subprocess.check_output(["pdftotext", "-layout", tmp_path / "paper.pdf", "-"], text=True)
     assert re.search(r"Theorem 3: NLL[ .]+\d", text)
     assert "Certificate 1" in text

@@ -91,7 +91,7 @@ class Setter:
             case Name(_, text) if text in self.for_names:
                 return f"${self.math(inline)}$"
             case Name(names, text, limit, quoted):
-                shown = names.show(text, limit, quote=quoted)
+                shown = names.show(text, limit, quote=quoted, own_font=True)
                 unbroken = " " in shown and shown.isascii() and len(shown) <= UNBROKEN
                 return rf"\mbox{{{escapes.code(shown)}}}" if unbroken else escapes.code(shown)
             case Number() | Math():
@@ -110,7 +110,8 @@ class Setter:
             case Name(_, text) if text in self.for_names:
                 return f"{{{self._symbol(quote(text), self.for_names[text])}}}"
             case Name(names, text, limit, quoted):
-                shown = names.show(text, min(limit, NARROW), quote=quoted, width=escapes.width)
+                limit = min(limit, NARROW)
+                shown = names.show(text, limit, quote=quoted, width=escapes.width, own_font=True)
                 return escapes.code(shown)
             case Number(value):
                 return _number(value)
@@ -171,6 +172,8 @@ class Setter:
         ruled.append(" & ".join(columns) + r"\\\hline")
         ruled += ["{}" + " & ".join(row) + r"\\" for row in rows]  # a row may open with [
         ruled.append(r"\hline\end{tabular}")
+        if any(r"\tfrac" in row for row in ruled):
+            ruled.insert(0, r"\def\arraystretch{1.35}%")
         listed = _lines(_listed(columns, row) for row in rows)
         return _macro("table", "\n".join(ruled), listed)
 

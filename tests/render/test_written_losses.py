@@ -6,17 +6,21 @@ import pytest
 
 import exactsp
 from exactsp import logsumexp, maximum, softplus, square
-from exactsp.api.export import latex_body
+from support.proved import latex
+
+
+def bare(formula):
+    return re.sub("[ {}]", "", formula)
 
 
 def shown(loss, space, **more):
     """The lines of the loss, without LaTeX's spacing."""
     counts = dict(zip(space.structures, (5, 3, 2), strict=False))
-    source = latex_body(exactsp.check(space.counts(counts), loss, **more).kernel)
-    block = source[source.index("{Loss,}") : source.index(r"\begin{proof}")]
+    source = latex(exactsp.check(space.counts(counts), loss, **more))
+    block = source[source.index("{Loss.}") : source.index(r"\begin{proof}")]
     for noise in (r"\bigl", r"\bigr", r"\penalty900\ ", r"\,", r"\texttt"):
         block = block.replace(noise, "")
-    return [line.split("$")[1] for line in block.splitlines() if line.startswith(r"\exactspline")]
+    return [bare(x) for x in re.findall(r"\\exactsp(?:line|item)\{\$(.*?)\$", block)]
 
 
 def normaliser(w):
@@ -54,14 +58,14 @@ CLASSES, TAGS = exactsp.space("multiclass", 4), exactsp.space("bio", 2)
     ],
 )
 def test_a_loss_that_treats_all_golds_alike_is_one_formula(space, loss, formula):
-    assert shown(loss, space) == [rf"\ell(w, y) = {formula}"]
+    assert shown(loss, space) == [bare(rf"\ell(w, y) = {formula}")]
 
 
 def test_a_margin_is_called_the_cost_only_if_it_is():
     def hinge(w, y):
         return maximum(hamming(y, z) + w.score(z) for z in w.structures) - w.score(y)
 
-    assert "c(y, z)" in shown(hinge, TAGS, target="hamming")[0]
+    assert "c(y,z)" in shown(hinge, TAGS, target="hamming")[0]
     assert len(shown(hinge, TAGS, target="f1")) >= len(TAGS.structures)
 
 
@@ -70,8 +74,8 @@ def test_a_shared_normaliser_is_named_once():
         return int(y[1]) * (normaliser(w) - w.score(y))
 
     lines = shown(weighted, CLASSES)
-    assert lines[1] == r"\ell(w, {2}) = 2A - 2w_{{2}}"
-    assert lines[4:] == [r"A = \log \sum_{z} e^{w_z}"]
+    assert lines[1] == bare(r"\ell(w, 2) = 2A - 2w_2")
+    assert lines[4:] == [bare(r"A = \log \sum_{z} e^{w_z}")]
 
 
 @pytest.mark.parametrize(
@@ -86,7 +90,7 @@ def test_one_gold_that_differs_spoils_the_formula_even_if_it_never_occurs(change
     def almost(w, y):
         return normaliser(w) - w.score(y) + (change(w) if y[1] == "4" else 0)
 
-    assert not any(line.startswith(r"\ell(w, y)") for line in shown(almost, CLASSES))
+    assert not any(line.startswith(r"\ell(w,y)") for line in shown(almost, CLASSES))
 
 
 def test_a_sum_that_skips_a_class_is_not_a_sum_over_all():
@@ -102,5 +106,5 @@ def test_a_token_wise_loss_lists_only_its_unusual_targets():
         return sum(weight[y[i]] * (logsumexp(w[i, v] for v in w.values(i)) - w[i, y[i]]) for i in y)
 
     p = exactsp.space("bio", 20).counts({"B" + " O" * 19: 2, "O" + " O" * 19: 3})
-    source = latex_body(exactsp.check(p, weighted).kernel)
-    assert re.findall(r"\$(t_\{\d.*?})\\all.* = (\d)\$", source) == [(r"t_{1,\texttt{B}}", "3")]
+    source = latex(exactsp.check(p, weighted))
+    assert re.findall(r"\$(t_\{\d.*?}})\(.* = (\d)\$", source) == [(r"t_{1,\texttt{B}}", "3")]
