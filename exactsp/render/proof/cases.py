@@ -35,52 +35,41 @@ from exactsp.render.document import (
     join,
     plural,
 )
+from exactsp.render.formats.plain import plain
 from exactsp.render.formula import SYMBOLS, Formulas
 from exactsp.render.proof.identity import CaseIdentity, Letters
 from exactsp.render.proof.optimum import Solution
-from exactsp.render.typeset import over, partial, total
+from exactsp.render.typeset import partial, total
 
 # A proof with more cases, or more products in all, shows its shape and one case.
 LIMITS = {Detail.SHORT: (1, 20), Detail.SCREEN: (3, 20), Detail.PAGE: (12, 120)}
+CELL = 50  # characters of a right side that stands in the table, and not below it
 ARROW = Typeset(" -> ", r"\mapsto ")
 LEMMAS = {  # by the power of the bound, if there is one
-    None: (
-        "If $⟨λ, ∇R⟩$ stays above 0 for some direction $λ$, then $w$ is no optimum.",
-        "An optimum is a minimiser of $R$, or a ray along which $R$ tends to its finite infimum. "
-        "There $⟨λ, ∇R⟩$ tends to 0, or else a step along $-λ$ would go below the infimum.",
-    ),
-    1: (
-        "If $R(w) - R(v) >= aΔ$ at some trial point $v$, the excess risk is at least $aΔ$.",
-        "",
-    ),
-    2: (
-        "If $⟨λ, ∇R⟩ >= aΔ$, and the second derivative of $R$ along $λ$ is at most $κ$, then the "
-        "excess risk is at least $a^2 Δ^2/2κ$.",
-        "By Taylor's theorem, a step of $aΔ/κ$ along $-λ$ lowers $R$ by that much.",
-    ),
+    None: "If $⟨λ, ∇R⟩$ stays above 0 for some direction $λ$, then $w$ is no optimum.",
+    1: "If $R(w) - R(v) >= aΔ$ at some trial point $v$, the excess risk is at least $aΔ$.",
+    2: "If $⟨λ, ∇R⟩ >= aΔ$ and $R$ has curvature at most $κ$ along $λ$, the step $-aΔλ/κ$ lowers "
+    "$R$ by at least $a^2 Δ^2/2κ$.",
 }
+OPTIMUM = (
+    "An optimum is a minimiser of $R$, or a ray along which $R$ tends to its finite infimum. "
+    "There $⟨λ, ∇R⟩$ tends to 0, or else a step along $-λ$ would go below the infimum."
+)
 CONCLUSIONS = {
-    None: "The first product of each row is positive, so by the lemma $w$ is no optimum.",
-    1: "The first product of each row is $aΔ$, with $a >= {constant}$.",
-    2: "The first product of each row is $aΔ$, with $a^2/2κ >= {constant}$.",
+    None: "Each row is at least its first product, which is positive: $w$ is no optimum.",
+    1: "Each row is at least $aΔ$, with $a >= {constant}$.",
+    2: "Each row is at least $aΔ$, with $a^2/2κ >= {constant}$.",
 }
 CURVATURES = {
-    "log-sum-exp": "A log-sum-exp adds to $κ$ its weight times a variance, which is at most a "
-    "quarter of the squared range of its arguments' derivatives."
+    "log-sum-exp": "A log-sum-exp has curvature at most $b^2/4$ if its arguments' slopes span $b$."
 } | dict.fromkeys(
     ("square", "squared-hinge"),
-    "A square adds to $κ$ its weight times twice the square of its argument's derivative.",
+    "A square has curvature at most $2b^2$ if its argument has the slope $b$.",
 )
 
 
 def _is_empty(leaf: Leaf) -> bool:
     return leaf.trial is None and not any(leaf.direction.values())
-
-
-def _wrapped(cell: Inline, share: float) -> Inline:
-    """In a table of LaTeX, it breaks over lines within this share of the page's width."""
-    box = rf"\parbox[t]{{{share}\linewidth}}{{\raggedright\strut #1\strut}}"
-    return Typeset("#1", rf"\ifinner{box}\else #1\fi", [cell])
 
 
 class CaseProof:
@@ -178,43 +167,38 @@ class CaseProof:
         yield Paragraph(join([*facts, end], ". "), "conclusion")
 
     def _lemma_and_table(self) -> Iterator[Passage]:
-        identities = [
-            CaseIdentity(leaf, self.letters, [Math("z"), Math("z'")]) for leaf in self.shown
-        ]
-        claim, reason = LEMMAS[self.power]
-        text = (
-            "Let $w$ predict $z$, while $z'$ is in the Bayes set and better by $Δ = {regret} > 0$"
-        )
-        text += ", and let no member of the Bayes set be predicted" * bool(self.cases.tie)
+        pair = Math("z"), Math("z'")
+        identities = [CaseIdentity(leaf, self.letters, pair) for leaf in self.shown]
+        claim, reason = LEMMAS[self.power], "" if self.bound else OPTIMUM
+        text = "Let $w$ predict $z$, with the regret $Δ > 0$ against a Bayes output $z'$"
+        if self.cases.tie:
+            text += ", and let $w$ predict no Bayes output"
         if not self.bound and any(each.products[0][2] != UNIT for each in identities):
             reason += " Far along a ray each maximum is affine, so a positive gap does not shrink."
-        regret = over("sum", "y", "p(y) (c(y, z) - c(y, z'))")
-        yield Proposition(fill(f"{text}. {claim}", regret=regret), fill(reason) if reason else "")
+        yield Proposition(fill(f"{text}. {claim}"), fill(reason) if reason else "")
 
-        table, left = self._table(identities), self._left_sides()
-        facts = [(i, each.facts()) for i, each in enumerate(identities, 1)]
-        yield from left
+        # All is written before the letters are defined, so that none is missed.
+        (table, notes), left = self._table(identities), self._left_sides()
         definitions = self.letters.definitions()
         if self.power != 1:
             definitions.append(fill("each $e$ is a unit vector"))
         if definitions:
-            yield Paragraph(["Here ", join(definitions, "; "), "."], "" if left else "symbols")
+            yield Paragraph(["Below, ", join(definitions, "; "), "."], "symbols")
+        yield from left
         yield from self._shape()
-        text = "Each row is an identity, as $p$ sums to 1"
+        text = "Since $p$ sums to 1"
         if any(each.uses_sums for each in identities):
-            text += ", and so do the slopes of a maximum or a log-sum-exp"
-        yield Paragraph(fill(f"{text}."), "cases")
+            text += ", as do the slopes of a maximum or a log-sum-exp"
+        yield Paragraph(fill(f"{text}, these hold identically:"), "cases")
         yield table
-        lines: list[Inline] = [[f"({i}) ", join(some, "; "), "."] for i, some in facts if some]
-        yield Paragraph(f"No product is negative{':' if lines else '.'}", "signs")
-        yield from [Items(lines)] if lines else []
+        yield from [Items(notes, "" if self.by_hand else "signs")] if notes else []
         yield Paragraph(self._conclusion(), "conclusion")
 
     def _left_sides(self) -> list[Passage]:
         """What a reader needs to redo the identities."""
         problem, write = self.problem, self.letters.polynomial
         if self.by_hand and self.power == 1:
-            return [Display([["R(w) = ", write(losses(problem))]], heading="risk")]
+            return [Display([["R(w) = ", write(losses(problem))]])]
 
         def derivative(name: str) -> Inline:
             values = {y: gradient[name] for y, gradient in problem.gradients.items()}
@@ -227,26 +211,31 @@ class CaseProof:
         pooled = {atom for _, atom, options in problem.terms if len(options) > 1}
         if problem.expansion.constraints or pooled - {LOG_SUM_EXP}:
             text = f"At a kink or a constraint, an optimum has some subgradient that serves. {text}"
-        lines = Display(self.formulas.some(names, derivative), stacked=True)
-        return [Paragraph(fill(text), "gradient"), lines]
+        return [Paragraph(text), Display(self.formulas.some(names, derivative), stacked=True)]
 
-    def _table(self, identities: Sequence[CaseIdentity]) -> Tabular:
-        formulas, leaves = self.formulas, self.shown
-        columns: dict[str, list[Inline]] = {"": [f"({i + 1})" for i in range(len(leaves))]}
-        columns["$z, z'$"] = [join(map(formulas.output, leaf.case.pair)) for leaf in leaves]
-        assumed = [join(each.assumed(self.alternatives > 1)) for each in identities]
+    def _table(self, identities: Sequence[CaseIdentity]) -> tuple[Tabular, list[Inline]]:
+        """With a note on each row: its facts, after its right side if that is long."""
+        leaves = self.shown
+        numbers: list[Inline] = [f"({i + 1})" for i in range(len(leaves))]
+        columns = {"": numbers}
+        columns["z, z'"] = [join(map(self.formulas.output, leaf.case.pair)) for leaf in leaves]
+        assumed: list[Inline] = [join(each.assumed(self.alternatives > 1)) for each in identities]
         if any(assumed):
-            columns["if"] = [_wrapped(cell, 0.2) if cell else "" for cell in assumed]
-        moves = ["–" if _is_empty(leaf) else self._move(leaf) for leaf in leaves]
-        sides = [_wrapped(Math(total(each.summands())), 0.36) for each in identities]
-        if self.power == 1:
-            columns["$v$"], columns["$R(w) - R(v) >=$"] = [_wrapped(x, 0.2) for x in moves], sides
-        else:
-            columns["$λ$"], columns["$⟨λ, ∇R⟩$"] = moves, sides
+            columns["if"] = assumed
+        move, left = ("v", "R(w) - R(v) >=") if self.power == 1 else ("λ", "⟨λ, ∇R⟩ =")
+        columns[move] = ["–" if _is_empty(leaf) else self._move(leaf) for leaf in leaves]
+        columns[left], notes = [], []
+        for number, leaf, identity in zip(numbers, leaves, identities, strict=True):
+            right, note = total(identity.summands()), identity.facts()
+            if len(plain(right)) > CELL:
+                note.insert(0, Math(["0 =" if _is_empty(leaf) else left, " ", right]))
+                right = [total(identity.summands()[:1]), " + ..."]
+            columns[left].append(Math(right))
+            notes += [join([number, [join(note, "; "), "."]], " ")] if note else []
         if self.power == 2:
-            columns["$κ$"] = [Number(curvature(self.problem, leaf.direction)) for leaf in leaves]
-        headings = [fill(heading) if heading else "" for heading in columns]
-        return Tabular(headings, list(zip(*columns.values(), strict=True)))
+            columns["κ"] = [Number(curvature(self.problem, leaf.direction)) for leaf in leaves]
+        rows = list(zip(*columns.values(), strict=True))
+        return Tabular([Math(name) if name else "" for name in columns], rows), list(notes)
 
     def _conclusion(self) -> Inline:
         text, problem = "", self.problem
@@ -263,19 +252,15 @@ class CaseProof:
 
     def _symmetries(self) -> Iterator[Passage]:
         outputs, symmetries = len(self.problem.outputs.structures), self.cases.symmetries
-        others = outputs * (outputs - 1) - self.pairs
-        if not symmetries:
+        if not (others := outputs * (outputs - 1) - self.pairs):
             return
         pairs = "pair of outputs follows" if others == 1 else f"{others:,} pairs of outputs follow"
         maps = "a symmetry" if len(symmetries) == 1 else f"{len(symmetries)} symmetries"
-        text = f"The other {pairs} by {maps} of the problem" if others else f"It has {maps}"
+        text: Inline = f"The other {pairs} by {maps} of the problem."
         if self.by_hand:
-            kept = "permutes the losses, the scores and the costs alike, and keeps any conditions"
-            each = "which" if len(symmetries) == 1 else "each of which"
-            yield Paragraph(f"{text}, {each} {kept}:", "symmetry")
-            yield Items(self.formulas.some(symmetries, self._symmetry))
-        elif others:
-            yield Paragraph(f"{text}.", "symmetry")
+            listed = join(self.formulas.some(symmetries, self._symmetry), "; and under ")
+            text = ["The other pairs follow, by invariance under ", listed, "."]
+        yield Paragraph(text, "symmetry")
 
     def _symmetry(self, symmetry: Symmetry) -> Inline:
         formulas = self.formulas
@@ -289,7 +274,7 @@ class CaseProof:
             if z != to
         ]
         arrows = formulas.some(moves, lambda move: Math(join(move, ARROW)), SYMBOLS)
-        return [join(arrows) or "only the true structures move", "."]
+        return join(arrows) or "a map of the true structures"
 
     def _lower_bound(self, name: Inline, risk: Risk, slopes: Sequence[Slopes]) -> Inline:
         """Each term lies above an affine function, and with their weights these sum to a number."""

@@ -21,7 +21,7 @@ from exactsp.kernel.rules.descent.problem import (
 from exactsp.render.document import Inline, Math, fill, join
 from exactsp.render.formats.plain import plain
 from exactsp.render.formula import SHOWN, Formulas, common_factor
-from exactsp.render.typeset import COMMA, Summand, apply, group, numbered, total
+from exactsp.render.typeset import COMMA, TIMES, Summand, apply, group, numbered, total
 
 PRODUCTS = 120  # on one right side
 REASONS = {  # by the word that names the fact
@@ -57,6 +57,7 @@ class Letters:
         ]
         self.numbers = {k: [i] if len(lettered) > 1 else [] for i, k in enumerate(lettered, 1)}
         self.written: dict[int, set[int | None]] = defaultdict(set)
+        self.weight: dict[Key, Rational] = {}  # P, once it has been written
 
     def simplified(self, form: Form) -> Form:
         """Without the slopes that a paper would not name, or logarithms that cancel."""
@@ -86,7 +87,11 @@ class Letters:
 
     def definitions(self) -> list[Inline]:
         """Of the letters that have been written."""
-        return self.formulas.some(sorted(self.written), lambda k: join(self._define(k)), 2 * SHOWN)
+        formulas = self.formulas
+        lines = formulas.some(sorted(self.written), lambda k: join(self._define(k)), 2 * SHOWN)
+        if self.weight:
+            lines.append(Math(["P = ", formulas.affine(self.weight, formulas.probability)]))
+        return lines
 
     def _define(self, k: int) -> Iterator[Inline]:
         formulas, (_, atom, options) = self.formulas, self.terms[k]
@@ -125,10 +130,27 @@ class Letters:
             )
         top = None in self.written[k] and term.atom is MAXIMUM
         whole = self._letter(k, None) if top else formulas.term(term)
-        return fill("${g}$ is a subgradient of ${F}$ in its arguments", g=g, F=whole)
+        return fill("${g}$ is a subgradient of ${F}$", g=g, F=whole)
+
+    def _shared_weight(self, form: Form) -> Summand | None:
+        """A multiple of P, the weight in the risk of the first term that every loss holds."""
+        golds = self.problem.weights
+        k = min(set.intersection(*map(set, golds.values())), default=0)
+        weights = {y: row.get(k, 0) for y, row in golds.items()}
+        if not 0 < (least := min(weights.values())) < max(weights.values()):
+            return None
+        ratio, *others = {Fraction(self.problem.at(form, y), x) for y, x in weights.items()}
+        if others or not ratio:
+            return None
+        self.weight = {ONE: least} | {
+            self.problem.spelled[y]: x - least for y, x in weights.items()
+        }
+        return ratio, "P"
 
     def factor(self, form: Form, about_p: bool = False) -> Summand:
         """In brackets, unless it is one positive summand."""
+        if about_p and (shared := self._shared_weight(form)):
+            return shared
         size, form = common_factor(form)
         symbol = self.formulas.probability if about_p else self
         summands = [each for each in self.formulas.summands(form, symbol) if each[0]]
@@ -153,13 +175,17 @@ class Letters:
             sign = -1 if all(x < 0 for x in form.values()) else 1
             x, about_p = self.factor(dict(weight), about_p=True)
             y, about_w = self.factor({key: sign * x for key, x in form.items()})
-            summands.append((sign * x * y, _times(about_p, about_w)))
+            if about_w:
+                summands.append((sign * x * y, _times(about_p, about_w)))
+            else:
+                terms = self.formulas.summands(dict(weight), self.formulas.probability)
+                summands += [(sign * y * size, text) for size, text in terms]
         summands.sort(key=lambda summand: summand[0] < 0)
         return total(summands + [(1, more) for more in self.formulas.more(len(shared) - room)])
 
 
 def _times(*factors: Inline) -> Inline:
-    return join(filter(None, factors), "·")
+    return join(filter(None, factors), TIMES)
 
 
 class CaseIdentity:
@@ -200,31 +226,36 @@ class CaseIdentity:
         form, relation = self.about_p.get(name, Fact({}, EQUAL))
         return relation != EQUAL and form == self.about_p[REGRET].form and not self._is_own(name)
 
+    def _is_evident(self, name: str) -> bool:
+        """Whether it is 1, or a probability."""
+        return name == UNIT or (name.startswith("p ") and not self._is_own(name))
+
     def summands(self) -> list[Summand]:
-        """The first is positive. The others are gathered by the factors that most share."""
-        factors: dict[str, Inline] = {}  # by their text, so that products that read alike are one
-        merged: dict[tuple[str, str, bool], Rational] = defaultdict(int)
-        for multiplier, a, b in self.products:
-            about_p = self.about_p[a]
-            x, first = (1, "Δ") if self._is_regret(a) else self.letters.factor(about_p.form, True)
-            y, second = self.letters.factor(self._form(b))
-            texts = plain(first, whole=True), plain(second, whole=True)
-            factors.update(zip(texts, (first, second), strict=True))
-            is_zero = EQUAL in (about_p.relation, self.about_w[b].relation)  # of either sign
-            merged[*texts, is_zero] += multiplier * x * y
-        (x, a, b), *pending = [(x, a, b) for (a, b, _), x in merged.items()]
-        summands: list[Summand] = [(x, _times(factors[a], factors[b]))]
-        while counts := Counter(text for _, *texts in pending for text in texts if text):
-            ((common, count),) = counts.most_common(1)
-            if count < 2:
-                break
-            inner = [
-                (x, factors[b if a == common else a]) for x, a, b in pending if common in (a, b)
-            ]
-            summands.append((1, _times(factors[common], group(total(inner)))))
-            pending = [(x, a, b) for x, a, b in pending if common not in (a, b)]
-        summands += [(x, _times(factors[a], factors[b])) for x, a, b in pending]
+        """The first is positive. The others are gathered by their factor about w."""
+        gathered: dict[tuple[str, int], list[tuple[Fraction, str]]] = defaultdict(list)
+        for i, (x, a, b) in enumerate(self.products):
+            alone = i == 0 or b == UNIT
+            gathered[b, i if alone else -1].append((x, a))
+        summands = []
+        for (b, _), some in gathered.items():
+            (x, first), (y, second) = self._coefficient(some), self.letters.factor(self._form(b))
+            summands.append((x * y, _times(first, second)))
         return summands + [(1, more) for more in self.formulas.more(self.omitted)]
+
+    def _coefficient(self, multiples: Sequence[tuple[Fraction, str]]) -> Summand:
+        """A combination of facts about p, as one factor."""
+        summands: list[Summand] = []
+        evident = []
+        for x, name in multiples:
+            form = self.about_p[name].form
+            if self._is_evident(name):
+                evident.append((x, form))
+            else:
+                size, text = (1, "Δ") if self._is_regret(name) else self.letters.factor(form, True)
+                summands.append((x * size, text))
+        if evident:
+            summands.append(self.letters.factor(linear(evident, self.letters.problem.meter), True))
+        return summands[0] if len(summands) == 1 else (1, group(total(summands)))
 
     def _state(self, name: str) -> Inline:
         if name in self.about_p:
@@ -254,8 +285,7 @@ class CaseIdentity:
         lemmas = [name for name in used if name in self.leaf.lemmas]
         by_reason: dict[str, list[str]] = defaultdict(list)
         for name in used:
-            evident = name == UNIT or (name.startswith("p ") and not self._is_own(name))
-            if not (evident or self._is_regret(name) or name in lemmas):
+            if not (self._is_evident(name) or self._is_regret(name) or name in lemmas):
                 by_reason[plain(self._reason(name))].append(name)
         lines: list[Inline] = [
             [join(self.formulas.some(names, self._state)), " (", self._reason(names[0]), ")"]
@@ -266,13 +296,13 @@ class CaseIdentity:
     def _lemma(self, name: str) -> Inline:
         lemma, reasons = self.leaf.lemmas[name]
         needed = [pair for pair in zip(lemma.premises, reasons, strict=True) if pair[0].form]
-        why = self.formulas.some(needed, lambda pair: self._premise(*pair))
+        why = [join(self.formulas.some(needed, lambda pair: self._premise(*pair)), " and ")]
         if isinstance(tied := lemma.subject, tuple):
             text = "{x} is predicted too, and so is not in the Bayes set"
-            why.append(fill(text, x=self.formulas.output(tied)))
+            why.insert(0, fill(text, x=self.formulas.output(tied)))
         elif lemma.kind == "behind":
-            why.append("so that argument is below the maximum")
-        return [self._state(name), [", as ", join(why, " and ")] if why else " (by definition)"]
+            why.insert(0, ["its argument is below the maximum"])
+        return [self._state(name), ", as ", join(filter(None, why), ": ") or "it is by definition"]
 
     def _premise(self, premise: Fact, reason: Mapping[str, Fraction]) -> Inline:
         """Unless it is a multiple of one fact, it is written as a sum of facts and a number."""
