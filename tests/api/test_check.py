@@ -175,7 +175,7 @@ def nll_of_differences(w, y):
 def test_a_symmetry_proves_the_same_tie_for_the_loss_written_out(loss):
     theorem = exactsp.check(TREES.counts(SYMMETRIC), loss)
     theorem.expect("tie", bayes=["2 3 0"], predicted=["0 1 2", "0 3 1", "2 3 0"], regret="1/6")
-    assert exactsp.check(TREES.counts(FIGURE_3), loss).verdict == "tie"
+    assert exactsp.check(TREES.counts(FIGURE_3), loss).verdict == "consistent"
 
 
 @pytest.mark.parametrize("loss", ["separable", "nll"])
