@@ -55,7 +55,7 @@ def test_outputs_are_shown_with_their_expected_cost():
     assert "on 5 outputs (a, b, c, d, ?)" in theorem.statement
     assert re.search(r"\? +1/2 +1 +predicted, Bayes\na +3/5 +0\n", str(theorem))
     assert "p(a) = 2/5" in str(theorem)
-    assert "<th>expected cost</th>" in theorem._repr_html_()
+    assert ">expected cost</th>" in theorem._repr_html_()
     assert theorem.inequality == (1, ">", 0)
 
 

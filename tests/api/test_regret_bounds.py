@@ -75,14 +75,14 @@ def test_the_dots_keep_to_what_is_given():
     theorem = exactsp.bound(BINARY, HINGE, given=lambda p: p["+1"] >= Fraction(3, 4))
     found = calibration(theorem)
     assert [x.high for x in found.points] == [max(x, Fraction(1, 2)) for x in TWELFTHS]
-    assert "and their limits" in page(theorem)
+    assert "passes through the dots" in page(theorem)
 
 
 def test_too_many_vertices_leave_dots_that_claim_less(monkeypatch):
     monkeypatch.setattr(points, "WORK_ON_VERTICES", 1)
     body = page(exactsp.bound(BINARY, HINGE))
-    assert "the function may be lower" in body
-    assert "all vertices" not in body
+    assert "is nowhere above a dot" in body
+    assert "passes through" not in body
 
 
 def test_a_false_constant_is_a_false_claim():
