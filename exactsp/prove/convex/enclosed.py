@@ -6,8 +6,9 @@ from math import ceil
 
 from exactsp.kernel.atoms.square import Quadratic
 from exactsp.kernel.base import Json, Rational, bit_size, limits
+from exactsp.kernel.forms import Form
 from exactsp.kernel.spaces import Structure
-from exactsp.prove.convex.forms import Vector, moved, rate
+from exactsp.prove.convex.forms import Vector, add, moved, rate
 from exactsp.prove.convex.model import is_curved
 from exactsp.prove.convex.optima import Contest, Lead
 from exactsp.prove.convex.race import Race
@@ -32,14 +33,13 @@ class TrialSearch(EvidenceSearch):
                         return
         yield from self._along(self.model.d, losers)
 
-    def _outrun(self, d: Vector, flat: Vector) -> Vector:
-        """`flat`, with enough of d that the options at −∞ still fall."""
-        optima = self.optima
-        falling = [
-            self.model.difference(pair) for pair in optima.below if pair[0] in optima.dropped
-        ]
-        length = max([rate(form, flat) // -rate(form, d) + 1 for form in falling], default=0)
-        return moved(flat, max(length, 1), d)
+    def _outrun(self, d: Vector, other: Vector) -> Vector:
+        """The other direction, with so much of d that whatever d leaves behind stays behind."""
+        leader = self.model.scores[self._possible(d, {})[0]]
+        forms: list[Form] = [add((1, score), (-1, leader)) for score in self.model.scores.values()]
+        forms += [self.model.difference(pair) for pair in self.optima.below]
+        lengths = [rate(t, other) // -rate(t, d) + 1 for t in forms if rate(t, d) < 0]
+        return moved(other, max([1, *lengths]), d)
 
     def _possible(self, d: Vector, losers: Leads) -> list[Structure]:
         """The outputs that lead along d, and are not beaten."""
@@ -57,7 +57,12 @@ class TrialSearch(EvidenceSearch):
         symmetries = joining_along(self.model.risk, numbers(d), first, effort)
         if symmetries:
             yield self._two_numbers(d, more | self._escorted(first)) | symmetries
-        elif len(more) > len(losers):
+        elif len(first) > 1:  # another direction may leave fewer
+            lead = Race(self.optima, first[1:]).run(first[0])
+            further = self._outrun(d, self._outrun(lead.d, lead.flat))
+            if len(self._possible(further, more)) < len(first):
+                yield from self._along(further, more)
+        if len(more) > len(losers):
             yield self._two_numbers(d, more)
         yield self._two_numbers(d, losers)
 
@@ -88,7 +93,6 @@ class TrialSearch(EvidenceSearch):
             elif j in self.optima.dropped:  # this one gains s · log(1 / s)
                 least = max(least, ceil(self.optima.noise**-2))
             elif is_curved(atom):
-                sizes = self.optima.slopes[j] or 1
-                curvature += Fraction(change**2, weight * sizes)
+                curvature += Fraction(change**2, weight * (self.optima.slopes[j] or 1))
         least = max(least, curvature // lead.size if lead.size else 0)
         return int(10 ** (least.bit_length() * 3 // 10 + 1))

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
+from itertools import chain
+from math import isqrt
 
 from exactsp import progress
 from exactsp.kernel.base import InputError, Json, Meter, Rational, bit_size
@@ -14,7 +16,6 @@ from exactsp.kernel.losses.built_in import Sparsemap
 from exactsp.kernel.optima import radius
 from exactsp.kernel.ray import require_softmaxes
 from exactsp.kernel.risk import Block, Risk
-from exactsp.kernel.spaces import Space, Structure
 from exactsp.notation import write
 from exactsp.prove import Undecided
 from exactsp.prove.convex import slopes as find
@@ -34,22 +35,16 @@ Guess = tuple[find.AllSlopes, Vector | None, Rational]  # the arguments of an `O
 
 
 def attempts(setting: Setting, p: Distribution, *, verdict_only: bool) -> Iterator[Json]:
-    loss, target, block = setting.loss, setting.target, Block.whole(setting.space, p)
     progress.report("building the risk")
-    bayes, unit = list(target.bayes(p, Meter()).listing.members), Fraction(1)
+    loss, unit = setting.loss, Fraction(1)
     if isinstance(loss, ConvexLoss):
         unit = loss_unit(loss.whole)
         risk = divided(loss.whole, unit).risk(p, Meter())
     else:
-        risk = loss.risk(block, target, Meter())
-    start = (
-        {str(part): x for part, x in marginals(block).items()}
-        if isinstance(loss, Sparsemap)
-        else None
-    )
+        risk = loss.risk(Block.whole(setting.space, p), setting.target, Meter())
     progress.report("minimising the risk")
     try:
-        for evidence in _attempts(RiskModel(risk), start, target.outputs, bayes, verdict_only):
+        for evidence in _attempts(RiskModel(risk), setting, p, verdict_only):
             progress.report("checking the evidence")
             yield evidence if unit == 1 else _restored(evidence, risk, unit)
     except OverflowError:
@@ -57,26 +52,26 @@ def attempts(setting: Setting, p: Distribution, *, verdict_only: bool) -> Iterat
 
 
 def _attempts(
-    model: RiskModel,
-    start: Vector | None,
-    outputs: Space,
-    bayes: list[Structure],
-    verdict_only: bool,
+    model: RiskModel, setting: Setting, p: Distribution, verdict_only: bool
 ) -> Iterator[Json]:
-    for guess in _optima(model, start):
+    outputs, bayes = setting.target.outputs, setting.target.bayes(p, Meter()).listing.members
+    start = marginals(Block.whole(setting.space, p)) if isinstance(setting.loss, Sparsemap) else {}
+    weaker: list[Iterator[Json]] = []  # evidence that says less waits for a higher precision
+    for guess in _optima(model, {str(part): x for part, x in start.items()}):
         with suppress(Unending):  # no point has the slopes that were guessed
             optima = OptimalSet(model, *guess)
             if optima.noise:
-                yield from TrialSearch(optima, outputs, bayes).attempts()
+                weaker.append(TrialSearch(optima, outputs, bayes).attempts())
+                yield next(weaker[-1])
             elif found := ExactSearch(optima, outputs, bayes).evidence(verdict_only=verdict_only):
                 yield found
+    yield from chain(*weaker)
 
 
 def stationary_slopes(risk: Risk) -> list[list[str]]:
     """They show that the risk is bounded below."""
     model = RiskModel(risk)
-    slopes, _ = find.linear_program(model)
-    return [[write(slopes[j]) for j in span] for span in model.spans]
+    return model.written(find.linear_program(model)[0])
 
 
 def _restored(evidence: Json, risk: Risk, unit: Fraction) -> Json:
@@ -90,8 +85,8 @@ def _restored(evidence: Json, risk: Risk, unit: Fraction) -> Json:
     return evidence | {"slopes": slopes, "losers": losers}
 
 
-def _optima(model: RiskModel, start: Vector | None) -> Iterator[Guess]:
-    """Guesses at the optima, the best first."""
+def _optima(model: RiskModel, start: Vector) -> Iterator[Guess]:
+    """Guesses at the optima, the best first. `start` is an optimum to prefer, unless empty."""
     if model.piecewise:
         slopes, point = find.linear_program(model)
         yield slopes, start or point, 0
@@ -123,10 +118,13 @@ def _ever_closer(model: RiskModel) -> Iterator[Guess]:
         slopes: find.AllSlopes = []
         for row in dual or fitted:
             slopes += Meter().quotients(row, sum(row))
-        if dual is None or find.are_forced(model, slopes, []):
+        error = radius([1] * len(dual), dual, fitted, Meter()) if dual else 0
+        if not error or find.are_forced(model, slopes, []):
             yield slopes, None, 0
             continue
-        error = radius([term.weight for term in model.terms], dual, fitted, Meter())
+        longest = isqrt(error.denominator) // 10 + 1  # slopes may be rational though u is not
+        if all(abs(Fraction(x).limit_denominator(longest) - x) <= 10 * x * error for x in slopes):
+            yield [Fraction(x).limit_denominator(longest) for x in slopes], None, 0
         bits, places = bit_size([error]) + 20, len(write(error.denominator)) + 2
         logs = {str(name): enclose(log_of(x), bits, Meter())[0] for name, x in ray.u.items()}
         yield slopes, {name: round(x, places) for name, x in logs.items()}, 10 * error

@@ -13,10 +13,11 @@ from exactsp.kernel.atoms import LOG_SUM_EXP, NON_POSITIVE, ZERO, Atom
 from exactsp.kernel.base import InputError, Rational
 from exactsp.kernel.forms import Form
 from exactsp.kernel.risk import Risk, Term
+from exactsp.notation import write
 from exactsp.prove import Undecided
 from exactsp.prove.convex.forms import Logarithms, Vector, add, plain
 from exactsp.prove.solvers.face import MAX_CELLS, Face, independent_rows, unbounded
-from exactsp.prove.solvers.lp import Program
+from exactsp.prove.solvers.lp import Program, Unending
 from exactsp.prove.work import Work
 
 OptionPair = tuple[int, int | None]  # an option, less another of its term or less nothing
@@ -63,6 +64,9 @@ class RiskModel:
         """From the dual of a linear program whose first rows are those of the unknowns."""
         return {name: -plain(x) for name, x in zip(self.names, dual, strict=False) if x}
 
+    def written(self, slopes: Sequence[Rational]) -> list[list[str]]:
+        return [[write(slopes[j]) for j in span] for span in self.spans]
+
     def column(self, form: Form, factor: Rational = 1) -> dict[int, Rational]:
         return {self._row[key]: factor * x for key, x in form.items() if isinstance(key, str)}
 
@@ -92,31 +96,35 @@ class RiskModel:
 
     def _require_domain(self) -> None:
         """By Farkas's lemma, it is empty just if some conditions add up to 1 ≤ 0."""
-        last = len(self.names)
-        columns: list[dict[int, Rational]] = [{last: 1}]
-        cost: list[Rational] = [0]
-        for _, atom, options in self.terms:
-            for option in options if is_constraint(atom) else ():
-                for sign in (1, -1) if atom.signed else (1,):
-                    columns.append(self.column(option, sign) | {last: 1})
-                    cost.append(sign * self.logs.constant(option))
-        if len(columns) > 1:
-            found = Program(last + 1, columns, self.work).maximise(cost, [0] * last + [1])
-            if found is not None and found.value > 0:
-                raise InputError("the domain is empty: no scores meet all that subject_to asks")
+        conditions = [j for j, k in enumerate(self.term_of) if is_constraint(self.terms[k].atom)]
+        try:
+            if conditions:
+                self.stationary(conditions, {}, {}, gain=True)
+        except Unending:
+            raise InputError(
+                "the domain is empty: no scores meet all that subject_to asks"
+            ) from None
+
+    def bounding(self) -> tuple[dict[int, Fraction], Vector]:
+        """Weighted slopes that are stationary. With no curved term, the best, and an optimum."""
+        totals = {k: term.weight for k, term in enumerate(self.terms) if term.atom.shifts}
+        found = self.stationary(range(len(self.options)), totals, self.rest, gain=self.piecewise)
+        if found is None:
+            raise unbounded()
+        return found[0], found[2]
 
     def stationary(
         self,
         allowed: Iterable[int],
         totals: Mapping[int, Rational],
         rest: Form,
-        gains: Sequence[Rational] | None = None,
         repairs: Sequence[tuple[Form, int | None]] = (),
+        gain: bool = False,
     ) -> tuple[dict[int, Fraction], list[Fraction], Vector] | None:
         """Weighted slopes on the allowed options that cancel `rest`, with these sums by term.
 
-        They earn the most `gains`. A repair adds a form, or adds to a sum; the least is used.
-        Last comes the point that the dual gives.
+        A repair adds a form, or adds to a sum; the least is used. With `gain` they make the most of
+        the options' constants. Last comes the point that the dual gives.
         """
         rows = {k: len(self.names) + n for n, k in enumerate(totals)}
         columns, cost, meaning = [], [], []
@@ -125,7 +133,7 @@ class RiskModel:
             for sign in (1, -1) if self.terms[k].atom.signed else (1,):
                 column = self.column(self.options[j], sign)
                 columns.append(column | {rows[k]: sign} if k in rows else column)
-                cost.append(sign * gains[j] if gains else 0)
+                cost.append(sign * self.logs.constant(self.options[j]) if gain else 0)
                 meaning.append((j, sign))
         for n, (form, term) in enumerate(repairs):
             for sign in (1, -1):
@@ -147,18 +155,17 @@ class RiskModel:
 
     def _face(self) -> tuple[Face, list[bool], Vector]:
         """The options that some stationary slopes use, and a direction that drops the others."""
-        totals = {k: term.weight for k, term in enumerate(self.terms) if term.atom.shifts}
-        found = self.stationary(range(len(self.options)), totals, self.rest)
-        if found is None:
-            raise unbounded()
+        used, _ = self.bounding()
         terms, known, real = [], [], []
         for (_, atom, options), span in zip(self.terms, self.spans, strict=True):
             columns = [self.column(option) for option in options]
             scale = lcm(*{x.denominator for column in columns for x in column.values()})
-            vectors = [{self.names[i]: int(x * scale) for i, x in c.items()} for c in columns]
+            vectors: list[Form] = [
+                {self.names[i]: int(x * scale) for i, x in c.items()} for c in columns
+            ]
             level: list[Form] = [] if atom.shifts else [{}]  # the others are measured against 0
             terms.append(Term(1, atom, [*level, *vectors]))
-            known += [True] * len(level) + [atom.signed or j in found[0] for j in span]
+            known += [True] * len(level) + [atom.signed or j in used for j in span]
             real += [False] * len(level) + [True] * len(span)
         face = Face(Risk(terms, {}, {}), self.names, known)
         kept = face.kept[np.array(real, dtype=bool)].tolist()

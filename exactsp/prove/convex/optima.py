@@ -52,7 +52,7 @@ class OptimalSet:
             self._tangents.update(
                 zip(span, atom.tangent(slopes[span.start : span.stop]), strict=True)
             )
-        self.equal.sort(key=lambda pair: abs(slopes[pair[0]]) < ROOMY)
+        self.equal.sort(key=lambda pair: -ROOMY < slopes[pair[0]] < ROOMY)
         self.spanning = self.equal if model.piecewise else model.independent(self.equal)
         self.dropped = {j for j, tangent in self._tangents.items() if tangent is None}  # at −∞
         self.finite = [pair for pair in self.below if pair[0] not in self.dropped]

@@ -18,7 +18,7 @@ Leads = dict[Structure, Lead]  # over each loser
 
 
 class EvidenceSearch:
-    def __init__(self, optima: OptimalSet, outputs: Space, bayes: list[Structure]) -> None:
+    def __init__(self, optima: OptimalSet, outputs: Space, bayes: Iterable[Structure]) -> None:
         self.optima, self.model, self.outputs = optima, optima.model, outputs
         self.bayes = dict.fromkeys(bayes)  # an ordered set
         speed, top = max(optima.places.values())
@@ -28,10 +28,9 @@ class EvidenceSearch:
     def _ranked(self, outputs: Iterable[Structure]) -> list[Structure]:
         """High scorers may expose a bad optimum. Near neighbours have reasons that carry far."""
         places, scores = self.optima.places, self.model.scores
-        best = scores[max(self.bayes, key=places.__getitem__)].items()
-        return sorted(
-            outputs, key=lambda z: (places[z], len(best & scores[z].items())), reverse=True
-        )
+        best = scores[max(self.bayes, key=places.__getitem__)].keys()
+        ranks = {z: (places[z], len(best & scores[z].keys())) for z in outputs}
+        return sorted(ranks, key=ranks.__getitem__, reverse=True)
 
     def _others(self) -> Iterator[Structure]:
         """The outputs outside the Bayes set."""
@@ -54,10 +53,9 @@ class EvidenceSearch:
         return self._beat(self.model.scores, self.bayes)
 
     def _written(self, d: Vector, losers: Leads) -> Json:
-        slopes = self.optima.slopes
         return {
             "rule": "convex",
-            "slopes": [[write(slopes[j]) for j in span] for span in self.model.spans],
+            "slopes": self.model.written(self.optima.slopes),
             "d": numbers(dict(zip(d, primitive(d.values()), strict=True))),
             "losers": {self.outputs.spell(z): self._reason(losers[z]) for z in sorted(losers)},
         }
@@ -72,14 +70,10 @@ class EvidenceSearch:
         divisor, steps = self._divisor(lead, changes), []
         for j, change in changes.items():
             k = model.term_of[j]
-            top, bottom = model.terms[k].weight.as_integer_ratio()
-            steps.append(
-                [k, j - model.spans[k].start, write(Fraction(change * bottom, divisor * top))]
-            )
-        rivals = {
-            self.outputs.spell(y): write(Fraction(x, divisor)) for y, x in lead.rivals.items()
-        }
-        return {"rivals": rivals, "steps": steps}
+            size = Fraction(change, divisor * model.terms[k].weight)
+            steps.append([k, j - model.spans[k].start, write(size)])
+        rivals = {self.outputs.spell(y): Fraction(x, divisor) for y, x in lead.rivals.items()}
+        return {"rivals": numbers(rivals), "steps": steps}
 
     def _divisor(self, lead: Lead, changes: dict[int, Rational]) -> int:
         """It scales a reason down, so far that no slope becomes negative."""

@@ -10,7 +10,6 @@ from exactsp.kernel.forms import ONE, Form, linear
 from exactsp.prove.convex.forms import Vector, add, moved, solve
 from exactsp.prove.convex.model import OptionPair, RiskModel, is_constraint, is_curved
 from exactsp.prove.convex.newton import Estimate
-from exactsp.prove.solvers.face import unbounded
 
 AllSlopes = list[Rational]  # one for each option
 Numbers = Mapping[int, Rational]
@@ -20,12 +19,8 @@ ROOMY = 1e-6  # a slope that a repair or a step will not take below 0
 
 def linear_program(model: RiskModel) -> tuple[AllSlopes, Vector]:
     """For a risk with no curved term, both sides of one program. For any other, some slopes."""
-    totals = {k: term.weight for k, term in enumerate(model.terms) if term.atom.shifts}
-    gains = [*map(model.logs.constant, model.options)] if model.piecewise else None
-    found = model.stationary(range(len(model.options)), totals, model.rest, gains)
-    if found is None:
-        raise unbounded()
-    return _unweighted(model, found[0], {}), found[2]
+    amounts, point = model.bounding()
+    return _unweighted(model, amounts, {}), point
 
 
 def quadratic_program(model: RiskModel, near: Estimate) -> AllSlopes | None:
