@@ -1,16 +1,19 @@
 """What a reviewer reads: the whole claim, and an argument for each rule."""
 
+import html
 import json
+import re
 import subprocess
 import sys
 
 import pytest
 
 import exactsp
-from exactsp.render.argument import steps
-from exactsp.render.plain import PLAIN, UNABRIDGED
-from exactsp.render.step import PAGE, SCREEN, SHORT, WHOLE
-from support.proved import by_hand, cross_entropy, everywhere, proved, quadratic
+from exactsp.kernel.atoms import LOG_SUM_EXP, SQUARE
+from exactsp.kernel.losses import LOSSES, BuiltIn
+from exactsp.kernel.losses.formula import Formula, Option, Shape
+from exactsp.render.document import Detail
+from support.proved import by_hand, cross_entropy, everywhere, proof, proved
 from support.typesetting import compile_cleanly, host
 
 APART = {"space": "explicit", "size": 3, "structures": ["a x c", "b y c", "$ z c"]}
@@ -25,17 +28,17 @@ WITNESS = {"witness": {"a x c": "1/2", "b y c": "1/2"}}
 ARGUMENTS = [
     ("single-structure", CLASSES | {"size": 1}, "hinge zero-one map", {}, "only structure is 1"),
     ("hamming-marginal", TAGS, "sparsemap hamming marginal", {}, "is 2 - ⟨μ, z⟩"),
-    ("free-slots", BITS, "nll hamming map", {}, "a product of one sum for each slot"),
-    ("free-slots", BITS, "one-vs-all hamming greedy", {}, "the sigmoid of its score"),
+    ("free-slots", BITS, "nll hamming map", {}, "the risk splits by slot"),
+    ("free-slots", BITS, "one-vs-all hamming greedy", {}, "gradient is the model's marginals"),
     ("majority", TAGS, "separable zero-one map", {}, "y is the only mode"),
-    ("majority", TAGS, "nll hamming greedy", {}, "which spells y"),
+    ("majority", TAGS, "nll hamming greedy", {}, "likeliest value of each slot, which y alone has"),
     ("disjoint-parts", APART, "separable hamming map", {}, "p(z) to the power 2"),
     ("disjoint-parts", APART, "nll zero-one marginal", {}, "⟨μ, z⟩ = 2 p(z) + 1"),
     ("disjoint-parts", APART, "nll zero-one greedy", WITNESS, "a x c and b y c are modes"),
-    ("disjoint-parts", CLASSES, "sparsemap zero-one map", {}, "w = μ + n"),
-    ("disjoint-parts", CLASSES, "one-vs-each zero-one map", {}, "p(y) / (p(y) + p(z))"),
-    ("disjoint-parts", TWO, "hinge hamming map", {}, "p(y) max(0, 2 - t)"),
-    ("disjoint-parts", TWO, "weston-watkins hamming map", {}, "p(y) max(0, 1 - t)"),
+    ("disjoint-parts", CLASSES, "sparsemap zero-one map", {}, "convex and symmetric"),
+    ("disjoint-parts", CLASSES, "one-vs-each zero-one map", {}, "φ(s(y) - s(z))"),
+    ("disjoint-parts", TWO, "hinge hamming map", {}, "p(y) φ(t) + p(z) φ(-t)"),
+    ("disjoint-parts", TWO, "weston-watkins hamming map", {}, "p(y) φ(t) + p(z) φ(-t)"),
     ("affine-independence", TREES, "nll zero-one map", SEPARATORS, "v = e[2=1] for 0 1"),
 ]
 
@@ -56,53 +59,64 @@ def twins():
     return exactsp.verify({"format": 2, "claim": claim, "evidence": {"rule": "twins"}})
 
 
-def proof(theorem, detail=SCREEN, notation=PLAIN):
-    return {step.heading: " ".join(step.lines) for step in steps(theorem.kernel, notation, detail)}
-
-
 @pytest.mark.parametrize("case", ARGUMENTS, ids=lambda case: f"{case[0]} {case[2]}")
 def test_each_rule_argues_the_claim_at_hand(case):
     found = theorem(*case[:4])
     assert case[4] in " ".join(proof(found).values())
-    assert case[4] in found._repr_html_()
+    assert case[4] in html.unescape(found._repr_html_())
+    assert "not argued" not in str(found)
+
+
+@pytest.mark.parametrize(
+    ("formula", "words"),
+    [
+        (Formula(Shape.POOLED, LOG_SUM_EXP, [Option(rival=1, constant=1)]), "convex and symmetric"),
+        (Formula(Shape.RIVALS, LOG_SUM_EXP, [Option(), Option(2, -2)], gold=0), "φ(s(y) - s(z))"),
+        (Formula(Shape.SUMMED, SQUARE, [Option(rival=1)], gold=-2), "which is not argued here"),
+    ],
+)
+def test_a_new_loss_is_argued_from_its_formula_or_said_not_to_be(formula, words, monkeypatch):
+    new = type("New", (BuiltIn,), {"name": "new", "formula": formula, "learns_classes": True})
+    monkeypatch.setitem(LOSSES, "new", new())
+    assert words in proof(theorem("disjoint-parts", CLASSES, "new zero-one map", {}))["optimum"]
 
 
 def test_twins_show_their_marginals_and_their_modes():
-    _, plain, html, _ = everywhere(twins())
-    for shown in (plain, html):
+    _, plain, notebook, _ = everywhere(twins())
+    for shown in (plain, notebook):
         assert "p(B O) = 1/2" in shown and "μ[1=B] = 1/2" in shown
         assert "Those of the first are" in shown
 
 
 def test_a_page_holds_every_step_of_cross_entropy():
-    shown = proof(by_hand(), PAGE)
-    assert ">= 0, as log(exp(w[1]) + exp(w[2]) + exp(w[3])) >= w[1]." in shown["floor"]
-    assert "tends to 0" in shown["plan"]
-    assert "dR/dw[2] = q2 - p(2)" in shown["gradient"]
-    assert "w[1] -> w[2], w[2] -> w[1]: golds and outputs 1 -> 2, 2 -> 1." in shown["symmetry"]
-    assert "(1, 2) gives (1, 3), (2, 1), (2, 3), (3, 1), (3, 2)." in shown["all pairs"]
-    assert "gains at least s Δ - 1/2 s^2" in proof(quadratic(), PAGE)["step"]
+    shown = proof(by_hand(), Detail.PAGE)
+    assert ">= 0, as log(exp(w[1]) + exp(w[2]) + exp(w[3])) >= w[1]." in shown["lower bound"]
+    assert "tends to 0" in shown["lemma"]
+    assert "dR/dw[2] = q2 - p(2)" in shown["symbols"]
+    assert "(1) | 1, 2 | e[1] - e[2] | Δ + (q1 - q2)" in shown["cases"]
+    assert "w[1] -> w[2], w[2] -> w[1], 1 -> 2, 2 -> 1;" in shown["symmetry"]
 
 
 def test_the_short_form_holds_the_supposition_the_direction_and_the_identity():
-    shown = proof(by_hand(), SHORT)
+    shown = proof(by_hand(), Detail.SHORT)
     assert "Suppose 1 is predicted" in shown["case"]
     assert "Along λ = e[1] - e[2], ⟨λ, ∇R⟩ = Δ + (q1 - q2)" in shown["identity"]
-    assert shown["conclusion"].startswith("Here q1 >= q2. The slope is at least Δ")
-    assert shown.keys().isdisjoint(["floor", "gradient", "all pairs"])
+    assert "The slope is at least Δ" in shown["conclusion"]
+    assert shown.keys().isdisjoint(["lower bound", "symbols"])
 
 
-def test_a_tie_shows_its_optimum_and_a_sharp_bound_its_floor():
-    assert "That is its least value: R(w) = " in proof(proved("tie"), PAGE)["that optimum"]
-    shown = proof(proved("sharp"), PAGE)
-    assert "where R(v) = " in shown["identity"] and "The lower bound is R(w) = " in shown["sharp"]
+def test_a_tie_shows_its_optimum_and_a_sharp_bound_its_least_risk():
+    assert "this is an optimum" in proof(proved("tie"), Detail.PAGE)["optimum"]
+    shown = proof(proved("sharp"), Detail.PAGE)
+    assert "R(w) = " in shown["symbols"] and "Indeed R >= " in shown["sharp"]
 
 
-def test_the_whole_proof_has_every_case():
+def test_the_whole_proof_has_every_case_and_one_lemma():
     assert "verify --full" in proof(proved("splits"))["shape"]
-    shown = proof(proved("splits"), WHOLE, UNABRIDGED)
-    cases = [heading for heading in shown if heading.startswith("case ")]
-    assert f"and {len(cases)} cases" in shown["shape"] and "left out" not in shown
+    shown = proof(proved("splits"), Detail.WHOLE)
+    rows = re.findall(r"\(\d+\) \|", shown["cases"])
+    assert f"in {len(rows)} cases" in shown["shape"] and "left out" not in shown
+    assert " ".join(shown.values()).count("Let w predict") == 1
 
 
 @pytest.fixture

@@ -6,22 +6,24 @@ import re
 from fractions import Fraction
 
 import pytest
-from exactsp.render.argument import steps
-from exactsp.render.descent import outline
-from exactsp.render.descent.identity import Identity
-from exactsp.render.descent.symbols import Symbols
-from exactsp.render.formulas import Formulas
-from exactsp.render.plain import PLAIN, Notation
-from exactsp.render.step import WHOLE
 
 import exactsp
-from exactsp.render import terminal, text
+from exactsp.kernel.forms import ONE, minus
+from exactsp.kernel.rules.descent.bounds import losses
+from exactsp.render import console
+from exactsp.render.document import Detail, Name, Number, Typeset
+from exactsp.render.formats import terminal
+from exactsp.render.formats.plain import plain
+from exactsp.render.formula import Formulas
+from exactsp.render.proof.identity import CaseIdentity, Letters
+from exactsp.render.typeset import TIMES, total
 from exactsp.write.export import export
 from support.proved import (
     PROVED,
     by_hand,
     cross_entropy,
     everywhere,
+    proof,
     proved,
     quadratic,
 )
@@ -88,10 +90,6 @@ def test_verify_states_the_whole_claim(verified):
     ]
 
 
-def proof(theorem):
-    return {heading: " ".join(lines) for heading, lines, _ in steps(theorem.kernel, PLAIN)}
-
-
 def test_cross_entropy_takes_three_lines():
     assert [line[13:] for line in str(by_hand()).split("\n\n")[1].splitlines()[:4]] == [
         "Suppose 1 is predicted, but 2 is in the Bayes set and better by Δ = p(2) - p(1) > 0.",
@@ -100,32 +98,34 @@ def test_cross_entropy_takes_three_lines():
         "The other 5 pairs of outputs follow by 2 symmetries of the problem.",
     ]
     assert "⟨λ, ∇R⟩ = Δ + (q1 - q2)" in by_hand()._repr_html_()
-    assert r"= \Delta + \bigl(q_{1} - q_{2}\bigr)" in everywhere(by_hand())[-1]
+    assert r"$\Delta + \bigl(q_{1} - q_{2}\bigr)$" in everywhere(by_hand())[-1]
 
 
 def test_the_signs_are_spelled_out_where_the_encoding_lacks_them():
-    shown = terminal.to_string(text.explain(by_hand().kernel), "ascii")
+    shown = terminal.to_string(console.explain(by_hand().kernel), "ascii")
     assert "<lambda, grad R> = Delta + (q1 - q2)" in shown
 
 
 def test_a_quadratic_bound_shows_its_curvature_and_its_step():
-    step = proof(quadratic())["step"]
-    assert "a second derivative of at most 1:" in step
-    assert step.endswith("a step of Δ along -λ lowers the risk by at least 1/2 Δ^2.")
+    shown = proof(quadratic())
+    assert "lowers R by at least a^2 Δ^2/2κ" in shown["lemma"]
+    assert "| κ (1) | 1, 2 | e[1] - e[2] | Δ + (q1 - q2) | 1" in shown["cases"]
+    assert shown["conclusion"].endswith("a^2/2κ >= 1/2.")
     assert "has excess risk >= 1/2 regret^2 on all of" in repr(quadratic())
 
 
 @pytest.mark.parametrize("name", ["term 7 sum", "p 4", "given", "ahead", r"\bye <b>"])
 def test_the_name_of_a_lemma_changes_nothing(name):
-    assert everywhere(by_hand(lemma=name)) == everywhere(by_hand())
+    for detail in Detail:
+        assert proof(by_hand(lemma=name), detail) == proof(by_hand(), detail)
 
 
 def test_labels_stay_text(verified):
     labels = [r"\input{x} 50%", "<b>[bold]\x1b[2J", "a] - w[b, c"]
     theorem = quadratic(labels=labels, given=at_least_a_tenth(labels))
-    _, plain, html, source = everywhere(theorem)
-    assert "[bold]" in plain and "\x1b" not in plain + html + "".join(verified(theorem))
-    assert 'w["a] - w[b, c"]' in plain
+    _, text, html, source = everywhere(theorem)
+    assert "[bold]" in text and "\x1b" not in text + html + "".join(verified(theorem))
+    assert 'w["a] - w[b, c"]' in text
     assert "&lt;b&gt;[bold]" in html and "<b>[bold]" not in html
     assert source.isascii() and r"\input{x}" not in source and "50%" not in source
 
@@ -145,15 +145,15 @@ def test_a_tie_shows_its_witness():
 
 def test_a_sharp_bound_shows_its_trial_point_and_its_example():
     shown = " ".join(proof(proved("sharp")).values())
-    assert "Against the trial point v[" in shown and "R(w) - R(v) = " in shown
+    assert "| v[1] = " in shown and "R(w) - R(v) >= Δ" in shown
     regret, excess = re.search(r"the regret (\S+)\. .* is at most (\S+)\. ", shown).groups()
     assert regret == excess and "no constant above 1 holds" in shown
 
 
 def test_a_large_proof_shows_its_shape_and_one_case():
     shown = proof(proved("splits"))
-    assert re.search(r"pairs of .* splits and \d+ cases", shown["shape"])
-    assert "Along λ" in shown["identity"] and "case 2" not in shown
+    assert re.search(r"pairs of .* in \d+ cases.* splits", shown["shape"])
+    assert "Along λ" in shown["identity"] and "cases" not in shown
     assert "more unknowns v" in shown["loss"]
 
 
@@ -182,23 +182,20 @@ def test_verify_lists_an_explicit_space_and_says_what_it_leaves_out(verified):
     assert "left out: `exactsp verify --full` prints what the dots stand for" in lines
 
 
-class Python(Notation):
-    """Formulas that can be evaluated."""
-
-    def name(self, names, name):
-        return repr(name)
-
-    def part(self, letter, names, part):
-        return f"w({names.space.part_name(part)!r})"
-
-    def free(self, letter, names, name):
-        return f"w({name!r})"
-
-    def numbered(self, letter, *numbers):
-        return f"w({(letter, *numbers)!r})"
-
-    def sum(self, summands):
-        return " + ".join(f"{x!r} * {factor or 1}" for x, factor in summands) or "0"
+def python(inline):
+    """A formula that can be evaluated, in which `value` gives each symbol by its text."""
+    match inline:
+        case str():
+            return inline
+        case Name():
+            return repr(inline.text)
+        case Number(x):
+            return repr(Fraction(x))
+        case Typeset("(#1)", _, [inner]):
+            return f"({python(inner)})"
+        case Typeset():
+            return "*" if inline == TIMES else f"value({plain(inline, True)!r})"
+    return "".join({"q": "value('q')", "g": "value('g')"}.get(x, x) for x in map(python, inline))
 
 
 def shares(keys, rng):
@@ -206,32 +203,42 @@ def shares(keys, rng):
     return {key: Fraction(count, sum(counts.values())) for key, count in counts.items()}
 
 
-def sides(shown, argument, rng):
+def sides(problem, leaf, rng):
     """Of an identity as it is written, at random values of which p and some slopes sum to 1."""
-    problem = shown.problem
-    symbols = Symbols(shown, Formulas(shown.claim.setting, Python()))
+    formulas = Formulas(problem.setting, Detail.WHOLE)
+    letters, left = Letters(problem, formulas), problem.derivative(leaf.direction)
+    if leaf.trial:
+        at_trial = {y: {ONE: leaf.trial.ceiling(risk, 64)} for y, risk in problem.risks.items()}
+        left = {y: minus(x, at_trial[y], problem.meter) for y, x in losses(problem).items()}
+    written = [letters.polynomial(left), total(CaseIdentity(leaf, letters, "zy").summands())]
     p, values = shares(problem.spelled.values(), rng), {}
-    for k in symbols.numbers:
-        slopes = [f"g{k}.{j}" for j in range(len(problem.terms[k].options))]
-        if problem.terms[k].atom.shifts and shown.solved.keys().isdisjoint(slopes):
-            values |= shares([eval(symbols(name)[1:]) for name in slopes], rng)
+    for k, term in enumerate(problem.terms):
+        slopes = [f"g{k}.{j}" for j in range(len(term.options))]
+        if term.atom.shifts and letters.solved.keys().isdisjoint(slopes):
+            values |= shares([plain(letters(name)) for name in slopes], rng)
     names = {
         "Fraction": Fraction,
         "p": p.get,
-        "w": lambda key: values.setdefault(key, rng.randint(-999, 999)),
-        "Δ": sum(p[y] * x for y, x in problem.excess_cost(*argument.pair).items()),
+        "m": rng.randint(-999, 999),
+        "value": lambda key: values.setdefault(key, rng.randint(-999, 999)),
+        "Δ": sum(p[y] * x for y, x in problem.excess_cost(*leaf.case.pair).items()),
     }
-    identity = Identity(shown, argument, symbols)
-    return [eval(side.replace("·", "*"), names) for side in (identity.left(), identity.right())]
+    names["P"] = eval(python(formulas.affine(letters.weight, formulas.probability)), names)
+    return [eval(python(side), names) for side in written]
 
 
 @pytest.mark.parametrize("name", PROVED)
 def test_each_identity_is_true_as_it_is_written(name):
-    shown, rng = outline.Outline(proved(name).kernel, WHOLE), random.Random(name)
-    assert len(shown.arguments) == shown.cases > 0
-    for argument in shown.arguments:
-        left, right = sides(shown, argument, rng)
+    cases, rng = proved(name).kernel.parsed, random.Random(name)
+    assert cases.leaves
+    for leaf in cases.leaves:
+        left, right = sides(cases.problem, leaf, rng)
         assert left == right
+
+
+def test_a_weight_that_every_row_shares_has_a_letter():
+    shown = proof(proved("weighted"), Detail.PAGE)
+    assert "P = p(1) + 1" in shown["symbols"] and "dR/dw[1] = P q1 - 2 p(1)" in shown["symbols"]
 
 
 @pytest.mark.needs("pdflatex")

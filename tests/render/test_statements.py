@@ -9,14 +9,18 @@ from itertools import product
 from math import prod
 
 import pytest
-from exactsp.render.summary import interval, summarise
 
 import exactsp
 from exactsp import logsumexp
 from exactsp.api.setting import make_setting
 from exactsp.prove import instance
+from exactsp.render.document import Detail
+from exactsp.render.formats.plain import plain as as_text
+from exactsp.render.proof import proof as passages
+from exactsp.render.proof.instance import interval
 from exactsp.write.export import export
 from support import brute
+from support.proved import proof
 
 
 def theorem(space, size, loss, p, evidence, verdict="consistent", **more):
@@ -30,8 +34,8 @@ def latex(proved):
 
 
 def shown(proved):
-    spell = proved.kernel.claim.setting.space.spell
-    return {spell(row.structure): row.value for row in summarise(proved.kernel).rows}
+    table = passages(proved.kernel, Detail.SCREEN)[0]
+    return {name.text: as_text(value) for name, _, value, _ in table.rows}
 
 
 @pytest.mark.parametrize("name", ["multilabel", "bio", "single-root", "projective-multi-root"])
@@ -100,7 +104,7 @@ def test_an_interval_is_rounded_outwards():
     for _ in range(500):
         low = Fraction(rng.randint(1, 10**9), 3 * 10 ** rng.randint(8, 12))
         high = low * (1 + Fraction(1, 10 ** rng.randint(0, 9)))
-        text = interval((low, high))
+        text = interval(low, high)
         kinds.add(text[0] == "≈")
         if text[0] == "≈":  # both ends round to it
             half = Fraction(5 * Decimal(10) ** (Decimal(text[1:]).adjusted() - 6))
@@ -124,7 +128,7 @@ def test_a_listed_symmetry_is_not_a_tie(u):
 def test_an_infinite_score_is_shown_as_infinite():
     proved = exactsp.check({"a": 1, "b": 0}, "one-vs-all", space="multiclass")
     assert (shown(proved), proved.inequality) == ({"a": "+inf", "b": ""}, None)
-    assert r"$+\infty$ & predicted" in latex(proved)
+    assert r"$+\infty $ & predicted" in latex(proved)
 
 
 def test_scores_that_run_to_infinity_together_are_shown_as_relative():
@@ -144,16 +148,15 @@ def plain(source):
     return re.sub(r"\\texttt\{([\w ]+)\}", r"\1", re.sub(r"\\big[lr]", "", source))
 
 
-def solution(source):
-    """exp w as the LaTeX states it, by part: from the marginals, or from the point."""
-    source = plain(source[: source.index("{Bayes set.}")])
-    if "{Marginals.}" in source:
-        entries = re.findall(r"\\mu_\{(\d),(\w)\} = (?:[^$]* = )?([\d/]+)\$", source)
-        return defaultdict(int, {f"{i}={v}": Fraction(x) for i, v, x in entries})
+def solution(steps):
+    """exp w as the page states it, by part: from the marginals, or from the point."""
+    if "marginals" in steps:
+        entries = re.findall(r"μ\[(\d=\w)\] = (?:[^,]* = )?([\d/]+),", steps["marginals"])
+        return defaultdict(int, {part: Fraction(x) for part, x in entries})
     stated = defaultdict(lambda: 1)
-    for i, v, minus, x in re.findall(r"\$w_\{(\d),(\w)\} = (- )?\\log\(([\d/]+)\)\$", source):
-        stated[f"{i}={v}"] = Fraction(x) ** (-1 if minus else 1)
-    return stated | {f"{i}={v}": 0 for i, v in re.findall(r"d_\{(\d),(\w)\} = -", source)}
+    for part, minus, x in re.findall(r"w\[(\d=\w)\] = (-)?log\(([\d/]+)\)", steps["optimum"]):
+        stated[part] = Fraction(x) ** (-1 if minus else 1)
+    return stated | dict.fromkeys(re.findall(r"d\[(\d=\w)\] = -", steps["optimum"]), 0)
 
 
 @pytest.mark.parametrize("loss", [weighted, "separable", "nll"])
@@ -162,13 +165,28 @@ def solution(source):
 def test_the_table_of_scores_follows_from_the_solution(loss, counts, shift):
     bio = exactsp.space("bio", 2)
     certificate = exactsp.check(bio.counts(counts), loss).certificate
-    u = certificate["evidence"]["u"]
-    u |= {part: str(Fraction(u.get(part, 1)) * shift) for part in ("2=B", "2=I", "2=O")}
+    evidence, second = certificate["evidence"], ("2=B", "2=I", "2=O")
+    if "u" in evidence:
+        u = evidence["u"]
+        u |= {part: str(Fraction(u.get(part, 1)) * shift) for part in second}
+    elif shift > 1:
+        evidence["logs"][str(shift)] = dict.fromkeys(second, "1")
     proved = exactsp.verify(certificate)
-    source = latex(proved)
-    stated = solution(source)
+    stated = solution(proof(proved, Detail.PAGE))
     for y, value in shown(proved).items():
         assert Fraction(value) == prod(stated[part] for part in bio.parts(y)), y
+
+
+def test_scores_with_a_rational_shift_are_still_compared_exactly():
+    certificate = exactsp.check({"B": 0.4, "O": 0.6}, weighted, space="bio").certificate
+    certificate["evidence"] |= {"w": {"1=B": "1/3", "1=O": "1/3"}, "logs": {"2": {"1=B": "1"}}}
+    proved = exactsp.verify(certificate)
+    assert proved.inequality == (1, "<", 2) and "over a factor" in str(proved)
+
+
+def test_a_notebook_shows_the_inequality_of_the_terminal():
+    proved = exactsp.check({"0 1": 0.4, "0 0": 0.3, "2 0": 0.3}, space="multi-root")
+    assert "7/25 < 21/50" in str(proved) and "7/25 &lt; 21/50" in proved._repr_html_()
 
 
 def squares(w, y):
@@ -222,7 +240,7 @@ def test_a_users_loss_is_not_taken_for_the_built_in_of_its_name(tmp_path):
         return weighted(w, y)
 
     proved = exactsp.check({"B": 0.6, "O": 0.4}, impostor, space="bio")
-    assert "user-defined loss" in latex(proved) and "log-likelihood" not in latex(proved)
+    assert "user-defined loss" in proved.statement and "log-likelihood" not in latex(proved)
     with pytest.raises(exactsp.InputError, match="user-defined"):
         proved.export(tmp_path / "a.v")
 
@@ -243,10 +261,11 @@ def test_no_lopsided_solution_is_printed_for_a_symmetric_optimum():
     assert "SymPy" not in source and "tie at some optimum" in source
 
 
-def test_a_gauge_with_long_powers_leaves_out_sympy():
+def test_a_gauge_with_long_powers_is_not_expanded():
     evidence = {"rule": "own-loss", "u": {"1=1": "100003", "1=2": "1/100004"}, "d": {}}
     evidence |= {"dual": [["2", "1"]], "losers": {}}
-    assert "SymPy" not in latex(exactsp.verify(of_the_sum(1000) | {"evidence": evidence}))
+    source = latex(exactsp.verify(of_the_sum(1000) | {"format": 2, "evidence": evidence}))
+    assert r"2^{\frac{999}{1000}}" in source and len(source) < 20_000
 
 
 def test_every_optimum_is_said_to_fail_only_where_none_succeeds():

@@ -5,6 +5,9 @@ from functools import cache
 
 import exactsp
 from exactsp import exp, logsumexp, maximum, softplus, square
+from exactsp.render.document import Detail
+from exactsp.render.formats.plain import sections, texts
+from exactsp.render.proof import proof as passages
 from exactsp.write.export import export
 
 
@@ -60,6 +63,16 @@ def everywhere(theorem):
     return [" ".join(shown.split()) for shown in texts]
 
 
+def proof(theorem, detail=Detail.SCREEN):
+    """As plain text, by heading. What has none of its own goes with the heading before it."""
+    shown, heading = {}, ""
+    for section in sections(passages(theorem.kernel, detail)):
+        heading = section[0].heading or heading
+        lines = [line for passage in section for line in texts(passage, detail is Detail.WHOLE)]
+        shown[heading] = " ".join([shown.get(heading, ""), *lines]).strip()
+    return shown
+
+
 def rivals(w, y):
     return [z for z in w.structures if z != y]
 
@@ -97,6 +110,11 @@ PROVED = {
     "squared-hinge": lambda: exactsp.bound(THREE, pairwise(lambda t: square(maximum(0, 1 + t)))),
     "sharp": lambda: exactsp.bound(THREE, sum_zero(lee_lin_wahba)),
     "long-names": lambda: exactsp.bound(LONG, sum_zero(lee_lin_wahba)),
+    "weighted": lambda: exactsp.bound(
+        THREE,
+        lambda w, y: (1 + (y[1] == "1")) * cross_entropy(w, y),
+        target=exactsp.target(lambda y, z: (1 + (y[1] == "1")) * (y != z)),
+    ),
     "abstain": abstaining,
     "tie": lambda: exactsp.decide(THREE, "hinge"),
     "alternatives": lambda: exactsp.decide(THREE, "hinge", given="majority"),

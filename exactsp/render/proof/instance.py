@@ -45,8 +45,8 @@ MEASURES = {  # a column heading, and what the number is
     ),
     "relative-product": (
         "weight",
-        "the exponential of the optimal score, over a factor that all the leading scores share as "
-        "they run to infinity; 0 if the score falls infinitely far behind them",
+        "the exponential of the optimal score, over a factor that all the leading scores share; "
+        "0 if the score falls infinitely far behind them",
     ),
     "infinite": (
         "score",
