@@ -182,7 +182,7 @@ def test_slots_show_everywhere(command, tmp_path):
     assert "structure (a_1 b&c)" in str(theorem)
     assert "b&amp;c" in theorem._repr_html_()
     theorem.export(tmp_path / "p.tex").export(tmp_path / "p.toml")
-    assert r"\texttt{b\symbol{38}{}c}" in (tmp_path / "p.tex").read_text()
+    assert r"_{\texttt{b\symbol{38}{}c},\texttt{1}}" in (tmp_path / "p.tex").read_text()
     assert 'slots = {"a_1" = [0, 1], "b&c" = [0, 1]}' in (tmp_path / "p.toml").read_text()
     again = command("check", tmp_path / "p.toml", "--json").json
     assert (again["slots"], again["statement"]) == (["a_1", "b&c"], theorem.statement)
