@@ -66,6 +66,13 @@ def test_a_theorem_under_a_condition_never_speaks_of_every_distribution(make, gi
         export(theorem.kernel, "coq")
 
 
+def test_conditions_too_many_for_the_statement_are_listed():
+    given = at_least_a_tenth()
+    assert "given" not in proof(by_hand(given=given))
+    given["conditions"] *= 2
+    assert proof(by_hand(given=given))["given"].count(">= 1/10") == 6
+
+
 def test_a_majority_is_stated_on_a_space_too_large_to_list():
     short, *long = everywhere(by_majority())
     assert "is consistent given a majority, on bio with 50 words" in short

@@ -7,6 +7,7 @@ from exactsp.kernel.atoms.atom import Slopes
 from exactsp.kernel.atoms.domain import Constraint
 from exactsp.kernel.claim import Bound
 from exactsp.kernel.forms import Form, linear
+from exactsp.kernel.given import Conditions
 from exactsp.kernel.optima import Optima
 from exactsp.kernel.risk import Risk
 from exactsp.kernel.rules.convex.duality import floor
@@ -38,7 +39,8 @@ from exactsp.render.document import (
 from exactsp.render.formats.plain import plain
 from exactsp.render.formula import SYMBOLS, Formulas
 from exactsp.render.proof.identity import CaseIdentity, Letters
-from exactsp.render.proof.optimum import Solution
+from exactsp.render.proof.optimum import OptimumProof
+from exactsp.render.statement import CONDITIONS
 from exactsp.render.typeset import partial, total
 
 # A proof with more cases, or more products in all, shows its shape and one case.
@@ -88,6 +90,11 @@ class CaseProof:
 
     def passages(self) -> Iterator[Passage]:
         formulas, problem = self.formulas, self.problem
+        given = formulas.setting.given
+        many = given.facts if isinstance(given, Conditions) and given.facts[CONDITIONS:] else []
+        if many and formulas.detail is Detail.SCREEN:  # elsewhere they stand with the statement
+            lines = formulas.some(many, lambda fact: formulas.fact(fact, formulas.probability))
+            yield Display(lines, heading="given")
         if any(map(formulas.is_auxiliary, problem.unknowns)):
             y = problem.space.structures[0]
             text = "It is the least, over more unknowns $v$ that join $w$, of a sum; for {y},"
@@ -322,7 +329,7 @@ class CaseProof:
         if (
             self.by_hand
             and isinstance(parsed, Optima | Optimum)
-            and (found := Solution(parsed, formulas)).exact
+            and (found := OptimumProof(parsed, formulas)).exact
         ):
             yield from found.passages()
         elif self.by_hand:

@@ -238,8 +238,9 @@ class CaseIdentity:
             gathered[b, i if alone else -1].append((x, a))
         summands = []
         for (b, _), some in gathered.items():
-            (x, first), (y, second) = self._coefficient(some), self.letters.factor(self._form(b))
-            summands.append((x * y, _times(first, second)))
+            size, first = self._coefficient(some)
+            scale, second = self.letters.factor(self._form(b))
+            summands.append((size * scale, _times(first, second)))
         return summands + [(1, more) for more in self.formulas.more(self.omitted)]
 
     def _coefficient(self, multiples: Sequence[tuple[Fraction, str]]) -> Summand:
@@ -313,7 +314,7 @@ class CaseIdentity:
         stated = formulas.fact(Fact(form, premise.relation), letters)
         if len(used) > 1 or (used and slack):
             factors = [(reason[name], *letters.factor(self._form(name))) for name in used]
-            summands = [(x * size, factor) for x, size, factor in factors]
+            summands: list[Summand] = [(x * size, factor) for x, size, factor in factors]
             summands += formulas.summands(slack)
             sides = formulas.affine(form, letters), total(summands)
             stated = [join(sides, " = "), f" {premise.relation} 0"]

@@ -31,7 +31,7 @@ from exactsp.render.document import (
 )
 from exactsp.render.formula import Formulas
 from exactsp.render.names import SPELLED
-from exactsp.render.proof.optimum import ENTRIES, Solution, equation, short
+from exactsp.render.proof.optimum import ENTRIES, OptimumProof, equation, short
 from exactsp.render.proof.summary import SIGNED, Inequality, Summary
 from exactsp.render.statement import has_outputs
 from exactsp.render.typeset import group, indexed, over, rounded
@@ -106,7 +106,7 @@ class InstanceProof:
             self.by_marginals = all(summary.bounds(y)[0] == prod(summary.shares(y)) for y in rows)
         self.solution = None
         if isinstance(self.parsed, Optima | Optimum) and not (self.by_marginals or self.on_screen):
-            self.solution = Solution(self.parsed, formulas)
+            self.solution = OptimumProof(self.parsed, formulas)
         # On a long sentence, most marginals are 1.
         self.skips_certain = len(summary.masses) > FEW and 1 in map(len, summary.masses)
 
@@ -278,7 +278,7 @@ class InstanceProof:
         normaliser = over("sum", "u", ["exp ", indexed("w", "i, u")])
         yield Paragraph(fill(text, w=w, mu=mu, sum=normaliser), "optimum")
 
-    def _least_risk(self, solution: Solution) -> Iterator[Passage]:
+    def _least_risk(self, solution: OptimumProof) -> Iterator[Passage]:
         parsed, prediction = solution.parsed, self.outcome.prediction
         if self.outcome.risk is not None:
             yield Paragraph(["The least expected loss is ", Number(self.outcome.risk), "."])

@@ -61,7 +61,7 @@ def equation(*sides: Inline) -> Inline:
     return pieces
 
 
-class Solution:
+class OptimumProof:
     """The ray w + τ·d with its slopes. Unless `exact`, it is only a trial point."""
 
     w: Mapping[str, Form]
