@@ -8,7 +8,7 @@ from exactsp.kernel.base import InputError, Json, Meter, Rejected, TooLarge, fie
 from exactsp.kernel.verify import FORMAT, Theorem
 from exactsp.migrate.evidence import translate
 
-ALLOWANCE = 3  # times the limit on work: the least that admits all the saved samples
+ALLOWANCE = 4  # times the limit on work: the least that admits all the saved samples
 
 
 class Translated(Theorem):
