@@ -32,10 +32,9 @@ def _optima(theorem: Theorem, block: Block, risk: Risk) -> Iterator[tuple[Ray, S
     if isinstance(given, Optima):
         yield given.ray, given.dual if given.radius else None
 
-    from exactsp.prove.solvers.face import face_of
     from exactsp.prove.solvers.softmaxes import Solver
 
-    solver = Solver(risk, face_of(loss, block, risk))
+    solver = Solver(risk, exact.face_of(loss, block, risk))
     solver.input_digits += 10  # Coq's bound is coarser than the kernel's
     yield from solver.optima()
 

@@ -65,11 +65,10 @@ def evidence(setting: Setting, block: Block) -> fields.Json:
     if ray := exact.closed_form(loss, block, risk):
         return exact.evidence(loss, block, ray)
 
-    from exactsp.prove.solvers.face import face_of
     from exactsp.prove.solvers.softmaxes import Solver
     from exactsp.prove.symmetry import joining
 
-    face = face_of(loss, block, risk)
+    face = exact.face_of(loss, block, risk)
     softmax = _Softmax(block, face.kept.tolist()) if is_one_softmax(loss) else None
     solver = Solver(risk, face, softmax)
     best: tuple[int, fields.Json] | None = None

@@ -1,6 +1,7 @@
-"""Evidence for the rule exact: a ray in closed form, or one that the solver recognised."""
+"""Optimal rays of a sum of log-sum-exps, and evidence for the rule `exact`."""
 
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 from exactsp.kernel.base import Meter, fields
 from exactsp.kernel.forms import unknowns
@@ -8,7 +9,10 @@ from exactsp.kernel.losses import Loss
 from exactsp.kernel.ray import Ray, expectation
 from exactsp.kernel.risk import Block, Risk
 from exactsp.notation import write_ray
-from exactsp.prove.hints import guess, is_one_softmax
+from exactsp.prove.hints import gold_options, guess, is_one_softmax
+
+if TYPE_CHECKING:
+    from exactsp.prove.solvers.face import Face
 
 
 def closed_form(loss: Loss, block: Block, risk: Risk) -> Ray | None:
@@ -20,6 +24,18 @@ def closed_form(loss: Loss, block: Block, risk: Risk) -> Ray | None:
     if loss.ranks_by_product:  # for such a loss the guess is known to be right
         return ray
     return None if unknowns(expectation(risk, ray.softmaxes(risk, Meter()), Meter())) else ray
+
+
+def face_of(loss: Loss, block: Block, risk: Risk) -> "Face":
+    """What the optima keep, where there is no closed form."""
+    from exactsp.prove.solvers.face import Face
+
+    if known := gold_options(loss, block):
+        return Face(risk, [part for names in block.parts for part in names.values()], known)
+
+    from exactsp.prove.convex.model import RiskModel
+
+    return RiskModel(risk).face if risk.terms else Face(risk, [], [])
 
 
 def evidence(loss: Loss, block: Block, ray: Ray) -> fields.Json:

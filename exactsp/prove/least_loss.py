@@ -1,16 +1,20 @@
 """Evidence for a model that predicts the structure of least loss."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 
 from exactsp import progress
+from exactsp.kernel.atoms import MAXIMUM
 from exactsp.kernel.base import InputError, Json, Meter, quote
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.forms import ONE
-from exactsp.kernel.risk import Block, Risk
+from exactsp.kernel.risk import Block, Risk, Term
 from exactsp.notation import write_ray, write_shares
-from exactsp.prove.solvers.face import dual_program, face_of, shares_of
-from exactsp.prove.solvers.lp import Program
+from exactsp.prove import Unbounded
+from exactsp.prove.convex.evidence import stationary_slopes
+from exactsp.prove.exact import face_of
+from exactsp.prove.solvers.algebra import primitive
 from exactsp.prove.solvers.softmaxes import Solver
 
 
@@ -30,12 +34,15 @@ def _factors(setting: Setting) -> Iterator[list[list[str]]]:
     loss = setting.loss.expansion(setting.target, Meter())
     for done, (y, (weights, rest)) in enumerate(loss.gold.items()):
         progress.report("factoring the loss", done, len(loss.gold))
-        risk = Risk([loss.terms[k]._replace(weight=x) for k, x in weights.items()], rest, {})
-        columns, rhs = dual_program(risk)
-        solution = Program(len(rhs), columns).maximise([0] * len(columns), rhs) if columns else None
-        if rest.get(ONE) or (solution is None and (columns or any(rest.values()))):
+        # Maxima allow the same slopes as log-sum-exps, and need only one linear program.
+        risk = Risk([Term(x, MAXIMUM, loss.terms[k].options) for k, x in weights.items()], rest, {})
+        try:
+            slopes = None if rest.get(ONE) else stationary_slopes(risk)
+        except Unbounded:
+            slopes = None
+        if slopes is None:
             raise InputError(
                 f"the loss for {quote(setting.space.spell(y))} is not a sum of cross-entropies, "
                 'so it cannot be declared with predicts="least-loss"'
             )
-        yield write_shares(shares_of(risk, solution.x if solution else {}))
+        yield write_shares([primitive(map(Fraction, row)) for row in slopes])

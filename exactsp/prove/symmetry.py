@@ -1,6 +1,6 @@
 """Linear maps of the unknowns that keep a risk, and so tie some of its outputs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from math import lcm
@@ -37,14 +37,10 @@ class RiskGraph(Graph):
 
     def __init__(self, risk: Risk) -> None:
         super().__init__([])
-        weights, rest = Substitution(None, Meter()).standard(risk)  # like terms are one there
-        terms = [
-            Term(weight, atom, [dict(form) for form, n in options for _ in range(n)])
-            for (atom, options), weight in weights.items()
-        ]
+        terms, rest = _merged(risk)
+        held = [[self.form("option", option) for option in term.options] for term in terms]
         scores = {frozen(score): score for score in risk.scores.values()}
         self.score_nodes = {key: self.form("score", score) for key, score in scores.items()}
-        held = [[self.form("option", option) for option in term.options] for term in terms]
         self.form("rest", rest)
         self.tracked, self.moves_much = len(self.labels), True
         for term, nodes in zip(terms, held, strict=True):
@@ -52,7 +48,7 @@ class RiskGraph(Graph):
             for option in nodes:
                 self.join(node, option, "holds")
 
-        names, points = _points(list(scores.values()), terms, rest)
+        names, points = _points(terms, scores.values(), rest)
         self.points = fmpz_mat(points.tolist())
         # Some coordinates determine the others, and on those Σ v vᵀ has an inverse.
         gram = np.array((self.points.transpose() * self.points).tolist(), dtype=object)
@@ -84,20 +80,27 @@ class RiskGraph(Graph):
         return moves
 
 
-def _points(scores: Sequence[Form], terms: Sequence[Term], rest: Form) -> tuple[list[str], Any]:
-    """The scores, options and rest in integers. A term that shifts has its mean moved out."""
-    forms = [*scores, *(option for term in terms for option in term.options)]
+def _merged(risk: Risk) -> tuple[list[Term], Form]:
+    """The terms and the rest as the kernel compares them, in an order that every run shares."""
+    standard: Any = Substitution(None, Meter()).standard(risk)
+    terms = []
+    for (atom, repeats), weight in standard[0].items():
+        options = [dict(form) for form, n in repeats for _ in range(n)]
+        terms.append(Term(weight, atom, sorted(options, key=lambda t: sorted(map(str, t.items())))))
+    return terms, standard[1]
+
+
+def _points(terms: Sequence[Term], scores: Iterable[Form], rest: Form) -> tuple[list[str], Any]:
+    """The options, scores and rest in integers. A term that shifts has its mean moved out."""
+    forms = [*(option for term in terms for option in term.options), *scores]
     names = sorted({name for form in (*forms, rest) for name in unknowns(form)})
     scale = lcm(*{x.denominator for form in forms for x in form.values()})
-    matrix = dense(
-        [{name: int(scale * t[name]) for name in unknowns(t)} for t in forms], names, object
-    )
-    linear, start = (
-        np.array([scale * rest.get(name, 0) for name in names], dtype=object),
-        len(scores),
-    )
+    scaled: list[Form] = [{name: int(scale * t[name]) for name in unknowns(t)} for t in forms]
+    matrix, start = dense(scaled, names, object), 0
+    linear = np.array([scale * rest.get(name, 0) for name in names], dtype=object)
     for weight, atom, options in terms:
-        rows = matrix[start : (start := start + len(options))]
+        rows = matrix[start : start + len(options)]
+        start += len(options)
         if atom.shifts:
             total = rows.sum(axis=0)
             rows[:] = len(rows) * rows - total

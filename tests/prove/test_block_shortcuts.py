@@ -10,18 +10,18 @@ from exactsp.api.setting import make_setting
 from exactsp.kernel.base import Meter, TooLarge
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.optima import Optima
-from exactsp.kernel.ray import Ray
-from exactsp.kernel.risk import expectation
-from exactsp.kernel.rules.softmax import Enclosure
+from exactsp.kernel.ray import Ray, expectation
+from exactsp.kernel.risk import Block
 from exactsp.kernel.rules.long.blocks import block_of
+from exactsp.kernel.rules.softmax import Enclosure
 from exactsp.kernel.spaces import Space, read_space
 from exactsp.notation import write_ray, write_shares
-from exactsp.prove import enclosure
-from exactsp.prove.hints import hints
+from exactsp.prove import enclosure, hints
+from exactsp.prove.convex.model import RiskModel
+from exactsp.prove.exact import face_of
 from exactsp.prove.long import fillings
 from exactsp.prove.long.evidence import split
-from exactsp.prove.solvers.face import face_of
-from exactsp.prove.solvers.newton import Solver
+from exactsp.prove.solvers.softmaxes import Solver
 
 SPACES = [
     {"space": "single-root", "size": 5},
@@ -79,9 +79,21 @@ def test_the_guess_for_nll_is_kept_whenever_it_is_stationary(keys):
     setting = make_setting(read_space(keys), "nll", None, "map")
     for block in blocks(setting.space, 40):
         risk = setting.loss.risk(block, setting.target, Meter())
-        fitted = Ray(block.marginals, {}).softmaxes(risk, Meter())
-        if expectation(risk, fitted, Meter()) == block.marginals:
-            assert hints(setting.loss).guess(block) == block.marginals
+        marginals = hints.marginals(block)
+        if not expectation(risk, Ray(marginals, {}).softmaxes(risk, Meter()), Meter()):
+            assert hints.guess(setting.loss, block) == marginals
+
+
+@pytest.mark.parametrize("loss", ["nll", "one-vs-all", "one-vs-each"])
+@pytest.mark.parametrize("name", ["single-root", "bio"])
+def test_the_options_of_the_golds_lead_to_the_face_that_a_linear_program_finds(name, loss):
+    setting = make_setting(read_space({"space": name, "size": 3}), loss, None, "map")
+    certain = Distribution({setting.space.structures[1]: 1})
+    for p in (certain, *distributions(setting.space, 4)):
+        block = Block.whole(setting.space, p)
+        risk = setting.loss.risk(block, setting.target, Meter())
+        assert hints.gold_options(setting.loss, block)
+        assert face_of(setting.loss, block, risk).kept.tolist() == RiskModel(risk).kept
 
 
 @each_space
@@ -93,7 +105,7 @@ def test_softmaxes_bounds_and_contenders_are_the_kernels(keys):
         risk = setting.loss.risk(block, setting.target, Meter())
         face = face_of(setting.loss, block, risk)
         softmax = enclosure._Softmax(block, face.kept.tolist())
-        ray, dual = next(Solver(space, risk, face, softmax).optima())
+        ray, dual = next(Solver(risk, face, softmax).optima())
         assert softmax(ray) == ray.softmaxes(risk, Meter())
         if dual is None:
             continue
@@ -101,10 +113,10 @@ def test_softmaxes_bounds_and_contenders_are_the_kernels(keys):
         for blur in (1, Fraction(101, 100), Fraction(5, 4), 50):
             blurred = Ray({part: x * blur for part, x in ray.u.items()}, ray.d)
             found = {"rule": "enclosure", **write_ray(space, blurred), "dual": write_shares(dual)}
-            prediction = Enclosure().predict(setting, block, found, Meter())
+            optima = Optima(block, risk, found, Meter())
+            prediction = Enclosure().predict(setting, optima, found, Meter())
             expected = prediction.candidates, prediction.fixed
             assert enclosure._contenders(block, dual, softmax(blurred)) == expected
-            optima = Optima(block, risk, found, Meter())
             for j, share in enumerate(dual[0]):
                 centre, delta = Fraction(share, sum(dual[0])), optima.radius if share else 0
                 assert optima.bounds(0, j) == (max(centre - delta, 0), centre + delta)

@@ -7,9 +7,11 @@ import sympy as sp
 
 import exactsp
 from exactsp import exp, log, logsumexp, maximum, square
+from exactsp.prove.symbolic import stationarity, steps
 
 BINARY = exactsp.space("multiclass", labels=["pos", "neg"])
 THREE = exactsp.space("multiclass", 3)
+TREES = exactsp.space("single-root", 3)
 A, B, C = sp.symbols("a b c", positive=True)
 TWO_SYMBOLS = BINARY.symbolic({"pos": A, "neg": B})
 THREE_SYMBOLS = THREE.symbolic({"1": A, "2": B, "3": C})
@@ -138,3 +140,43 @@ def test_the_outputs_of_a_target_get_their_scores():
 def test_what_it_cannot_do_is_one_message(loss, error, message):
     with pytest.raises(error, match=message):
         exactsp.derive(BINARY.counts({"pos": 7, "neg": 3}), loss)
+
+
+def cross_entropy(w, y):
+    return logsumexp(map(w.score, w.structures)) - w.score(y)
+
+
+def test_log_sum_exps_of_the_parts_are_solved_in_weights_even_at_infinity():
+    derived = exactsp.derive(THREE.counts({"1": 3, "2": 1}), cross_entropy)
+    assert derived.products == {"1": 1, "2": sp.Rational(1, 3), "3": 0}
+    assert derived.scores["1=3"] == -sp.oo
+    assert derived.direction.get("1=3", 0) < derived.direction.get("1=1", 0)
+    assert derived.equations == [3 * sp.Symbol("u[1=2]", positive=True) - 1]
+
+
+def two_draws(w, y):
+    a, b = map(w.score, w.structures)
+    return logsumexp(2 * a, a + b, 2 * b) - 2 * w.score(y)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("loss", "p"),
+    [
+        ("nll", TREES.counts({"2 3 0": 2, "0 1 1": 1, "0 1 2": 1, "0 3 1": 1, "3 0 2": 1})),
+        (two_draws, BINARY.counts({"pos": 1, "neg": 3})),
+    ],
+)
+def test_a_closed_form_is_shown_only_within_the_enclosure(loss, p, monkeypatch, tmp_path):
+    theorem = exactsp.check(p, loss)
+    theorem.export(tmp_path / "true.tex")
+    assert r"\sqrt{13}" in (tmp_path / "true.tex").read_text()
+
+    def slightly_off(*question):
+        found = stationarity.derive(*question)
+        found.weights[min(found.weights)] *= 1 + sp.Rational(1, 10**6)
+        return found
+
+    monkeypatch.setattr(steps, "derive", slightly_off)
+    theorem.export(tmp_path / "off.tex")
+    assert "SymPy" not in (tmp_path / "off.tex").read_text()

@@ -53,7 +53,7 @@ class Graph:
         node = self.node((role, frozenset(x for x in form.items() if isinstance(x[0], int))))
         for name, x in form.items() if self._literals else ():
             if isinstance(name, str):
-                self.join(node, self._literals[name, 1 if x > 0 else -1], abs(x))
+                self.join(node, self._literals[name, 1 if x > 0 else -1], max(x, -x))
         return node
 
     def term(self, term: Term) -> int:

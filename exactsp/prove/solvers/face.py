@@ -1,17 +1,13 @@
 """Which options the optima keep, and a direction d that drops the others."""
 
-from collections.abc import Mapping, Sequence
-from fractions import Fraction
-from itertools import chain
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from exactsp.kernel.forms import Form, Key, unknowns
-from exactsp.kernel.losses import Loss
-from exactsp.kernel.risk import Block, Risk
+from exactsp.kernel.forms import Form, Key
+from exactsp.kernel.risk import Risk
 from exactsp.prove import Unbounded, Undecided
-from exactsp.prove.hints import gold_options
 from exactsp.prove.solvers.algebra import null_space, primitive
 
 MAX_CELLS = 30_000_000
@@ -21,7 +17,7 @@ def dense(vectors: Sequence[Form], parts: Sequence[Key], kind: type = np.int64) 
     if len(vectors) * len(parts) > MAX_CELLS:
         raise Undecided(f"options times parts exceed the solver's limit of {MAX_CELLS:,}")
     column = {part: j for j, part in enumerate(parts)}
-    matrix = np.zeros((len(vectors), len(parts)), dtype=kind)
+    matrix: Any = np.zeros((len(vectors), len(parts)), dtype=kind)
     rows = np.repeat(np.arange(len(vectors)), [len(vector) for vector in vectors])
     columns = np.array([column[part] for vector in vectors for part in vector], dtype=np.int64)
     matrix[rows, columns] = [x for vector in vectors for x in vector.values()]
@@ -43,51 +39,11 @@ def independent_rows(matrix: Any) -> list[int]:
     return chosen
 
 
-def dual_program(risk: Risk) -> tuple[list[dict[int, Any]], list[Any]]:
-    """Stationarity as Ax = rhs in x_kj = α_k r_kj: a row a part, then a row a term."""
-    parts = list(_unknowns(risk))
-    row = {part: i for i, part in enumerate(parts)}
-    columns = [
-        {row[part]: x for part, x in option.items()} | {len(parts) + k: 1}
-        for k, term in enumerate(risk.terms)
-        for option in term.options
-    ]
-    rhs = [-risk.rest.get(part, 0) for part in parts] + [term.weight for term in risk.terms]
-    return columns, rhs
-
-
-def shares_of(risk: Risk, x: Mapping[int, Fraction]) -> list[list[int]]:
-    """A solution of that program, as a row for each term."""
-    rows, start = [], 0
-    for term in risk.terms:
-        rows.append(primitive(x.get(start + j, 0) for j in range(len(term.options))))
-        start += len(term.options)
-    return rows
-
-
 def unbounded() -> Unbounded:
     return Unbounded(
         "the risk of this loss is unbounded below, so it has no optimum; "
         "check that each gold value is among the options that normalise it"
     )
-
-
-def feasible_options(risk: Risk) -> list[bool]:
-    """The support of some stationary dual of any risk."""
-    from exactsp.prove.solvers.lp import Program
-
-    columns, rhs = dual_program(risk)
-    if not columns and not unknowns(risk.rest):
-        return []
-    solution = Program(len(rhs), columns).maximise([0] * len(columns), rhs) if columns else None
-    if solution is None:
-        raise unbounded()
-    return [j in solution.x for j in range(len(columns))]
-
-
-def _unknowns(risk: Risk) -> dict[Key, None]:
-    options = (option for term in risk.terms for option in term.options)
-    return dict.fromkeys(chain(*options, unknowns(risk.rest)))
 
 
 class Face:
@@ -136,8 +92,3 @@ class Face:
             balanced = list(distinct.values())
             self.kept[[balanced[j] for j in solution.x]] = True
         return []
-
-
-def face_of(loss: Loss, block: Block, risk: Risk) -> Face:
-    parts = sorted(_unknowns(risk), key=lambda name: block.space.part(str(name)))
-    return Face(risk, parts, gold_options(loss, block) or feasible_options(risk))

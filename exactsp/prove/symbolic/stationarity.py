@@ -76,7 +76,8 @@ def derive(loss: Loss, target: Target, p: Mapping[Structure, Any]) -> Derivation
     names = sorted({name for form in forms for name in unknowns(form)})
     parts = [space.part_name(part) for part in parts_of(space)]
     if set(names) <= set(parts) and risk.scores == block.scores and _has_softmaxes(shape):
-        return _in_weights(risk, parts, _direction(loss, block, shape), Posed(space, loss, p))
+        far = exact.closed_form(loss, block, shape) or exact.face_of(loss, block, shape)
+        return _in_weights(risk, parts, far.d, Posed(space, loss, p))
     _at_most(len(names), MAX_NAMES, "unknowns")
     _at_most(len(symbols_in(p.values())), MAX_SYMBOLS, "symbols")
     return _in_scores(risk, names, target)
@@ -115,15 +116,6 @@ def _has_softmaxes(risk: Risk) -> bool:
     except InputError:
         return False
     return True
-
-
-def _direction(loss: Loss, block: Block, risk: Risk) -> Mapping[Key, int]:
-    if ray := exact.closed_form(loss, block, risk):
-        return ray.d
-
-    from exactsp.prove.solvers.face import face_of
-
-    return face_of(loss, block, risk).d
 
 
 def _written(risk: Risk, w: Mapping[str, Any]) -> tuple[list[Summand], Any]:
@@ -168,7 +160,7 @@ def _in_weights(risk: Risk, parts: Sequence[str], d: Mapping[Key, int], posed: P
         weights=u,
         direction={str(name): x for name, x in d.items() if x},
         products={
-            space.spell(y): simplest(sp.Mul(int(y in leaders), *map(u.get, score)))
+            space.spell(y): simplest(sp.Mul(int(y in leaders), *(u[str(name)] for name in score)))
             for y, score in risk.scores.items()
         },
         posed=posed,
@@ -232,7 +224,7 @@ def _solve(
     """Each independent set of terms by itself."""
     held = [symbols_in(term.options) for term in terms]
     edges = [(first, other) for first, *others in filter(None, held) for other in others]
-    point = {}
+    point: Values = {}
     for group in sp.utilities.iterables.connected_components((w, edges)):
         own = [term for term, some in zip(terms, held, strict=True) if not some.isdisjoint(group)]
         point |= roots.stationary(own, rest, [x for x in w if x in group], plain, sparse)
