@@ -45,7 +45,7 @@ from exactsp.render.typeset import partial, total
 
 # A proof with more cases, or more products in all, shows its shape and one case.
 LIMITS = {Detail.SHORT: (1, 20), Detail.SCREEN: (3, 20), Detail.PAGE: (12, 120)}
-CELL = 50  # characters of a right side that stands in the table, and not below it
+CELL = 28  # characters of a right side that stands in the table, and not below it
 ARROW = Typeset(" -> ", r"\mapsto ")
 LEMMAS = {  # by the power of the bound, if there is one
     None: "If $⟨λ, ∇R⟩$ stays above 0 for some direction $λ$, then $w$ is no optimum.",
@@ -231,18 +231,20 @@ class CaseProof:
             columns["if"] = assumed
         move, left = ("v", "R(w) - R(v) >=") if self.power == 1 else ("λ", "⟨λ, ∇R⟩ =")
         columns[move] = ["–" if _is_empty(leaf) else self._move(leaf) for leaf in leaves]
-        columns[left], notes = [], []
+        sides: list[Inline] = []
+        notes: list[Inline] = []
         for number, leaf, identity in zip(numbers, leaves, identities, strict=True):
             right, note = total(identity.summands()), identity.facts()
-            if len(plain(right)) > CELL:
+            if len(plain(right)) > CELL and len(identity.products) > 1:
                 note.insert(0, Math(["0 =" if _is_empty(leaf) else left, " ", right]))
                 right = [total(identity.summands()[:1]), " + ..."]
-            columns[left].append(Math(right))
+            sides.append(Math(right))
             notes += [join([number, [join(note, "; "), "."]], " ")] if note else []
+        columns[left.removesuffix(" =")] = sides
         if self.power == 2:
             columns["κ"] = [Number(curvature(self.problem, leaf.direction)) for leaf in leaves]
         rows = list(zip(*columns.values(), strict=True))
-        return Tabular([Math(name) if name else "" for name in columns], rows), list(notes)
+        return Tabular([Math(name) if name else "" for name in columns], rows), notes
 
     def _conclusion(self) -> Inline:
         text, problem = "", self.problem
