@@ -70,7 +70,12 @@ def figure(setting: Setting, bound: Bound, found: Calibration, nouns: statement.
         commands.append(rf"\draw {tick} {{#{len(labels)}}};")
     clause = statement.given(setting)
     caption = [
-        ["The proved bound for ", subject(setting, nouns), clause and [", where ", clause], ". "],
+        [
+            "The proved bound for ",
+            subject(setting, nouns),
+            clause and [", where ", clause, " (limits included)"],
+            ". ",
+        ],
         "The calibration function ",
         "passes through the dots, by a search"
         if found.exhaustive

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from heapq import nlargest
 from itertools import islice
 
-from exactsp import families
 from exactsp.families import family
 from exactsp.kernel.claim import Claim
 from exactsp.kernel.distribution import Distribution
@@ -38,7 +37,6 @@ LIKELIEST = 16  # structures of a distribution
 GOLDS = 9  # for which a loss is written out, if no one formula holds for all
 FEW = 4  # likewise, in the short form or out of more than those
 CELL = 32  # characters of a loss that may stand beside the costs
-MAX_EXPANDED = 2000  # structures, for a registered loss that has no `Formula`
 
 _TAGS = "A structure gives each word $i$ a tag $v$, which has the score ${w}$; "
 _TREES = (
@@ -168,8 +166,7 @@ def _costs(formulas: Formulas, each: Mapping[Structure, Inline]) -> Iterator[Pas
 
 def _costs_and_loss(claim: Claim, formulas: Formulas) -> Iterator[Passage]:
     loss, space = claim.setting.loss, formulas.space
-    small = loss.expands and not families.larger_than(space, MAX_EXPANDED)
-    if losses.built_in(formulas) or not (small or isinstance(loss, CarriedLoss)):
+    if not isinstance(loss, CarriedLoss):
         yield from _costs(formulas, {})
         return
     golds = list(loss.targets) if isinstance(loss, TokenLoss) else space.structures

@@ -166,7 +166,7 @@ def carried(formulas: Formulas, golds: Sequence[Structure], shown: Sequence[Stru
 
 def _unusual(formulas: Formulas, loss: TokenLoss, y: Structure) -> list[Inline]:
     own, targets = set(enumerate(y)), loss.targets[y]
-    of_y: Inline = ["(", formulas.structure(y), ") = "]
+    of_y: Inline = [typeset.BREAK, "(", formulas.structure(y), ") = "]
     parts = [part for part in sorted({*own, *targets}) if targets.get(part, 0) != (part in own)]
     found = formulas.some(parts, lambda x: [formulas.part(x, "t"), of_y, Number(targets.get(x, 0))])
     return [*found, ["b", of_y, Number(loss.constants[y])]] if loss.constants[y] else found

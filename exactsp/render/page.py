@@ -32,12 +32,12 @@ from exactsp.render.formats.latex import Setter
 from exactsp.render.formula import Formulas
 from exactsp.render.proof import proof
 from exactsp.render.statement import OURS, Nouns, statement
+from exactsp.render.typeset import BREAK
 
 # In a remark: a letter that is no English word, and the words that formulas are made of.
 _VARIABLE = r"(?<![A-Za-z])[b-zZŵα-ω](?![A-Za-z])"
 _WORD = rf"(?:{_VARIABLE}|exp\b|log\b|[0-9²³()/·=<>≤≥+−-])+"
 _FORMULA = re.compile(rf"(?<![^ ]){_WORD}(?: {_WORD})*(?=[,.;:]?(?: |$))")
-_BREAK = Typeset("", r"\allowbreak")
 
 
 class Citation(NamedTuple):
@@ -75,7 +75,7 @@ def _cited(citation: Citation) -> Inline:
         "Checked by `exactsp` {version}. Certificate {name}, SHA-256 {digest}.{advice}",
         version=version("exactsp"),
         name=Code(citation.name),
-        digest=join(map(Code, wrap(sha256(citation.content).hexdigest(), 16)), _BREAK),
+        digest=join(map(Code, wrap(sha256(citation.content).hexdigest(), 16)), BREAK),
         advice="" if citation.exists else advice,
     )
 

@@ -10,6 +10,7 @@ from exactsp.render.formats.plain import plain
 
 Summand = tuple[Rational, Inline]  # a coefficient, and its factor if it has one
 COMMA = Typeset(", ", r",\penalty900\ ")  # a line may break here, though after a sum is better
+BREAK = Typeset("", r"\allowbreak ")
 TIMES = Typeset(" ", r"\,")
 EXPONENT = 16  # characters; a longer one is not raised, since it could not break
 ATOMS = {  # of a sum of powers for log-sum-exp, and otherwise of the greatest option

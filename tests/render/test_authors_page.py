@@ -16,6 +16,7 @@ from exactsp.kernel.losses.formula import BuiltIn, Formula, Option, Shape
 from exactsp.render import losses
 from exactsp.render.formats.plain import plain
 from exactsp.render.formula import Formulas
+from exactsp.render.names import names_in
 from support.typesetting import HOSTILE, compile_cleanly, host, needs_tex
 
 NAMES = {"problem": "learning to defer", "loss": "our surrogate", "target": "the system's error"}
@@ -44,7 +45,7 @@ def trees():
 def cited(source):
     """The name and the hash."""
     text = re.sub(r"\\symbol\{(\d+)\}", lambda found: chr(int(found[1])), source)
-    text = re.sub(r"\\(texttt|allowbreak)|[{}]", "", text)
+    text = re.sub(r"\\(texttt|allowbreak ?)|[{}]", "", text)
     return re.search(r"Certificate (\S+), SHA-256 (\w{64})\.", text).groups()
 
 
@@ -182,3 +183,16 @@ def test_the_bound_for_learning_to_defer_fits_one_column(deferral, tmp_path):
     log = compile_cleanly(host(tmp_path, ["measure.tex"], "twocolumn,11pt", preamble))
     height, column = map(float, re.search(r"heights ([\d.]+)pt, ([\d.]+)pt", log).groups())
     assert column / 2 < height <= column
+
+
+@pytest.mark.slow
+def test_a_letter_is_replaced_in_every_kind_of_proof(printed):
+    ours = [*"wpRcyzqiv", r"\ell", r"\mu", r"\Delta", r"\lambda", r"\sigma"]
+    for path in Path(__file__).parents[1].glob("samples/format-?/*.cert.json"):
+        theorem = exactsp.verify(path)
+        # A name of the claim, such as the class c, goes before a letter.
+        free = [x for x in ours if x not in names_in(theorem.kernel.claim.setting)]
+        source = printed(theorem, symbols={x: str(100 + i) for i, x in enumerate(free)})
+        for formula in re.findall(r"\$(.*?)\$", source):
+            formula = re.sub(r"\\(texttt|text|operatorname)\{([^{}]|\{[^{}]*\})*\}", "", formula)
+            assert not {*re.findall(r"\\[A-Za-z]+|\w", formula)} & {*free}, (path.name, formula)

@@ -107,4 +107,4 @@ def test_a_token_wise_loss_lists_only_its_unusual_targets():
 
     p = exactsp.space("bio", 20).counts({"B" + " O" * 19: 2, "O" + " O" * 19: 3})
     source = latex(exactsp.check(p, weighted))
-    assert re.findall(r"\$(t_\{\d.*?}})\(.* = (\d)\$", source) == [(r"t_{1,\texttt{B}}", "3")]
+    assert re.findall(r"\$(t_\{\d.*?}})\\all.* = (\d)\$", source) == [(r"t_{1,\texttt{B}}", "3")]
