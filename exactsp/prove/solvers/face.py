@@ -1,6 +1,7 @@
 """Which options the optima keep, and a direction d that drops the others."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ def dense(vectors: Sequence[Form], parts: Sequence[Key], kind: type = np.int64) 
     column = {part: j for j, part in enumerate(parts)}
     matrix: Any = np.zeros((len(vectors), len(parts)), dtype=kind)
     rows = np.repeat(np.arange(len(vectors)), [len(vector) for vector in vectors])
-    columns = np.array([column[part] for vector in vectors for part in vector], dtype=np.int64)
+    columns = np.fromiter(map(column.__getitem__, chain.from_iterable(vectors)), np.intp)
     matrix[rows, columns] = [x for vector in vectors for x in vector.values()]
     return matrix
 
