@@ -41,7 +41,7 @@ class Meter:
         for denominator in {x.denominator for x in numbers} - {1}:
             common = lcm(common, denominator)
             self.charge(1, common.bit_length())
-        self.charge(len(numbers) if common > 1 else 0, common.bit_length(), sums=len(numbers))
+        self.charge(len(numbers) if common > 2**64 else 0, common.bit_length(), sums=len(numbers))
         return common
 
     def integers(self, numbers: Collection[Rational]) -> tuple[list[int], int]:

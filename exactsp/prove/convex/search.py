@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable, Iterator
 from fractions import Fraction
 from functools import cached_property
-from math import ceil
 
 from exactsp import progress
 from exactsp.kernel.base import Json, Rational
@@ -22,7 +21,7 @@ class EvidenceSearch:
         self.optima, self.model, self.outputs = optima, optima.model, outputs
         self.bayes = dict.fromkeys(bayes)  # an ordered set
         speed, top = max(optima.places.values())
-        bar = speed, top - ceil(optima.noise * optima.units)
+        bar = speed, top - optima.noise * optima.units
         self.first = {z for z, place in optima.places.items() if place >= bar}  # at the one optimum
 
     def _ranked(self, outputs: Iterable[Structure]) -> list[Structure]:

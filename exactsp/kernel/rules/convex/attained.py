@@ -32,7 +32,7 @@ class Attained(Optimum):
         require(touching <= gaps.keys(), failure)
         shift = gaps[min(touching)] if atom.shifts else {}
         for j, gap in gaps.items():
-            side = sign(minus(gap, shift, self.meter), self.meter)
+            side = 0 if gap == shift else sign(minus(gap, shift, self.meter), self.meter)
             require(side == 0 if j in touching else side <= 0, failure)
 
     def lead(self, z: Structure) -> int:
