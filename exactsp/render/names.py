@@ -29,6 +29,7 @@ TAIL = 19  # characters from the end of a cut name, if there is room for three t
 LEFT_TO_RIGHT = "\u200e"  # it keeps Hebrew or Arabic from drawing the numbers after it leftwards
 SIGNS = {  # of a proof, as they are spelled where the encoding lacks them
     "Δ": "Delta",
+    "κ": "kappa",
     "λ": "lambda",
     "μ": "mu",
     "ℓ": "l",

@@ -151,7 +151,7 @@ class Patterns:
         return fits
 
     def _terms(self, piece: Piece, y: Structure) -> Terms:
-        """The piece, written out for one gold. Empty unless these are distinct terms of the claim."""
+        """The piece for one gold. It is empty unless it is made of distinct terms of the claim."""
         terms: Terms = {}
         for binding in self._bindings(piece.outer, y, self._start(y)):
             options = [self._written(template, binding) for template in piece.fixed]

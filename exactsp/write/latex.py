@@ -51,6 +51,8 @@ def _closed_form(theorem: Theorem) -> list[Passage]:
     enclosed = isinstance(found, Enclosed) or (isinstance(found, Optima) and found.radius)
     if not enclosed or theorem.claim.setting.loss.atoms != {LOG_SUM_EXP}:
         return []
+    if isinstance(found, Enclosed) and found.orbits.maps:
+        return []  # SymPy's optimum need not be the symmetric one, which decides
     from exactsp.prove.symbolic.steps import certified_steps
     from exactsp.render.derivation import closed_form
 

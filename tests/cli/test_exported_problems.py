@@ -6,7 +6,6 @@ import pytest
 
 import exactsp
 from exactsp import logsumexp, maximum
-from exactsp.read import problem
 
 P = exactsp.space("multiclass", 3).counts({"1": 4, "2": 3, "3": 2})
 
@@ -107,7 +106,7 @@ def test_a_broken_loss_is_bad_input(table, command):
 
 
 def test_a_file_that_could_not_be_read_is_not_written(monkeypatch):
-    monkeypatch.setattr(problem, "MAX_BYTES", 200)
+    monkeypatch.setattr("exactsp.write.export.MAX_BYTES", 200)
     with pytest.raises(exactsp.InputError, match=r"export to \.json"):
         exactsp.check(P, weighted).export("p.toml")
     assert not Path("p.toml").exists()

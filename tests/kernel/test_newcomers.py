@@ -190,7 +190,7 @@ def test_a_new_loss_is_shown_by_its_formula(tmp_path):
     exactsp.check({"0": 0.4, "1": 0.6}, Backwards.name, space="multilabel").export(
         tmp_path / "a.tex"
     )
-    assert r"e^{- w_{1,\texttt{0}}}" in (tmp_path / "a.tex").read_text()
+    assert r"e^{-\langle w, z\rangle } + \langle w, y\rangle" in (tmp_path / "a.tex").read_text()
 
 
 @pytest.mark.parametrize(

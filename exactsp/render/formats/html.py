@@ -6,9 +6,11 @@ from html import escape
 from exactsp.render.document import Inline, Passage, Tabular
 from exactsp.render.formats.plain import plain, sections, texts
 
+CELL = "text-align: left; padding: .1em .6em"
+
 
 def _row(tag: str, cells: Sequence[Inline]) -> str:
-    shown = [f'<{tag} style="text-align: left">{escape(plain(cell))}</{tag}>' for cell in cells]
+    shown = [f'<{tag} style="{CELL}">{escape(plain(cell))}</{tag}>' for cell in cells]
     return f"<tr>{''.join(shown)}</tr>"
 
 
