@@ -245,11 +245,11 @@ def test_the_latex_claims_no_more_than_was_proved(tmp_path):
     """Another optimum of a tie may have a larger regret, and a long w is shown only in part."""
     classes = exactsp.space("multiclass", 30)
     exactsp.check(classes.counts({"1": 3, "2": 2, "3": 2}), "hinge").export(tmp_path / "tie.tex")
-    assert "also predicts a member of the Bayes set" in (tmp_path / "tie.tex").read_text()
+    assert "Bayes set also predicts a member of it" in (tmp_path / "tie.tex").read_text()
     p = classes.counts({y: int(y) for y in classes.structures})
     exactsp.check(p, "sparsemap").export(tmp_path / "long.tex")
     source = (tmp_path / "long.tex").read_text()
-    assert "So no optimum predicts a worse structure" in source
+    assert "So no optimum predicts outside the Bayes set" in source
     assert "wherever the certificate gives no value" in source
 
 

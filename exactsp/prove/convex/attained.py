@@ -18,7 +18,7 @@ class ExactSearch(EvidenceSearch):
         point, d, losers = self._worst()
         if losers is None and not verdict_only and self.first.isdisjoint(self.bayes):
             with suppress(Undecided):  # the verdict stands without these
-                losers = self._beaten if len(self._beaten) == len(self.bayes) else {}
+                losers = self._all_beaten()
         start = self._with_logs(point, d)
         return None if start is None else self._written(d, losers or {}) | start
 
@@ -38,6 +38,15 @@ class ExactSearch(EvidenceSearch):
             if lead.size == 0 and not tie:
                 point, d, tie = lead.point, lead.d, True
         return point, d, losers
+
+    def _all_beaten(self) -> Leads:
+        """Why no optimum predicts a member of the Bayes set, if that is so."""
+        race, losers = Race(self.optima, self._ranked(self.model.scores)), Leads()
+        for y in self._ranked(self.bayes):
+            losers[y] = race.run(y)
+            if losers[y].size <= 0:
+                return {}
+        return losers
 
     def _with_logs(self, point: Vector, d: Vector) -> Json | None:
         """The point, with true logarithms in place of the rationals that stood in for them."""

@@ -1,7 +1,8 @@
 """Evidence by two numbers, from a trial point and slopes that are close to the optimum's."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from fractions import Fraction
+from functools import cached_property
 from math import ceil
 
 from exactsp.kernel.atoms.square import Quadratic
@@ -46,6 +47,19 @@ class TrialSearch(EvidenceSearch):
         rates = {z: rate(score, d) for z, score in self.model.scores.items()}
         top = max(rates.values())
         return [z for z, x in rates.items() if x == top and z not in losers]
+
+    def _beat(self, rivals: Iterable[Structure], outputs: Collection[Structure]) -> Leads:
+        """Those of the outputs that no optimum predicts."""
+        if self.first.issuperset(outputs):
+            return {}
+        race = Race(self.optima, self._ranked(rivals))
+        leads = {z: race.run(z) for z in self._ranked(outputs) if z not in self.first}
+        return {z: lead for z, lead in leads.items() if lead.size > self.optima.noise}
+
+    @cached_property
+    def _beaten(self) -> Leads:
+        """The members of the Bayes set that no optimum predicts."""
+        return self._beat(self.model.scores, self.bayes)
 
     def _along(self, d: Vector, losers: Leads) -> Iterator[Json]:
         """Evidence that also fixes the prediction, if it can; then evidence for the verdict."""

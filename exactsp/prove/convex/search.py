@@ -1,8 +1,7 @@
-"""What both kinds of evidence share: the races to run, and how their reasons are written."""
+"""What both kinds of evidence share: the order of the outputs, and how reasons are written."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from functools import cached_property
 
 from exactsp import progress
 from exactsp.kernel.base import Json, Rational
@@ -10,7 +9,6 @@ from exactsp.kernel.spaces import Space, Structure
 from exactsp.notation import write
 from exactsp.prove.convex.forms import Vector
 from exactsp.prove.convex.optima import Lead, OptimalSet
-from exactsp.prove.convex.race import Race
 from exactsp.prove.solvers.algebra import primitive
 
 Leads = dict[Structure, Lead]  # over each loser
@@ -37,19 +35,6 @@ class EvidenceSearch:
         for done, z in enumerate(others):
             progress.report("ruling out outputs", done, len(others))
             yield z
-
-    def _beat(self, rivals: Iterable[Structure], outputs: Collection[Structure]) -> Leads:
-        """Those of the outputs that no optimum predicts."""
-        if self.first.issuperset(outputs):
-            return {}
-        race = Race(self.optima, self._ranked(rivals))
-        leads = {z: race.run(z) for z in self._ranked(outputs) if z not in self.first}
-        return {z: lead for z, lead in leads.items() if lead.size > self.optima.noise}
-
-    @cached_property
-    def _beaten(self) -> Leads:
-        """The members of the Bayes set that no optimum predicts."""
-        return self._beat(self.model.scores, self.bayes)
 
     def _written(self, d: Vector, losers: Leads) -> Json:
         return {
