@@ -19,7 +19,6 @@ from scipy.special import logsumexp, softmax
 import exactsp
 from exactsp.kernel.base import Meter
 from exactsp.kernel.forms import ONE
-from exactsp.kernel.losses.convex import ConvexLoss
 from exactsp.kernel.risk import Block
 from exactsp.scripts.paper import proofs
 
@@ -50,15 +49,8 @@ def risk_of(theorem: exactsp.Theorem) -> tuple[list, dict]:
     """The terms (weight, atom, options) of the claim's risk and the rest, as the kernel's forms."""
     claim = theorem.kernel.claim
     loss, (p,) = claim.setting.loss, claim.distributions
-    if isinstance(loss, ConvexLoss):
-        program = loss.program(p, Meter())
-        return [(weight, atom.name, x) for weight, atom, x in program.terms], program.rest
     risk = loss.risk(Block.whole(claim.setting.space, p), claim.setting.target, Meter())
-    terms = []
-    for weight, options, offsets in risk.terms:
-        pairs = zip(options, offsets or [0] * len(options), strict=True)
-        terms.append((weight, loss.atom.name, [dict(a) | {ONE: c} for a, c in pairs]))
-    return terms, {part: -x for part, x in risk.linear.items()} | {ONE: risk.constant}
+    return [(weight, atom.name, options) for weight, atom, options in risk.terms], risk.rest
 
 
 def float_risk(terms: list, rest: dict) -> tuple[float, float]:
