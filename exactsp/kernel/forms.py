@@ -122,6 +122,15 @@ def sign(number: Form, meter: Meter) -> int:
     raise InputError("a sum of logarithms is too close to 0 to tell its sign")
 
 
+def compare(a: Form, b: Form, meter: Meter) -> int:
+    """The sign of a − b."""
+    if not a.keys() | b.keys() <= {ONE}:
+        return sign(minus(a, b, meter), meter)
+    x, y = a.get(ONE, 0), b.get(ONE, 0)
+    meter.charge(1, bit_size([x, y]))
+    return 0 if x == y else 1 if x > y else -1
+
+
 def read_form(value: object, what: str) -> Form:
     """`scores` has the unknowns, and the constant is `offset` + log(`factor`) / `root`."""
     given = fields.record(value, what, ["scores"], ("offset", "factor", "root"))

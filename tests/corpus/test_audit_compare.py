@@ -19,7 +19,7 @@ from exactsp.corpus import file_loss, judging, terminal, wording
 from exactsp.corpus.comparison import paired_interval
 from exactsp.prove import enclosure
 from exactsp.prove.long import evidence
-from exactsp.render.terminal import to_string
+from exactsp.render.formats.terminal import to_string
 
 TREES = (Path(__file__).parents[2] / "docs" / "examples" / "trees", "--space", "single-root")
 CLASH = {"B I O": 2, "B O O": 1, "O O O": 2}  # the separable loss fails, and the NLL does not

@@ -12,7 +12,7 @@ import pytest
 from flint import ctx
 
 import exactsp
-from exactsp.prove.solvers import apart, newton
+from exactsp.prove.solvers import apart, softmaxes
 
 ROOT = Path(__file__).parents[2]
 TAGS = ROOT / "docs" / "examples" / "tags.tsv"
@@ -120,7 +120,7 @@ def test_threads_do_not_share_a_precision(monkeypatch):
         return [((f"a{i}", "b"), y.split(), count) for y, count in counts.items()]
 
     annotations = [annotation for i in range(0, 24, 4) for annotation in table(i)]
-    solve, changed, before = newton.Solver._newton, [], ctx.prec
+    solve, changed, before = softmaxes.Solver._newton, [], ctx.prec
 
     def watched(*arguments):
         precision = ctx.prec
@@ -129,7 +129,7 @@ def test_threads_do_not_share_a_precision(monkeypatch):
         return solve(*arguments)
 
     alone = exactsp.audit(annotations, "bio", "nll")
-    monkeypatch.setattr(newton.Solver, "_newton", watched)
+    monkeypatch.setattr(softmaxes.Solver, "_newton", watched)
     with ThreadPoolExecutor(4) as pool:
         ours = exactsp.audit(annotations, "bio", "nll", executor=pool)
     assert (set(changed), ctx.prec) == ({False}, before)

@@ -247,7 +247,10 @@ FORGERIES = [
     ("sum-zero", {"evidence.bits": 9, W: "1/2"}, "breaks a constraint"),
     ("sum-zero", {"evidence.bits": 9, W: "1"}, "breaks a constraint"),
     ("enclosed", {W: "10001"}, "powers of e"),
-    *(("enclosed", {"evidence.bits": x}, "bits must be an integer") for x in (0, 16_385, "9", None)),
+    *(
+        ("enclosed", {"evidence.bits": x}, "bits must be an integer")
+        for x in (0, 16_385, "9", None)
+    ),
     ("enclosed", {"evidence.logs": {}}, "unknown key in the evidence"),
     # An exact optimum.
     *(("square", {W: x}, NO_TANGENT) for x in ("1/2", "1")),
@@ -274,6 +277,11 @@ FORGERIES = [
     ("square", {REASON + "steps": [[0, 0, "5/4"]] * 2}, "two steps change one slope"),
     ("max", {REASON + "steps.0": GONE}, "do not sum to 1"),
     ("max", {REASON + "steps": [[1, 0, "-1"], [1, 1, "1"]]}, "a slope of max is negative"),
+    (
+        "enclosed-logistic",
+        {REASON + "rivals.a": "12/5", REASON + "steps": [[0, 0, "-6"], [0, 1, "6"]]},
+        "a slope of log-sum-exp is negative",
+    ),
     ("square", {REASON + "rivals": {}, REASON + "steps": []}, NOT_SHOWN),
     ("escort", {REASON + "rivals": {"b": "1"}, REASON + "steps": []}, NOT_SHOWN),
     ("square", {LOSS + "scores.b.offset": "2"}, NOT_SHOWN),
@@ -329,6 +337,11 @@ def test_a_symmetry_escorts_nothing_across_a_flat_bottom(atom):
 def test_a_symmetry_escorts_nothing_through_a_slope_of_zero():
     proof = evidence(["1 0"] * 2, "1/16", *QUARTER[1:], bits=40, symmetries=[MIRROR])
     assert NOT_SHOWN in rejection(even(loss(PRIOR), proof))
+
+
+def test_at_an_attained_optimum_a_reason_may_have_any_length():
+    steps = [[0, 0, "-25"], [0, 1, "25"]]
+    assert Theorem(forge("max", {REASON + "rivals.a": "10", REASON + "steps": steps}))
 
 
 def test_a_symmetry_need_not_be_invertible():

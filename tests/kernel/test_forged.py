@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 import exactsp
 from exactsp import jsontext, logsumexp, softplus
 from exactsp.kernel.base import Meter, limits
+from exactsp.kernel.losses import built_in, formula
 from support import brute
 from support.convex_claims import form, term
 from support.forging import GONE, JUNK, places, put, rejection
@@ -515,6 +516,24 @@ def test_many_long_comparisons_are_refused_before_they_are_made(monkeypatch):
     meter.comparisons([long, 1])
     with pytest.raises(exactsp.InputError, match="past the limit"):
         meter.comparisons([long, *range(5000)])
+
+
+NO_OPTIMUM = {"rule": "convex", "slopes": [], "w": {}, "d": {}, "losers": {}}
+
+
+@pytest.mark.parametrize(("loss", "size"), [("hinge", 501), ("weston-watkins", 354)])
+def test_too_many_options_are_refused_before_they_are_built(loss, size, monkeypatch):
+    monkeypatch.delattr(formula, "Term")
+    p = {str(y + 1): f"1/{size}" for y in range(size)}
+    assert "too many options" in rejection(classes(loss, p, "tie", NO_OPTIMUM))
+
+
+def test_long_offsets_are_charged_before_they_are_built(monkeypatch):
+    monkeypatch.delattr(built_in, "Term")
+    bits, long = exactsp.space("multilabel", 15).structures, 10**3999
+    p = {bits[0]: f"1/{long}", bits[1]: f"{long - 1}/{long}"}
+    forged = classes("sparsemap", p, "tie", NO_OPTIMUM, space="multilabel", size=15, labels=[])
+    assert "past the limit" in rejection(forged)
 
 
 def test_a_loser_pays_only_for_the_parts_that_it_compares():

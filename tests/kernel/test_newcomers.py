@@ -146,7 +146,8 @@ def test_no_saved_proof_carries_over_to_a_newcomer(path):
     rule = RULES[certificate["evidence"]["rule"]]
     general = rule.name == "single-structure"
     assert not list(accepted(certificate, {"decoder": "new-decoder"}))
-    assert bool(list(accepted(certificate, {"loss": Nameless.name}))) == general
+    built_in = isinstance(certificate["claim"]["loss"], str)
+    assert bool(list(accepted(certificate, {"loss": Nameless.name}))) == (general and built_in)
     if rule.kind != "instance" and not isinstance(rule, ByCases):  # those read the costs
         assert bool(list(accepted(certificate, {"target": F1.name}))) == general
 

@@ -9,10 +9,7 @@ import pytest
 import exactsp
 from exactsp import progress
 from exactsp.cli import common
-from exactsp.kernel.distribution import Distribution
-from exactsp.kernel.risk import Block, Risk, Term
-from exactsp.kernel.spaces import read_space
-from exactsp.prove import dominance, instance, work
+from exactsp.prove import instance, work
 from exactsp.prove.solvers import lp
 from support import brute
 from support.margins import LOSSES, SPACES, draw, oracle
@@ -31,8 +28,7 @@ def interrupt(*_):
 @pytest.mark.parametrize("target", ["zero-one", "hamming"])
 @pytest.mark.parametrize("loss", LOSSES)
 @pytest.mark.slow
-def test_lookup_agrees_with_scipy(loss, target, monkeypatch):
-    monkeypatch.setattr(dominance, "SMALL_SPACE", 0)
+def test_lookup_agrees_with_scipy(loss, target):
     rng = random.Random(loss + target)
     for name, size in SPACES * 2:
         Y = brute.space(name, size)
@@ -41,8 +37,7 @@ def test_lookup_agrees_with_scipy(loss, target, monkeypatch):
         assert theorem.verdict == oracle(Y, counts, loss, target, None)[0], (name, counts)
 
 
-def test_lookup_for_a_smooth_loss_agrees_with_the_built_in(monkeypatch):
-    monkeypatch.setattr(dominance, "SMALL_SPACE", 0)
+def test_lookup_for_a_smooth_loss_agrees_with_the_built_in():
     rng = random.Random(0)
     for name, size in SPACES:
         Y = sorted(brute.space(name, size))
@@ -61,17 +56,6 @@ def test_a_large_space_needs_few_programs(loss, monkeypatch):
     assert len(calls) < 20
 
 
-def test_a_level_reason_uses_only_kept_options_and_the_given_rivals():
-    space = read_space({"space": "multiclass", "size": 3, "labels": ["a", "b", "c"]})
-    a, b, c = space.structures
-    piece = Block.whole(space, Distribution({a: 1, b: 1}))
-    risk = Risk([Term(1, list(piece.vectors.values()))], piece.marginals)
-    steps = dominance.Steps(piece, risk, [[0, 1]], [[0, 0, 1]], work.Work())
-    assert steps.level_reason(b, [a, b]) == {"rivals": {"a": "1"}, "steps": [[0, 0, 1, "1"]]}
-    assert steps.level_reason(c, [a, b]) is steps.level_reason(b, [c]) is None
-    assert steps.level_reason(b, []) is None
-
-
 @pytest.mark.parametrize("loss", ["hinge", own_nll])
 def test_the_limit_on_work_is_named(loss, monkeypatch):
     monkeypatch.setattr(work, "MAX_WORK", 1000)
@@ -84,7 +68,7 @@ def test_a_listener_hears_the_stages_and_only_while_it_listens():
     with progress.listening(heard.append):
         exactsp.check(p, "hinge")
     progress.report("unheard")
-    assert "ruling out structures: 1 of 2" in heard and "unheard" not in heard
+    assert "ruling out outputs: 1 of 2" in heard and "unheard" not in heard
 
 
 def test_the_line_goes_on_through_silent_work(monkeypatch):

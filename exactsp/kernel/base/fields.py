@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from .errors import InputError, at_most, quote
@@ -58,9 +59,15 @@ def index(value: object, what: str, start: int, stop: int) -> int:
 
 
 def rational(value: object, what: str) -> Fraction:
-    match = _RATIONAL.fullmatch(value) if type(value) is str else None
-    if match is None:
+    if type(value) is not str or (number := _parse(value)) is None:
         raise InputError(f'{what} must be a rational such as "3/10", not {quote(value)}')
+    return number
+
+
+@lru_cache(maxsize=256)  # a certificate repeats a few numbers many times
+def _parse(value: str) -> Fraction | None:
+    if (match := _RATIONAL.fullmatch(value)) is None:
+        return None
     top, bottom = match[1], match[2] or "1"
     at_most(max(len(top.lstrip("-")), len(bottom)), MAX_DIGITS, "digits in a number")
     return Fraction(int(top), int(bottom))

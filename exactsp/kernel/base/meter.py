@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from fractions import Fraction
 from math import lcm
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from . import limits
 from .errors import TooLarge
@@ -46,6 +46,9 @@ class Meter:
 
     def integers(self, numbers: Collection[Rational]) -> tuple[list[int], int]:
         """The numerators over a common denominator, and that denominator."""
+        if set(map(type, numbers)) <= {int}:
+            self.charge(sums=len(numbers))
+            return cast("list[int]", list(numbers)), 1
         common = self.denominator(numbers)
         return [x.numerator * (common // x.denominator) for x in numbers], common
 

@@ -26,6 +26,9 @@ class Option(NamedTuple):
     constant: int = 0
 
 
+RIVAL = Option(rival=1)
+
+
 class Shape(Enum):
     """What z ranges over, and where. F_z has the options for every z."""
 
@@ -80,8 +83,9 @@ class BuiltIn(Loss):
     def risk(self, block: Block, target: Target, meter: Meter) -> Risk:
         formula, p = self.formula, block.p
         times = formula.gold * (len(block.structures) - 1 if formula.shape is Shape.RIVALS else 1)
-        mean, total = p.mean([block.scores[y] for y in p.counts], meter)
-        rest = linear([(Fraction(times, total), mean)], meter)
+        slots = zip(block.parts, p.part_counts, strict=True)
+        counts: Form = {names[value]: n for names, seen in slots for value, n in seen.items()}
+        rest = linear([(Fraction(times, p.total), counts)], meter)
         terms = list(self._terms(block, target, meter))
         sizes = {len(term.options) for term in terms}
         fit = sizes <= {1} if formula.atom.signed else 0 not in sizes
@@ -93,6 +97,7 @@ class BuiltIn(Loss):
         if shape is Shape.SLOTS:  # a value that no structure has is dropped by every optimum
             yield from (Term(1, atom, [{x: 1} for x in names.values()]) for names in block.parts)
             return
+        scores = block.scores
 
         @cache
         def costs(y: Structure) -> dict[Structure, Rational]:
@@ -100,15 +105,17 @@ class BuiltIn(Loss):
             return dict(zip(block.space.structures, row.values(), strict=True))
 
         @cache  # equal options are one object, so rules work on each once
-        def form(constant: Rational, *multiples: tuple[int, Structure]) -> Form:
-            if not constant and [x for x, _ in multiples] == [1]:
-                return block.scores[multiples[0][1]]
-            total = meter.combine([(x, block.scores[z].items()) for x, z in multiples])
+        def form(option: Option, y: Structure, z: Structure, constant: Rational) -> Form:
+            multiples = (option.rival, z), (option.gold, y)
+            total = meter.combine([(x, scores[each].items()) for x, each in multiples if x])
             return {**total, ONE: constant} if constant else total
 
         def written(option: Option, y: Structure, z: Structure) -> Form:
-            constant = option.constant + (option.cost * costs(y)[z] if option.cost else 0)
-            return form(constant, *[x for x in ((option.rival, z), (option.gold, y)) if x[0]])
+            if option == RIVAL:
+                return scores[z]
+            rival, gold, cost, constant = option
+            offset = constant + cost * costs(y)[z] if cost else constant
+            return form(option, y if gold else (), z if rival else (), offset)
 
         for weight, y, rivals in self.formula.pairings(block):
             yield Term(weight, atom, [written(x, y, z) for z in rivals for x in options])

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from ...base import InputError, Json, Meter, Rational, require
-from ...forms import Form, linear, minus, sign
+from ...forms import Form, compare, linear, minus, sign
 from ...outcome import Prediction
 from ...risk import Risk
 from ...spaces import Space, Structure
@@ -32,7 +32,7 @@ class Attained(Optimum):
         require(touching <= gaps.keys(), failure)
         shift = gaps[min(touching)] if atom.shifts else {}
         for j, gap in gaps.items():
-            side = 0 if gap == shift else sign(minus(gap, shift, self.meter), self.meter)
+            side = compare(gap, shift, self.meter)
             require(side == 0 if j in touching else side <= 0, failure)
 
     def lead(self, z: Structure) -> int:
@@ -51,7 +51,7 @@ class Attained(Optimum):
         values = {z: self.path.value(score) for z, score in self.leaders.items()}
         first: list[Structure] = []
         for z, value in values.items():
-            side = sign(minus(value, values[first[0]], self.meter), self.meter) if first else 1
+            side = compare(value, values[first[0]], self.meter) if first else 1
             if side > 0:
                 first = [z]
             elif side == 0:

@@ -23,6 +23,7 @@ class Enclosed(Optimum):
         super().__init__(risk, outputs, evidence, meter)
         self.bits = fields.index(evidence["bits"], "bits", 1, limits.MAX_PRECISION + 1)
         self.bounds = enclose(self.floor, self.bits, meter)[0], self.path.ceiling(risk, self.bits)
+        self._totals = [meter.total(r) for r in self.slopes]
         self.gap = meter.total([self.bounds[1], -self.bounds[0]])
         require(type(far := evidence.get("far", False)) is bool, "far must be true or false")
         if far:  # the symmetries are those of the limit along d
@@ -37,7 +38,12 @@ class Enclosed(Optimum):
             return 0  # it is the same at all optima, and 0 at the symmetric one
         summands: list[tuple[Rational, Form]] = [(1, reason.kappa)]
         for k, steps in reason.steps.items():
-            (alpha, atom, _), (old, new) = self.risk.terms[k], self.changed(k, steps)
+            # The sum of the slopes that do not change stands for them all.
+            (alpha, atom, _), r = self.risk.terms[k], self.slopes[k]
+            others = self._totals[k] - self.meter.total([r[j] for j in steps])
+            old = [*(r[j] for j in steps), others]
+            new = [*(r[j] + rho for j, rho in steps.items()), others]
+            atom.admit(new, self.meter)
             summands.append((-alpha, atom.conjugate(new, self.meter)))
             summands.append((alpha, atom.conjugate(old, self.meter)))
         gain, _ = enclose(linear(summands, self.meter), self.bits, self.meter)

@@ -4,13 +4,13 @@ The reason for z changes the slopes by ρ, so that for some rivals y and multipl
 
     Σ α_k ⟨ρ_k, t_k⟩ + Σ λ_y (score of y − score of z)  =  κ,   a number.
 
+Some positive multiple of ρ must leave slopes that the atoms admit.
 The second sum is the rivals' lead. Where z is predicted, it is at most 0.
 """
 
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from ...atoms.atom import Slopes
 from ...base import Json, Meter, Rational, fields, quote, require
 from ...forms import Form, coefficient, linear, require_number
 from ...outcome import Prediction
@@ -31,7 +31,6 @@ class Optimum:
     def __init__(self, risk: Risk, outputs: Space, evidence: Json, meter: Meter) -> None:
         self.risk, self.outputs, self.meter = risk, outputs, meter
         self.slopes = read_slopes(risk, evidence["slopes"], meter)
-        self._totals = [meter.total(r) for r in self.slopes]
         self.floor, self.path = floor(risk, self.slopes, meter), Path(evidence, meter)
         top = max(map(self.path.rate, risk.scores.values()))
         self.leaders = {z: x for z, x in risk.scores.items() if self.path.rate(x) == top}
@@ -47,13 +46,6 @@ class Optimum:
         """What some optimum predicts."""
         raise NotImplementedError
 
-    def changed(self, k: int, steps: Mapping[int, Rational]) -> tuple[Slopes, Slopes]:
-        """The slopes that change, before and after, and last the sum of all the others."""
-        old = [self.slopes[k][j] for j in steps]
-        new = [self.slopes[k][j] + rho for j, rho in steps.items()]
-        others = self._totals[k] - self.meter.total(old)
-        return [*old, others], [*new, others]
-
     def _read_reason(self, z: Structure, value: object) -> Reason:
         terms, scores = self.risk.terms, self.risk.scores
         given = fields.record(value, "the reason for a loser", ("rivals", "steps"))
@@ -61,7 +53,7 @@ class Optimum:
         multipliers = [fields.positive(x, "a multiplier") for x in listed.values()]
         rivals = dict(zip(self.outputs.parse_all(listed, self.meter), multipliers, strict=True))
         summands: list[tuple[Rational, Form]] = [(x, scores[y]) for y, x in rivals.items()]
-        summands.append((-self.meter.total(multipliers), scores[z]))
+        summands += [(-x, scores[z]) for x in multipliers]
         steps: dict[int, dict[int, Rational]] = {}
         for step in fields.array(given["steps"], "steps"):
             term, option, amount = fields.array(step, "a step", 3)
@@ -71,7 +63,11 @@ class Optimum:
             steps[k][j] = coefficient(amount, "a step")
             summands.append((terms[k].weight * steps[k][j], terms[k].options[j]))
         for k, some in steps.items():
-            terms[k].atom.admit(self.changed(k, some)[1], self.meter)
+            atom, r = terms[k].atom, self.slopes[k]
+            falls = any(rho < 0 for j, rho in some.items() if r[j] == 0)
+            require(atom.signed or not falls, f"a slope of {atom.name} is negative")
+            balanced = not atom.shifts or self.meter.total(some.values()) == 0
+            require(balanced, f"the slopes of {atom.name} do not sum to 1")
         kappa = linear(summands, self.meter)
         require_number(kappa, f"the steps for {quote(self.outputs.spell(z))} miss its rivals")
         return Reason(rivals, steps, kappa)

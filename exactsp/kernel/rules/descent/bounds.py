@@ -7,7 +7,7 @@ from ...base import InputError, Json, Meter, Rational, fields, quote, require
 from ...claim import Bound, Claim
 from ...distribution import read_distribution
 from ...facts import ABOVE, Fact
-from ...forms import ONE, Form, linear, minus, sign
+from ...forms import ONE, Form, compare, linear, minus, sign
 from ...given import value_at
 from ..convex.duality import Path, floor, read_slopes
 from ..rule import Proved
@@ -117,6 +117,6 @@ def _read_sharp(problem: Problem, constant: Fraction, value: object) -> Sharp:
     risk = problem.expansion.risk(p, meter)
     slopes = read_slopes(risk, given["slopes"], meter)
     needed: Form = {ONE: point.ceiling(risk, BITS) - constant * regret}
-    slack = minus(floor(risk, slopes, meter), needed, meter)
-    require(sign(slack, meter) >= 0, "the example allows a larger constant")
+    attained = compare(floor(risk, slopes, meter), needed, meter) >= 0
+    require(attained, "the example allows a larger constant")
     return Sharp(p, point, z, regret, slopes)
