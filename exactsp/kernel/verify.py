@@ -49,3 +49,7 @@ class Theorem:
         meter.running = False  # what was parsed may be shown any number of times
         rule, text = parts["evidence"]["rule"], json.dumps(parts, separators=(",", ":"))
         vars(self).update(proved._asdict(), claim=claim, rule=rule, text=text, work=meter.spent)
+
+    def __reduce__(self) -> tuple[type, tuple[object]]:
+        """A copy is checked anew."""
+        return Theorem, (json.loads(self.text),)

@@ -26,6 +26,9 @@ class Translated(Theorem):
         new = {"format": FORMAT, "claim": claim, "evidence": evidence}
         super().__init__(new, allowance=ALLOWANCE)
 
+    def __reduce__(self) -> tuple[type, tuple[object]]:
+        return Translated, (as_given(self),)
+
 
 def opened(value: object) -> Theorem:
     """Raises `Rejected` unless the kernel accepts the certificate, or its translation."""

@@ -5,6 +5,7 @@ Add to samples/; never rewrite what is there. Each folder `format-N` has a table
 """
 
 import json
+import pickle
 from fractions import Fraction
 from pathlib import Path
 
@@ -70,3 +71,10 @@ def test_a_sample_is_saved_in_the_newest_format(path, tmp_path):
     assert json.loads((tmp_path / "saved.json").read_bytes())["format"] == FORMAT
     again = exactsp.verify(tmp_path / "saved.json")
     assert [getattr(again, key) for key in KEYS] == [getattr(theorem, key) for key in KEYS]
+
+
+@pytest.mark.parametrize("path", CERTIFICATES[::4], ids=label)
+def test_a_theorem_is_the_same_in_another_process(path):
+    theorem = exactsp.verify(path)
+    copy = pickle.loads(pickle.dumps(theorem))
+    assert (str(copy), copy.certificate) == (str(theorem), theorem.certificate)
