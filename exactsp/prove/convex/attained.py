@@ -2,14 +2,17 @@
 
 from contextlib import suppress
 from fractions import Fraction
+from itertools import chain
 
 from exactsp.kernel.base import Json
-from exactsp.kernel.forms import ONE
+from exactsp.kernel.forms import ONE, Form
 from exactsp.notation import write
 from exactsp.prove import Undecided
 from exactsp.prove.convex.forms import Vector, add, rate, solve
 from exactsp.prove.convex.race import Race
 from exactsp.prove.convex.search import EvidenceSearch, Leads, numbers
+
+PLACES = (0, 1, 2, 4, 12, 40)  # decimal
 
 
 class ExactSearch(EvidenceSearch):
@@ -53,16 +56,22 @@ class ExactSearch(EvidenceSearch):
         optima, logs, scores = self.optima, self.optima.logs, self.model.scores
         if not logs.near:
             return {"w": numbers(point)}
-        gaps = map(optima.gap, [*optima.spanning, *optima.finite])
-        tight = [gap for gap in gaps if not logs.value(gap, point)]
-        places = {z: (rate(score, d), logs.value(score, point)) for z, score in scores.items()}
-        best = max(places.values())
-        first = [scores[z] for z, place in places.items() if place == best]
-        tight += [add((1, score), (-1, first[0])) for score in first[1:]]
-        short = {name: Fraction(x).limit_denominator(10**12) for name, x in point.items()}
-        values = solve([logs.reduced(form) for form in tight], short)
-        if values is None:
-            return None
+        gaps = [*map(optima.gap, [*optima.spanning, *optima.finite])]
+        best = max(scores.values(), key=lambda score: (rate(score, d), logs.value(score, point)))
+        speed = rate(best, d)
+        gaps += [add((1, x), (-1, best)) for x in scores.values() if rate(x, d) == speed]
+        tight, slack = list[Form](), list[Form]()
+        for gap in gaps:
+            (slack if logs.value(gap, point) else tight).append(logs.reduced(gap))
+        # Unknowns that are left open are 0, or as short as keeps the optimum and its prediction.
+        roundings = ({name: round(Fraction(x), n) for name, x in point.items()} for n in PLACES)
+        for near in chain([{}], roundings):
+            if (values := solve(tight, near)) is None:
+                return None
+            known = {name: rate(value, logs.near | {ONE: 1}) for name, value in values.items()}
+            stand_ins = {**known, **logs.near, ONE: 1}
+            if all(rate(gap, stand_ins) < 0 for gap in slack):
+                break
         columns = {
             n: numbers({name: value.get(n, 0) for name, value in values.items()})
             for n in (ONE, *sorted(logs.near))

@@ -1,6 +1,6 @@
 """Evidence for the rule `convex`: an exact optimum if its slopes are rational, or two numbers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from itertools import chain
@@ -14,7 +14,7 @@ from exactsp.kernel.forms import enclose, log_of
 from exactsp.kernel.losses import ConvexLoss
 from exactsp.kernel.losses.built_in import Sparsemap
 from exactsp.kernel.optima import radius
-from exactsp.kernel.ray import require_softmaxes
+from exactsp.kernel.ray import Ray, Shares, require_softmaxes
 from exactsp.kernel.risk import Block, Risk
 from exactsp.notation import write
 from exactsp.prove import Undecided
@@ -31,6 +31,8 @@ from exactsp.prove.solvers.softmaxes import Solver
 from exactsp.prove.units import divided, loss_unit, restored_slopes, scaled, times
 
 FLOAT_NOISE = Fraction(1, 10**11)  # at a point in floats, a lead below this may be a tie
+LONG = 36  # bits in a numerator and its denominator
+CHEAP = 200_000  # options times unknowns times digits, up to which every precision is tried
 Guess = tuple[find.AllSlopes, Vector | None, Rational]  # the arguments of an `OptimalSet`
 
 
@@ -56,13 +58,21 @@ def _attempts(
 ) -> Iterator[Json]:
     outputs, bayes = setting.target.outputs, setting.target.bayes(p, Meter()).listing.members
     start = marginals(Block.whole(setting.space, p)) if isinstance(setting.loss, Sparsemap) else {}
+    # Long numbers hide rational optima and small leads from floats, though seldom the verdict.
+    numbers = chain(model.rest.values(), (term.weight for term in model.terms))
+    thorough = not verdict_only and bit_size(numbers) > LONG
     weaker: list[Iterator[Json]] = []  # evidence that says less waits for a higher precision
-    for guess in _optima(model, {str(part): x for part, x in start.items()}):
+    for guess in _optima(model, {str(part): x for part, x in start.items()}, thorough):
         with suppress(Unending):  # no point has the slopes that were guessed
             optima = OptimalSet(model, *guess)
             if optima.noise:
-                weaker.append(TrialSearch(optima, outputs, bayes).attempts())
-                yield next(weaker[-1])
+                search = TrialSearch(optima, outputs, bayes)
+                best = next(others := search.attempts())
+                if thorough and len(search.first) > 1 and "symmetries" not in best:
+                    weaker.append(chain([best], others))
+                else:
+                    weaker.append(others)
+                    yield best
             elif found := ExactSearch(optima, outputs, bayes).evidence(verdict_only=verdict_only):
                 yield found
     yield from chain(*weaker)
@@ -85,7 +95,7 @@ def _restored(evidence: Json, risk: Risk, unit: Fraction) -> Json:
     return evidence | {"slopes": slopes, "losers": losers}
 
 
-def _optima(model: RiskModel, start: Vector) -> Iterator[Guess]:
+def _optima(model: RiskModel, start: Vector, thorough: bool) -> Iterator[Guess]:
     """Guesses at the optima, the best first. `start` is an optimum to prefer, unless empty."""
     if model.piecewise:
         slopes, point = find.linear_program(model)
@@ -96,7 +106,7 @@ def _optima(model: RiskModel, start: Vector) -> Iterator[Guess]:
     except InputError:
         yield from _in_floats(model)
     else:
-        yield from _ever_closer(model)
+        yield from _ever_closer(model, thorough)
 
 
 def _in_floats(model: RiskModel) -> Iterator[Guess]:
@@ -111,9 +121,13 @@ def _in_floats(model: RiskModel) -> Iterator[Guess]:
     yield slopes, find.trial_point(model, near), FLOAT_NOISE
 
 
-def _ever_closer(model: RiskModel) -> Iterator[Guess]:
+def _ever_closer(model: RiskModel, thorough: bool) -> Iterator[Guess]:
     """Softmaxes of integer options have a solver of any precision."""
-    for ray, dual in Solver(model.risk, model.face).optima():
+    solver = Solver(model.risk, model.face)
+    optima: Iterable[tuple[Ray, Shares | None]] = solver.optima()
+    if thorough and solver.x.size * solver.input_digits <= CHEAP:
+        optima = sorted(optima, key=lambda found: found[1] is not None)  # an exact one first
+    for ray, dual in optima:
         fitted = ray.softmaxes(model.risk, Meter())
         slopes: find.AllSlopes = []
         for row in dual or fitted:

@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from exactsp.kernel.atoms import LOG_SUM_EXP
-from exactsp.model.outer import curve
 from exactsp.prove import Undecided
 from exactsp.prove.convex.model import OptionPair, RiskModel, is_constraint, is_curved
-from exactsp.prove.solvers.newton import Smoothed
+from exactsp.prove.solvers.newton import Smoothed, curve
 
 WIDTHS = [5.0**-n for n in range(14)]  # to which the kinks are softened in turn
 KINK = 1e-7  # options this close at the end are tied
@@ -92,8 +91,8 @@ def _active_set(
             chosen = chosen if atom.signed or top > -KINK else []
             ties += [(j, None) for j in chosen]
         else:
-            outer = curve(atom, top + KINK, np.exp) if is_curved(atom) else None
-            chosen = [] if outer and outer[1] < 0 and not atom.signed else chosen
+            if is_curved(atom) and not atom.signed and curve(atom, top + KINK)[1] < 0:
+                chosen = []
             ties += [(j, chosen[0]) for j in chosen[1:]]
         active.append(chosen)
         smooth.append([] if is_constraint(atom) else chosen[:1])

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from math import lcm
 from typing import NamedTuple
 
@@ -52,8 +52,10 @@ class OptimalSet:
             self._tangents.update(
                 zip(span, atom.tangent(slopes[span.start : span.stop]), strict=True)
             )
-        self.equal.sort(key=lambda pair: -ROOMY < slopes[pair[0]] < ROOMY)
-        self.spanning = self.equal if model.piecewise else model.independent(self.equal)
+        self.room, self.spanning = cache(self._room), self.equal
+        if not model.piecewise:
+            self.equal.sort(key=lambda pair: -min(self.room(pair[0]), ROOMY))
+            self.spanning = model.independent(self.equal)
         self.dropped = {j for j, tangent in self._tangents.items() if tangent is None}  # at −∞
         self.finite = [pair for pair in self.below if pair[0] not in self.dropped]
         self.d = model.d if self.dropped or noise else {}
@@ -70,6 +72,11 @@ class OptimalSet:
             self.offsets[j] = -rate(model.difference((j, i)), point)
         for j, i in self.finite if noise else ():
             self.offsets[j] = min(self.offsets[j], -rate(model.difference((j, i)), point))
+
+    def _room(self, j: int) -> Rational:
+        """About how large a step may be taken from this option. It can gain no more."""
+        weight, atom, _ = self.model.terms[self.model.term_of[j]]
+        return weight if atom.signed else weight * self.slopes[j]
 
     def _offset(self, j: int | None) -> Rational:
         return self.logs.constant(self.model.option(j)) - self.logs.constant(

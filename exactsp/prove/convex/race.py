@@ -76,6 +76,8 @@ class Race:
         for (_, atom, _), span in zip(optima.model.terms, optima.model.spans, strict=True):
             touching = [j for j in span if slopes[j] or atom.signed]
             touching.sort(key=slopes.__getitem__, reverse=True)
+            if optima.noise and touching and optima.room(touching[0]) < optima.noise:
+                continue
             options = [*span] if atom.shifts else [*span, None]
             for i in touching[:ANCHORS] + ([] if atom.shifts else [None]):
                 optima.model.work.charge(len(options))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from functools import lru_cache
 
 from exactsp import progress
 from exactsp.kernel.base import Json, Rational
@@ -54,18 +55,25 @@ class EvidenceSearch:
         divisor, steps = self._divisor(lead, changes), []
         for j, change in changes.items():
             k = model.term_of[j]
-            size = Fraction(change, divisor * model.terms[k].weight)
-            steps.append([k, j - model.spans[k].start, write(size)])
-        rivals = {self.outputs.spell(y): Fraction(x, divisor) for y, x in lead.rivals.items()}
-        return {"rivals": numbers(rivals), "steps": steps}
+            weight = model.terms[k].weight
+            size = _quotient(change * weight.denominator, divisor * weight.numerator)
+            steps.append([k, j - model.spans[k].start, size])
+        rivals = {self.outputs.spell(y): _quotient(x, divisor) for y, x in lead.rivals.items()}
+        return {"rivals": dict(sorted(rivals.items())), "steps": steps}
 
     def _divisor(self, lead: Lead, changes: dict[int, Rational]) -> int:
         """It scales a reason down, so far that no slope becomes negative."""
         least = 1
         for j, change in changes.items():
-            if change < 0 and not (term := self.model.terms[self.model.term_of[j]]).atom.signed:
-                least = max(least, -(change // (term.weight * self.optima.slopes[j])))
+            if change < 0 and not self.model.terms[self.model.term_of[j]].atom.signed:
+                room = self.optima.room(j)
+                least = max(least, -(change * room.denominator // room.numerator))
         return least
+
+
+@lru_cache(maxsize=256)  # the reasons of a large space repeat a few numbers
+def _quotient(x: Rational, divisor: int) -> str:
+    return write(Fraction(x, divisor))
 
 
 def numbers(point: Vector) -> dict[str, str]:

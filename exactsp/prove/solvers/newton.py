@@ -7,9 +7,14 @@ import numpy as np
 from flint import arb, arb_mat
 
 from exactsp.kernel.atoms import LOG_SUM_EXP, NON_POSITIVE, ZERO, Atom
-from exactsp.model.outer import curve
+from exactsp.kernel.atoms.square import Quadratic
 
 midpoints = np.frompyfunc(lambda x: arb(x).mid(), 1, 1)
+
+
+def curve(atom: Atom, x: Any) -> tuple[Any, Any, Any]:
+    """φ(x), φ′(x) and φ″(x), for an atom φ(max t) that is a square or an exponential."""
+    return (x * x, 2 * x, 2) if isinstance(atom, Quadratic) else (np.exp(x),) * 3
 
 
 class Smoothed:
@@ -37,7 +42,7 @@ class Smoothed:
         for atom, where in self.curved.items():
             x = outer[0, where]
             penalty = (x * x / (2 * width), x / width, 1 / width)
-            derivatives: Any = penalty if atom in (NON_POSITIVE, ZERO) else curve(atom, x, np.exp)
+            derivatives = penalty if atom in (NON_POSITIVE, ZERO) else curve(atom, x)
             rises = atom.signed | (derivatives[1] >= 0)
             outer[:, where] = [np.where(rises, each, 0 * x) for each in derivatives]
         return heat, shares / sums[self.term], outer
