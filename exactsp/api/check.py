@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from exactsp import families
 from exactsp.api.setting import (
+    Amounts,
     AnyLoss,
     Costs,
-    Table,
     make_setting,
     resolve_loss,
     resolve_target,
@@ -24,7 +24,7 @@ from exactsp.read.structures import make_space, named_in
 from exactsp.records import Derivation
 
 
-def _distribution(p: Table, space: str | Space | None, cost: Costs | None) -> Distribution:
+def _distribution(p: Amounts, space: str | Space | None, cost: Costs | None) -> Distribution:
     if isinstance(p, Distribution):
         require(space in (None, p.space, p.space.name), "the distribution is on another space")
         return p
@@ -42,7 +42,7 @@ def _distribution(p: Table, space: str | Space | None, cost: Costs | None) -> Di
 
 
 def check(
-    p: Table,
+    p: Amounts,
     loss: AnyLoss = "separable",
     *,
     space: str | Space | None = None,
@@ -71,7 +71,7 @@ def check(
 
 @trial()
 def derive(
-    p: Table | SymbolicDistribution,
+    p: Amounts | SymbolicDistribution,
     loss: AnyLoss = "separable",
     *,
     space: str | Space | None = None,

@@ -25,8 +25,8 @@ from exactsp.read.target import Target, tabulate
 
 AnyLoss = str | Loss | LossFunction
 AnyGiven = str | Callable[[Any], object]
-Table = Mapping[Any, Numeric]
-Costs = Mapping[Any, Table]
+Amounts = Mapping[Any, Numeric]
+Costs = Mapping[Any, Amounts]
 AnyCosts = Costs | partial[CostTable]  # the latter from a file
 
 

@@ -6,7 +6,7 @@ from typing import overload
 from exactsp.api.space import Space
 from exactsp.kernel.base import quote, require
 from exactsp.read.structures import output_names
-from exactsp.read.target import CostFunction, Listed, Target
+from exactsp.read.target import CostFunction, OutputSet, Target
 
 AnyTarget = str | Target | CostFunction
 
@@ -35,7 +35,7 @@ def target(
     return mark if cost is None else mark(cost)
 
 
-def _listed(outputs: Iterable[str] | Space) -> Listed:
+def _listed(outputs: Iterable[str] | Space) -> OutputSet:
     if isinstance(outputs, Space):
         return outputs.kernel
     listed = isinstance(outputs, Iterable) and not isinstance(outputs, str)

@@ -23,7 +23,6 @@ from exactsp.prove import Undecided, instance
 from exactsp.read.problem import ProblemFile, carried_loss, read_problem
 from exactsp.read.text import naming
 from exactsp.render.names import visible
-from exactsp.write.export import certified
 from exactsp.write.folder import Output
 
 ENDINGS = [".cert.json", ".tex"]
@@ -78,6 +77,8 @@ def run(file: Path, out: Path | None, as_json: bool, **flags: str | None) -> int
             click.echo(visible(f"undecided: {error}"))
         return UNDECIDED
     if output:
+        from exactsp.write.export import certified
+
         with working("writing the certificate"):
             files = certified(theorem.kernel, output.free_stem())
         save(output, files)

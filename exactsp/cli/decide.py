@@ -10,14 +10,15 @@ from exactsp.families import larger_than
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.losses.loss import AnyMarginal
 from exactsp.prove.search.judge import simplex
-from exactsp.render import figures, page
-from exactsp.render.formats.latex import Setter
 
 ENDINGS = [*theorem_endings("", "-tie"), "-1.toml", "-2.toml", "-simplex.tex"]
 
 
 def _simplex(setting: Setting) -> dict[str, bytes]:
     """The picture, if there are just three structures."""
+    from exactsp.render import figures, page
+    from exactsp.render.formats.latex import Setter
+
     three = larger_than(setting.space, 2) and not larger_than(setting.space, 3)
     if not three or isinstance(setting.loss, AnyMarginal):
         return {}

@@ -21,7 +21,6 @@ from exactsp.prove.hunt import Request
 from exactsp.read.problem import ProblemFile, read_problem
 from exactsp.read.python import name_or_function
 from exactsp.read.structures import make_space
-from exactsp.write.export import certified, problem
 from exactsp.write.folder import Output
 
 T = TypeVar("T")
@@ -81,6 +80,8 @@ class Invocation:
 
     def files(self, output: Output, suffix: str, theorem: Theorem) -> dict[str, bytes]:
         """By ending: the certificate, its LaTeX, and its problems."""
+        from exactsp.write.export import certified, problem
+
         pair = certified(theorem.kernel, output.free_stem() + suffix)
         written = {suffix + ending: content for ending, content in pair.items()}
         claim = theorem.kernel.claim

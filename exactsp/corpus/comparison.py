@@ -7,9 +7,9 @@ from math import ceil, floor, isqrt
 from exactsp.corpus.question import Question
 from exactsp.corpus.results import (
     Answer,
-    Cell,
+    Confidence,
     Difference,
-    Interval,
+    Performance,
     Sentence,
     Standings,
     regret_of,
@@ -21,7 +21,7 @@ STRICT = "inconsistent"  # no tie-break avoids the failure
 HOEFFDING = Fraction(7378, 1000)  # just over 2 log(2 / 0.05), for 95% on two sides
 
 
-def paired_interval(differences: Sequence[Fraction], size: int) -> Interval:
+def paired_interval(differences: Sequence[Fraction], size: int) -> Confidence:
     """100 * sum(differences) / size, and its interval, rounded outwards to three places.
 
     Hoeffding's inequality on the signs of the differences, given their magnitudes. Unlike a normal
@@ -29,17 +29,17 @@ def paired_interval(differences: Sequence[Fraction], size: int) -> Interval:
     """
     points = [Fraction(100 * x, size) for x in differences if x]
     if not points:
-        return Interval(Fraction(0), Fraction(0), Fraction(0))
+        return Confidence(Fraction(0), Fraction(0), Fraction(0))
     square = HOEFFDING * sum(x * x for x in points)
     margin = Fraction(isqrt(floor(square * 10**18)) + 1, 10**9)
     mean = sum(points, Fraction(0))
     low, high = floor(1000 * (mean - margin)), ceil(1000 * (mean + margin))
-    return Interval(mean, Fraction(low, 1000), Fraction(high, 1000))
+    return Confidence(mean, Fraction(low, 1000), Fraction(high, 1000))
 
 
-def _cell(question: Question, answers: Answers, compared: Answers) -> Cell:
+def _cell(question: Question, answers: Answers, compared: Answers) -> Performance:
     strict, ties = regret_of(compared, STRICT), regret_of(compared, "tie")
-    return Cell(
+    return Performance(
         question.loss_name,
         question.decoder,
         question.target,
@@ -51,7 +51,7 @@ def _cell(question: Question, answers: Answers, compared: Answers) -> Cell:
     )
 
 
-def _differences(column: Sequence[tuple[Cell, Answers]], size: int) -> Iterator[Difference]:
+def _differences(column: Sequence[tuple[Performance, Answers]], size: int) -> Iterator[Difference]:
     """Each cell against the first of those with the least regret."""
     (least, best), *others = sorted(column, key=lambda pair: pair[0].regret)
     for cell, answers in others:

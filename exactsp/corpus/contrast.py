@@ -5,7 +5,7 @@ from typing import NamedTuple
 from exactsp.corpus.results import Sentence
 
 
-class Pair(NamedTuple):
+class Contrast(NamedTuple):
     """A value for each word. `predicted` is None if an enclosure does not fix it."""
 
     bayes: list[str]
@@ -13,19 +13,19 @@ class Pair(NamedTuple):
     differs: list[bool]
 
 
-def closest(sentence: Sentence) -> Pair:
+def closest(sentence: Sentence) -> Contrast:
     """The closest pair, so that the differences shown are all needed."""
     bayes = [y.split(" ") for y in sentence.bayes or ()]
     pairs = [
-        Pair(y, z, [a != b for a, b in zip(y, z, strict=True)])
+        Contrast(y, z, [a != b for a, b in zip(y, z, strict=True)])
         for z in (z.split(" ") for z in sentence.predicted or ())
         for y in bayes
     ]
-    alone = Pair(bayes[0], None, [False] * len(bayes[0]))
+    alone = Contrast(bayes[0], None, [False] * len(bayes[0]))
     return min(pairs, key=lambda pair: sum(pair.differs), default=alone)
 
 
-def attachments(sentence: Sentence, pair: Pair) -> list[tuple[str, str, str]]:
+def attachments(sentence: Sentence, pair: Contrast) -> list[tuple[str, str, str]]:
     """Each word on which two trees differ, with its head in the one and in the other."""
 
     def word(position: int) -> str:

@@ -12,7 +12,7 @@ from exactsp.families import family
 from exactsp.kernel.base import InputError, quote, require
 from exactsp.read.corpus.annotations import SEPARATOR, Annotation, Options, Source
 
-Place = tuple[str, int]  # a source's name, and a line
+Location = tuple[str, int]  # a source's name, and a line
 
 
 @dataclass(slots=True)
@@ -20,8 +20,8 @@ class _Pool:
     """The annotations of one sentence."""
 
     sentence: str
-    first: Place
-    places: dict[str, list[Place]] = field(default_factory=dict)  # where each structure was read
+    first: Location
+    places: dict[str, list[Location]] = field(default_factory=dict)  # where each structure was read
     weights: dict[str, Fraction] = field(default_factory=dict)
 
     def unjudged(self) -> Sentence:

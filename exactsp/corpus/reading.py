@@ -18,7 +18,7 @@ from exactsp.read.corpus.schemes import SCHEMES
 from exactsp.read.corpus.tags import is_given, tag_of
 
 Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
-Progress = Callable[[str, int, int], None]  # the stage, how much of it is done, and of how much
+Reporter = Callable[[str, int, int], None]  # the stage, how much is done, and of how much
 
 
 def make_options(
@@ -79,7 +79,7 @@ def position_of(column: object) -> int:
 
 
 def from_files(
-    paths: Paths, options: Options, executor: Executor | None, progress: Progress | None
+    paths: Paths, options: Options, executor: Executor | None, progress: Reporter | None
 ) -> Iterator[Source]:
     if family(options.space).annotates == "tags":
         require(not options.labelled, "--labelled is for trees; tags always keep their types")

@@ -59,7 +59,7 @@ def _arcs(values: Sequence[str], centres: Sequence[float], differs: Sequence[boo
     return arcs
 
 
-def drawing(sentence: Sentence, pair: contrast.Pair) -> Drawing:
+def drawing(sentence: Sentence, pair: contrast.Contrast) -> Drawing:
     """The Bayes tree above the words, and the predicted one below."""
     widths = []
     for word, *values in zip(sentence.words, pair.bayes, pair.predicted or pair.bayes, strict=True):

@@ -90,7 +90,7 @@ def verdict_counts(judged: Iterable[Sentence | Answer]) -> dict[str, int]:
     return {verdict: verdicts.count(verdict) for verdict in VERDICTS}
 
 
-class Cell(NamedTuple):
+class Performance(NamedTuple):
     """How a loss and a decoder fare under one target. The counts are over all sentences."""
 
     loss: str
@@ -106,7 +106,7 @@ class Cell(NamedTuple):
     tie_regret: Fraction  # the rest, which a lucky tie-break would avoid
 
 
-class Interval(NamedTuple):
+class Confidence(NamedTuple):
     """A difference in points, with its paired 95% interval: a statistic, not a theorem."""
 
     points: Fraction
@@ -117,11 +117,11 @@ class Interval(NamedTuple):
 class Difference(NamedTuple):
     """How much more `cell` loses than `least`."""
 
-    cell: Cell
-    least: Cell
+    cell: Performance
+    least: Performance
     differing: int  # sentences on which their regrets differ
-    total: Interval
-    strict: Interval  # in strict failures alone
+    total: Confidence
+    strict: Confidence  # in strict failures alone
 
 
 @dataclass(frozen=True)
@@ -130,7 +130,7 @@ class Standings:
 
     metrics: dict[str, str]
     """The field's name for each target."""
-    rows: list[list[Cell]]
+    rows: list[list[Performance]]
     """For each loss and decoder, a cell for each target."""
     sentences: int
     words: int
@@ -140,20 +140,20 @@ class Standings:
     differences: dict[str, list[Difference]] = field(default_factory=dict)
     """For each target, the other ranked rows against the one that loses least, nearest first."""
 
-    def size(self, cell: Cell) -> int:
+    def size(self, cell: Performance) -> int:
         """What the cell's regret is averaged over."""
         return self.words if cell.target == Hamming.name else self.sentences
 
-    def points(self, cell: Cell) -> Fraction | None:
+    def points(self, cell: Performance) -> Fraction | None:
         """The points of the metric, out of 100, that are lost; None if no sentence is common."""
         return 100 * cell.regret / self.size(cell) if self.sentences else None
 
     @staticmethod
-    def ranks(row: Sequence[Cell]) -> bool:
+    def ranks(row: Sequence[Performance]) -> bool:
         """A row that skips its ill-formed outputs skips its hardest sentences."""
         return not any(cell.ill_formed_outputs for cell in row)
 
-    def winners(self, target: str) -> list[Cell]:
+    def winners(self, target: str) -> list[Performance]:
         """The least cell and its equals on every sentence, if the data tell them from the rest."""
         differences = self.differences.get(target, [])
         rest = [x for x in differences if x.differing]

@@ -15,7 +15,7 @@ from exactsp.corpus.file_loss import make_sendable
 from exactsp.corpus.judging import Judgement, judge
 from exactsp.corpus.pooling import Corpus, pool
 from exactsp.corpus.question import Question, ask, metrics, try_out
-from exactsp.corpus.reading import Paths, Progress
+from exactsp.corpus.reading import Paths, Reporter
 from exactsp.corpus.results import IllFormed, Results, Sentence
 from exactsp.corpus.sources import read_as
 from exactsp.kernel.base import require
@@ -64,7 +64,7 @@ def _run(
     compare: bool,
     corpus: Corpus,
     executor: Executor | None,
-    progress: Progress | None,
+    progress: Reporter | None,
 ) -> Audit:
     if callable(question.loss):
         make_sendable()
@@ -117,7 +117,7 @@ def audit(
     labels: Sequence[str] | None = None,
     repair: bool = False,
     executor: Executor | None = None,
-    progress: Progress | None = None,
+    progress: Reporter | None = None,
 ) -> Audit:
     """Audit pairs of (words, structure), such as `(["New", "York"], ["B-LOC", "I-LOC"])`.
 
@@ -148,7 +148,7 @@ def audit_files(
     labels: Sequence[str] | None = None,
     repair: bool = False,
     executor: Executor | None = None,
-    progress: Progress | None = None,
+    progress: Reporter | None = None,
 ) -> Audit:
     """Audit corpus files or folders. The options are those of `exactsp audit`."""
     question = ask(space, loss, target, decoder)

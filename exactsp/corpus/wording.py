@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from exactsp.corpus.results import Cell, Difference, Interval, Results, Sentence, Standings
+from exactsp.corpus.results import Confidence, Difference, Performance, Results, Sentence, Standings
 from exactsp.families import family
 from exactsp.kernel.spaces import SPACES
 from exactsp.kernel.spaces.chains import Bigrams
@@ -97,18 +97,18 @@ def tables(comparison: Standings) -> list[tuple[str, list[str], Figures]]:
     return [first, (PARTS, headings, parts)] if lost else [first]
 
 
-def _parts(comparison: Standings, cell: Cell) -> str:
+def _parts(comparison: Standings, cell: Performance) -> str:
     if not cell.regret:
         return "0"
     size = comparison.size(cell)
     return " + ".join(points(100 * x / size) for x in (cell.strict_regret, cell.tie_regret))
 
 
-def _ill_formed(row: Sequence[Cell]) -> int:
+def _ill_formed(row: Sequence[Performance]) -> int:
     return max(cell.ill_formed_outputs for cell in row)
 
 
-def _setting(cell: Cell) -> str:
+def _setting(cell: Performance) -> str:
     return f"{cell.loss} with {cell.decoder}"
 
 
@@ -143,7 +143,7 @@ def _difference(x: Difference) -> str:
     return f"{_setting(x.cell)} loses {_interval(x.total)} more; {where}.{strict}"
 
 
-def _interval(x: Interval) -> str:
+def _interval(x: Confidence) -> str:
     return f"{points(x.points)} [{points(x.low)}, {points(x.high)}]"
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from exactsp.families.base import Family
-from exactsp.families.classes import Bits, Classes, Listed, Orders
+from exactsp.families.classes import Bits, Classes, Enumerated, Orders
 from exactsp.families.spans import Brackets
 from exactsp.families.tags import Mentions, TagPairs
 from exactsp.families.trees import Dependencies
@@ -12,7 +12,7 @@ from exactsp.kernel.spaces import SPACES, Space, Structure
 
 _FAMILIES: dict[type[Space], Family] = {
     kind.space: kind()
-    for kind in (Classes, Bits, Orders, Listed, Mentions, TagPairs, Dependencies, Brackets)
+    for kind in (Classes, Bits, Orders, Enumerated, Mentions, TagPairs, Dependencies, Brackets)
 }
 _DEFAULT = Family()
 

@@ -107,7 +107,7 @@ def word_for(value: object) -> str:
     return re.sub(r"[\s,]+", "_", unicodedata.normalize("NFC", str(value)).strip())
 
 
-class Listed(Family):
+class Enumerated(Family):
     space = Explicit
     free_names = True
 

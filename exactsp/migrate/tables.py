@@ -9,7 +9,8 @@ from exactsp.kernel.losses.expansion import Expansion
 from exactsp.kernel.spaces import Space
 from exactsp.notation import write
 
-SMOOTH, PIECEWISE = FORMS = ("log-sum-exp", "max")
+SMOOTH = "log-sum-exp"
+FORMS = (SMOOTH, "max")
 
 
 def convex_loss(space: Space, value: object) -> Json:

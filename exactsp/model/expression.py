@@ -33,7 +33,7 @@ NO_VALUE = (
 T = TypeVar("T")
 
 # (earlier, factor, last) stands for earlier + factor · last, so adding to it copies nothing.
-Chain = tuple["Chain | None", Rational, Sum]
+PendingSum = tuple["PendingSum | None", Rational, Sum]
 
 
 class NoValue(InputError):
@@ -50,8 +50,8 @@ class Expression:
     __slots__ = ("_chain",)
     __array_priority__ = -1  # NumPy's numbers leave their operators to us, and its arrays do not
 
-    def __init__(self, last: Sum, factor: Rational = 1, earlier: Chain | None = None) -> None:
-        self._chain: Chain = (earlier, factor, last)
+    def __init__(self, last: Sum, factor: Rational = 1, earlier: PendingSum | None = None) -> None:
+        self._chain: PendingSum = (earlier, factor, last)
 
     def expand(self) -> Sum:
         """The graph, with like terms collected."""

@@ -9,7 +9,7 @@ from exactsp.model.expression import Expression, applied, lift, logarithm, reuse
 from exactsp.model.graph import EXP, LOG_SUM_EXP, MAX, Sum
 from exactsp.model.numbers import Numeric
 
-Options = Expression | Numeric | Iterable[Expression | Numeric]
+Operands = Expression | Numeric | Iterable[Expression | Numeric]
 
 
 def _items(arguments: Iterable[Any]) -> list[Any]:
@@ -27,22 +27,22 @@ def _pool(operation: str, items: list[Any]) -> Expression:
     return reused(operation, items, lambda: applied(operation, *[lift(x).expand() for x in items]))
 
 
-def logsumexp(*options: Options) -> Expression:
+def logsumexp(*options: Operands) -> Expression:
     """log Σ exp of the arguments, or of the items of an iterable."""
     return _pool(LOG_SUM_EXP, _items(options))
 
 
-def maximum(*options: Options) -> Expression:
+def maximum(*options: Operands) -> Expression:
     """The largest of the arguments, or of the items of an iterable."""
     return _pool(MAX, _items(options))
 
 
-def minimum(*options: Options) -> Expression:
+def minimum(*options: Operands) -> Expression:
     """The least of the arguments, or of the items of an iterable."""
     return -maximum(-lift(x) for x in _items(options))
 
 
-def softmax(*scores: Options) -> list[Expression]:
+def softmax(*scores: Operands) -> list[Expression]:
     """A probability for each of the arguments, or of the items of an iterable."""
     items = _items(scores)
 

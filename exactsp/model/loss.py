@@ -9,11 +9,11 @@ from exactsp.kernel.losses.convex import PREDICTS
 from exactsp.model.expression import Expression
 from exactsp.model.names import unknown
 from exactsp.model.numbers import Numeric
-from exactsp.model.scores import Assignment, Scores
+from exactsp.model.scores import Labelling, Scores
 
 MAX_STRUCTURES = 2000  # for a loss that is carried whole
-LossFunction = Callable[[Scores, Assignment], Expression | Numeric]
-Link = Callable[[Scores, Any], Expression | Numeric]
+LossFunction = Callable[[Scores, Labelling], Expression | Numeric]
+LinkFunction = Callable[[Scores, Any], Expression | Numeric]
 Domain = Callable[[Scores], Iterable[Any]]
 
 
@@ -24,10 +24,10 @@ class Loss:
     function: LossFunction
     name: str
     predicts: str = "highest-score"
-    score: Link | None = None
+    score: LinkFunction | None = None
     subject_to: Domain | None = None
 
-    def __call__(self, w: Scores, y: Assignment) -> Expression | Numeric:
+    def __call__(self, w: Scores, y: Labelling) -> Expression | Numeric:
         return self.function(w, y)
 
     def __repr__(self) -> str:
@@ -41,7 +41,7 @@ def loss(
     *,
     name: str | None = None,
     predicts: str = ...,
-    score: Link | None = None,
+    score: LinkFunction | None = None,
     subject_to: Domain | None = None,
 ) -> Loss: ...
 @overload
@@ -49,7 +49,7 @@ def loss(
     *,
     name: str | None = None,
     predicts: str = ...,
-    score: Link | None = None,
+    score: LinkFunction | None = None,
     subject_to: Domain | None = None,
 ) -> Callable[[LossFunction], Loss]: ...
 def loss(
@@ -58,7 +58,7 @@ def loss(
     *,
     name: str | None = None,
     predicts: str = "highest-score",
-    score: Link | None = None,
+    score: LinkFunction | None = None,
     subject_to: Domain | None = None,
 ) -> Loss | Callable[[LossFunction], Loss]:
     """Mark `f(w, y)` as a loss. A locally normalised model says `predicts="least-loss"`.

@@ -15,7 +15,7 @@ from exactsp.model import calls, rewrite
 from exactsp.model.graph import FREE, LOG_OF, LOG_SUM_EXP, Node, Sum, Symbol, symbols_of, under_log
 from exactsp.model.loss import MAX_STRUCTURES, Loss
 from exactsp.model.reader import Reader
-from exactsp.model.scores import Assignment, Outputs, Unknowns
+from exactsp.model.scores import Labelling, Outputs, Unknowns
 from exactsp.model.values import has_look_alike
 from exactsp.notation import write, write_parts
 
@@ -134,7 +134,7 @@ class _ListsAll(BaseException):
 
 class _Unlisted(Unknowns):
     @property
-    def structures(self) -> list[Assignment]:
+    def structures(self) -> list[Labelling]:
         raise _ListsAll
 
 

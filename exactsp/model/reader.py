@@ -13,7 +13,7 @@ from exactsp.model.expression import NO_VALUE, Condition
 from exactsp.model.graph import BadPart, Sum, source, spelled
 from exactsp.model.loss import Loss
 from exactsp.model.rewrite import rewritten
-from exactsp.model.scores import Assignment, Outputs, Scores, Unknowns
+from exactsp.model.scores import Labelling, Outputs, Scores, Unknowns
 
 RELATIONS = {"<=": NON_POSITIVE.name, "==": ZERO.name}
 
@@ -67,7 +67,7 @@ class Reader:
                 raise InputError("subject_to must list conditions, each written with ==, <= or >=")
         return found
 
-    def probe(self, keys: Unknowns, golds: Iterable[Assignment], outputs: Iterable[Any]) -> None:
+    def probe(self, keys: Unknowns, golds: Iterable[Labelling], outputs: Iterable[Any]) -> None:
         """See `calls.probe`."""
         for y in golds:
             calls.probe(self.own.function, Scores(keys), y.copy())

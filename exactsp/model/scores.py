@@ -15,7 +15,7 @@ from exactsp.model.expression import Expression
 from exactsp.model.functions import softmax
 from exactsp.model.graph import FREE, LOG_OF, Sum, Symbol
 
-Assignment = dict[Any, Any]  # slot to value
+Labelling = dict[Any, Any]  # slot to value
 
 
 def free_symbol(key: tuple[Any, ...]) -> Symbol:
@@ -57,14 +57,14 @@ class Unknowns:
                 parts = [(slot, n) for n in space.values(slot)]
                 self._parts[key] |= dict(zip(by_slot[slot], parts, strict=True))
         self._totals: dict[tuple[tuple[Any, Any], ...], Expression] = {}
-        self._lent: list[Assignment] = []
+        self._lent: list[Labelling] = []
         self.lent_scores: dict[int, Expression] = {}  # by the identity of each of those
 
-    def assignment(self, y: Structure) -> Assignment:
+    def assignment(self, y: Structure) -> Labelling:
         slots = zip(self.slots, self._values, y, strict=True)
         return values.Assignment({key: known[n] for key, known, n in slots})
 
-    def spanning(self) -> list[Assignment]:
+    def spanning(self) -> list[Labelling]:
         """Structures that between them hold each value that looks like one of another kind."""
         seen: set[Part] = set()
         found = []
@@ -76,10 +76,10 @@ class Unknowns:
         return found
 
     @cached_property
-    def structures(self) -> list[Assignment]:
+    def structures(self) -> list[Labelling]:
         return [self.assignment(y) for y in self.space.structures]
 
-    def lend(self) -> list[Assignment]:
+    def lend(self) -> list[Labelling]:
         """All of Y for one call. Copies are made anew only after a call has changed one."""
         if not self.lent_scores:
             self._lent = []
@@ -131,7 +131,7 @@ class Scores:
         self.slots = list(unknowns.slots)
 
     @cached_property
-    def structures(self) -> list[Assignment]:
+    def structures(self) -> list[Labelling]:
         """All of Y, each as a dict from slot to value."""
         return self._unknowns.lend()
 
@@ -156,7 +156,7 @@ class Scores:
         known = self.values(slot)
         return dict(zip(known, softmax(self[slot, value] for value in known), strict=True))
 
-    def score(self, y: Assignment) -> Expression:
+    def score(self, y: Labelling) -> Expression:
         """⟨w, y⟩."""
         if (known := self._unknowns.lent_scores.get(id(y))) is not None:
             return known

@@ -15,7 +15,7 @@ from exactsp.kernel.spaces import Structure
 from exactsp.model import calls
 from exactsp.model.expression import Expression
 from exactsp.model.graph import FREE, Symbol
-from exactsp.model.scores import Assignment, Scores, Unknowns, free_symbol
+from exactsp.model.scores import Labelling, Scores, Unknowns, free_symbol
 from exactsp.notation import parts_of
 from exactsp.numeric.losses import Point, Stated, table
 
@@ -80,7 +80,7 @@ class FloatScores(Scores):
         self.read.add(symbol)
         return self._point[symbol]
 
-    def score(self, y: Assignment) -> Any:
+    def score(self, y: Labelling) -> Any:
         return sum(self._point[part] for part, _ in super().score(y).expand().scores)
 
     def softmax(self, slot: Any) -> dict[Any, Any]:
@@ -93,7 +93,7 @@ class FloatScores(Scores):
         """A row for each slot and a column for each value; −∞ where a slot cannot take it."""
         return table(self._unknowns.space, self._point)
 
-    def columns(self, y: Assignment) -> list[int]:
+    def columns(self, y: Labelling) -> list[int]:
         """For each slot, the column of its value in y."""
         return [self._unknowns.part(slot, y[slot])[1] for slot in self._unknowns.slots]
 

@@ -19,10 +19,10 @@ class Judged(Protocol):
     def verdict(self) -> str: ...
 
 
-Answer = TypeVar("Answer", bound=Judged)
+Screened = TypeVar("Screened", bound=Judged)
 
 
-def screened(ask: Callable[[], Answer], agrees: Callable[[Answer], bool]) -> Answer:
+def screened(ask: Callable[[], Screened], agrees: Callable[[Screened], bool]) -> Screened:
     """The answer of `ask`, if it `agrees` in each trial. Both must read the numbers anew."""
     answer, first = _first(ask, logarithms=True)
     # A wrong guess at a fraction would break an exact tie or balance, and would not make one.
@@ -40,7 +40,7 @@ def screened(ask: Callable[[], Answer], agrees: Callable[[Answer], bool]) -> Ans
     return answer
 
 
-def _first(ask: Callable[[], Answer], *, logarithms: bool) -> tuple[Answer, Trial]:
+def _first(ask: Callable[[], Screened], *, logarithms: bool) -> tuple[Screened, Trial]:
     """Fewer rules take logarithms, so if they give no answer, their floats count as rounded."""
     with trial(logarithms=logarithms) as first:
         try:

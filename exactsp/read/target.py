@@ -13,14 +13,14 @@ from exactsp.kernel.spaces import Space
 from exactsp.kernel.targets import CostTable
 from exactsp.model import calls
 from exactsp.model.numbers import Numeric, coefficient
-from exactsp.model.scores import Assignment, Outputs, Unknowns
+from exactsp.model.scores import Labelling, Outputs, Unknowns
 from exactsp.model.values import guard
 from exactsp.notation import write, write_space
 from exactsp.read.structures import output_names
 
 MAX_COSTS = 250_000
-CostFunction = Callable[[Assignment, Any], Numeric]
-Listed = tuple[str, ...] | Space
+CostFunction = Callable[[Labelling, Any], Numeric]
+OutputSet = tuple[str, ...] | Space
 
 
 @dataclass(frozen=True)
@@ -28,10 +28,10 @@ class Target:
     """The cost of an output z when the truth is y. Make one with `exactsp.target`."""
 
     cost: CostFunction
-    outputs: Listed | None = None
+    outputs: OutputSet | None = None
     name: str | None = None
 
-    def __call__(self, y: Assignment, z: Any) -> Numeric:
+    def __call__(self, y: Labelling, z: Any) -> Numeric:
         return self.cost(y, z)
 
     def __repr__(self) -> str:
@@ -84,7 +84,7 @@ def tabulate(own: Target, space: Space) -> Outputs:
     return Outputs(CostTable(space, rows, names, own.name), keys, as_keys)
 
 
-def _keys(listed: Listed, truths: Unknowns) -> list[Any]:
+def _keys(listed: OutputSet, truths: Unknowns) -> list[Any]:
     """The outputs, as the user's functions receive them."""
     if not isinstance(listed, Space):
         return guard(listed, truths.plain_values, as_keys=truths.as_keys)

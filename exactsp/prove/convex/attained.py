@@ -60,7 +60,7 @@ class ExactSearch(EvidenceSearch):
         best = max(scores.values(), key=lambda score: (rate(score, d), logs.value(score, point)))
         speed = rate(best, d)
         gaps += [add((1, x), (-1, best)) for x in scores.values() if rate(x, d) == speed]
-        tight, slack = list[Form](), list[Form]()
+        tight, slack, constants = list[Form](), list[Form](), logs.near | {ONE: 1}
         for gap in gaps:
             (slack if logs.value(gap, point) else tight).append(logs.reduced(gap))
         # Unknowns that are left open are 0, or as short as keeps the optimum and its prediction.
@@ -68,12 +68,12 @@ class ExactSearch(EvidenceSearch):
         for near in chain([{}], roundings):
             if (values := solve(tight, near)) is None:
                 return None
-            known = {name: rate(value, logs.near | {ONE: 1}) for name, value in values.items()}
-            stand_ins = {**known, **logs.near, ONE: 1}
-            if all(rate(gap, stand_ins) < 0 for gap in slack):
-                break
-        columns = {
-            n: numbers({name: value.get(n, 0) for name, value in values.items()})
-            for n in (ONE, *sorted(logs.near))
-        }
-        return {"w": columns.pop(ONE), "logs": {write(n): x for n, x in columns.items() if x}}
+            w = {name: rate(value, constants) for name, value in values.items()}
+            if all(rate(gap, w) + rate(gap, constants) < 0 for gap in slack):
+                columns = {
+                    n: numbers({name: value.get(n, 0) for name, value in values.items()})
+                    for n in sorted(constants)
+                }
+                start = {"w": columns.pop(ONE)}
+                return start | {"logs": {write(n): x for n, x in columns.items() if x}}
+        return None

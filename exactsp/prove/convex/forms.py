@@ -51,11 +51,6 @@ class Logarithms:
         ]
         return add(*summands)
 
-    def rational(self, form: Form) -> Form:
-        """The form with the stand-ins."""
-        numeric: dict[Key, Rational] = {name: form[name] for name in unknowns(form)}
-        return numeric | {ONE: self.constant(form)}
-
     def constant(self, form: Form) -> Rational:
         total = form.get(ONE, 0)
         for n in form if self._logs else ():

@@ -21,7 +21,7 @@ from exactsp.prove.solvers.lp import Program, Unending
 from exactsp.prove.work import Work
 
 OptionPair = tuple[int, int | None]  # an option, less another of its term or less nothing
-Difference = tuple[int | None, int | None]  # the same, either way round
+OptionGap = tuple[int | None, int | None]  # the same, either way round
 
 
 def is_constraint(atom: Atom) -> bool:
@@ -57,7 +57,7 @@ class RiskModel:
     def option(self, j: int | None) -> Form:
         return {} if j is None else self.options[j]
 
-    def difference(self, pair: Difference) -> Form:
+    def difference(self, pair: OptionGap) -> Form:
         return add((1, self.option(pair[0])), (-1, self.option(pair[1])))
 
     def point(self, dual: Sequence[Fraction]) -> Vector:

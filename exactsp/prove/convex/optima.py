@@ -10,11 +10,11 @@ from exactsp.kernel.base import Rational, scaled
 from exactsp.kernel.forms import Form
 from exactsp.kernel.spaces import Structure
 from exactsp.prove.convex.forms import Logarithms, Vector, add, moved, plain, rate
-from exactsp.prove.convex.model import Difference, OptionPair, RiskModel
+from exactsp.prove.convex.model import OptionGap, OptionPair, RiskModel
 from exactsp.prove.convex.slopes import ROOMY, AllSlopes
 from exactsp.prove.solvers.lp import Infeasible, Program
 
-Multiples = Sequence[tuple[Difference, Rational]]
+StepSum = Sequence[tuple[OptionGap, Rational]]
 ORIGIN: Vector = {}
 
 
@@ -23,7 +23,7 @@ class Lead(NamedTuple):
 
     size: Rational
     rivals: dict[Structure, Rational]
-    steps: Multiples  # they add up to the output less the mixture
+    steps: StepSum  # they add up to the output less the mixture
     point: Vector = ORIGIN  # with `d`, an optimum that has no greater lead, if one was sought
     d: Vector = ORIGIN
     flat: Vector = ORIGIN  # a direction in which the lead falls without end
@@ -102,14 +102,14 @@ class OptimalSet:
     def output_keys(self) -> dict[Structure, Rational]:
         return {z: rate(score, self._weights) for z, score in self.model.scores.items()}
 
-    def halfspaces(self, *, far: bool) -> Multiples:
+    def halfspaces(self, *, far: bool) -> StepSum:
         """Differences, each with a constant that leaves it at most 0 at every optimum.
 
         `far` asks about directions instead, in which the options at −∞ fall at a rate of 1 or more.
         """
         keys, offsets = self.option_keys, self.offsets
         pairs = [*self.spanning, *((i, j) for j, i in self.spanning)]
-        tightest: dict[Rational, tuple[Difference, Rational]] = {}
+        tightest: dict[Rational, tuple[OptionGap, Rational]] = {}
         for j, i in [*pairs, *(self.below if far else self.finite)]:
             constant = int(j in self.dropped) if far else offsets[j] - offsets[i]
             if (key := keys[j] - keys[i]) not in tightest or constant > tightest[key][1]:
@@ -131,7 +131,7 @@ class Contest:
     """A linear program for the least lead of some rivals, over points or `far` directions."""
 
     def __init__(
-        self, optima: OptimalSet, rivals: Sequence[Structure], halfspaces: Multiples, *, far: bool
+        self, optima: OptimalSet, rivals: Sequence[Structure], halfspaces: StepSum, *, far: bool
     ) -> None:
         self.logs, self.rivals, self.halfspaces, self.far = optima.logs, rivals, halfspaces, far
         self.model = model = optima.model

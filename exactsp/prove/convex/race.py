@@ -8,13 +8,13 @@ from functools import cached_property
 
 from exactsp.kernel.base import Rational
 from exactsp.kernel.spaces import Structure
-from exactsp.prove.convex.optima import Contest, Lead, Multiples, OptimalSet
+from exactsp.prove.convex.optima import Contest, Lead, OptimalSet, StepSum
 
 # These bound only what look-up tries. Whatever it misses is left to a linear program.
 ANCHORS, SOURCES, ROUTES = 4, 100, 100
 FAR_BEHIND = 10**6  # stands in for the gain of a step to an option at −∞
 
-Route = tuple[Rational, Multiples]  # steps, and the least by which they fall at any optimum
+Route = tuple[Rational, StepSum]  # steps, and the least by which they fall at any optimum
 
 
 class Race:

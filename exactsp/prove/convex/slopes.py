@@ -7,7 +7,7 @@ from exactsp.kernel.atoms import LOG_SUM_EXP
 from exactsp.kernel.atoms.square import Quadratic
 from exactsp.kernel.base import Meter, Rational
 from exactsp.kernel.forms import ONE, Form, linear
-from exactsp.prove.convex.forms import Vector, add, moved, solve
+from exactsp.prove.convex.forms import Vector, add, moved, rate, solve
 from exactsp.prove.convex.model import OptionPair, RiskModel, is_constraint, is_curved
 from exactsp.prove.convex.newton import Estimate
 
@@ -133,9 +133,8 @@ def are_forced(model: RiskModel, slopes: AllSlopes, ties: Sequence[OptionPair]) 
 def trial_point(model: RiskModel, near: Estimate) -> Vector:
     """A rational point on the active set, at which the dropped options are well behind."""
     w: Vector = {name: Fraction(f"{x:.17f}") for name, x in zip(model.names, near.w, strict=True)}
-    ties = [model.difference(pair) for pair in near.ties]
-    numeric = [model.logs.rational(tie) for tie in ties]
-    w = {name: value.get(ONE, 0) for name, value in (solve(numeric, w) or {}).items()}
+    values = solve([model.logs.reduced(model.difference(pair)) for pair in near.ties], w) or {}
+    w = {name: rate(value, model.logs.near | {ONE: 1}) for name, value in values.items()}
     d = [model.d.get(name, 0) for name in model.names]
     t, rates = model.matrix @ [*near.w, 1], model.matrix @ [*d, 0]
     length = 0

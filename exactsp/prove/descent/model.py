@@ -18,7 +18,7 @@ from exactsp.kernel.rules.descent.problem import Problem
 from exactsp.kernel.rules.descent.rule import Descent
 from exactsp.notation import write
 from exactsp.prove import Undecided
-from exactsp.prove.descent.symmetry import Orbits, representatives
+from exactsp.prove.descent.symmetry import PairOrbits, representatives
 from exactsp.prove.solvers.combination import Column, Cone, Polyhedron
 from exactsp.prove.units import in_units
 from exactsp.prove.work import Work
@@ -147,7 +147,7 @@ class DescentModel:
         return self.without_slopes(self.problem.always)
 
     @cached_property
-    def orbits(self) -> Orbits:
+    def orbits(self) -> PairOrbits:
         return representatives(self.problem, self._turn)
 
     def point(self, values: Mapping[str, Rational]) -> dict[str, str]:

@@ -12,7 +12,7 @@ from exactsp.prove import Undecided
 from exactsp.prove.solvers.automorphisms import Graph
 
 SWAPS = 10  # up to so many outputs, symmetries move little, since that is easier to read
-Orbits = tuple[list[Pair], list[Json]]
+PairOrbits = tuple[list[Pair], list[Json]]
 
 
 class ProblemGraph(Graph):
@@ -46,7 +46,7 @@ def _written(space: Space, move: Move) -> list[str]:
     return [space.spell(move[x]) for x in space.structures]
 
 
-def representatives(problem: Problem, turn: Callable[[int], None]) -> Orbits:
+def representatives(problem: Problem, turn: Callable[[int], None]) -> PairOrbits:
     """Pairs whose orbits hold all pairs, under these symmetries.
 
     `turn` gets the work of each search in vain, so that other work can go on between them.

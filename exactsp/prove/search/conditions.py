@@ -17,7 +17,8 @@ from exactsp.kernel.spaces import Space, Structure
 from exactsp.prove import Undecided
 from exactsp.prove.search import padding
 from exactsp.prove.search.candidates import roundings
-from exactsp.prove.solvers.lp import MAX_ROWS, Program, over_one_denominator
+from exactsp.prove.solvers.algebra import over_one_denominator
+from exactsp.prove.solvers.lp import MAX_ROWS, Program
 
 Signature = tuple[tuple[int, int], ...]  # (condition, coefficient), without zeros
 UNNAMED: Signature = ()

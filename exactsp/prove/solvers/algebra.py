@@ -20,11 +20,14 @@ def to_fraction(x: Any) -> Fraction:
     return Fraction(int(x.p), int(x.q))
 
 
+def over_one_denominator(numbers: Sequence[Fraction | int]) -> tuple[list[int], int]:
+    common = lcm(*{x.denominator for x in numbers})
+    return [x.numerator * (common // x.denominator) for x in numbers], common
+
+
 def primitive(numbers: Iterable[Fraction | int]) -> list[int]:
     """The shortest integer vector in the same direction."""
-    fractions = list(numbers)
-    common = lcm(*(x.denominator for x in fractions))
-    integers = [x.numerator * (common // x.denominator) for x in fractions]
+    integers, _ = over_one_denominator(list(numbers))
     divisor = gcd(*integers) or 1
     return [x // divisor for x in integers]
 

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from exactsp.kernel.base import Rational
 from exactsp.kernel.facts import EQUAL, Facts
 from exactsp.kernel.forms import ONE, Form
-from exactsp.prove.solvers.lp import Program, over_one_denominator
+from exactsp.prove.solvers.algebra import over_one_denominator
+from exactsp.prove.solvers.lp import Program
 from exactsp.prove.work import Work
 
 ByRow = Mapping[Any, Rational]

@@ -3,20 +3,19 @@
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
-from math import lcm
 from typing import Any, NamedTuple
 
 import numpy as np
 from flint import fmpq, fmpq_mat
 
+from exactsp.kernel.base import Rational
 from exactsp.prove import Undecided
-from exactsp.prove.solvers.algebra import to_fmpq, to_fraction
+from exactsp.prove.solvers.algebra import over_one_denominator, to_fmpq, to_fraction
 from exactsp.prove.solvers.apart import apart
 from exactsp.prove.solvers.highs import Entries, Failed, Highs
 from exactsp.prove.work import Work
 
-Number = Fraction | int
-Column = Mapping[int, Number]
+Sparse = Mapping[int, Rational]
 MAX_ROWS = 1200
 MAX_PIVOTS = 3000
 FITS_INT64 = 2**62
@@ -38,11 +37,6 @@ class Infeasible(NamedTuple):
     dual: list[Fraction]
 
 
-def over_one_denominator(numbers: Sequence[Number]) -> tuple[list[int], int]:
-    common = lcm(*{x.denominator for x in numbers})
-    return [x.numerator * (common // x.denominator) for x in numbers], common
-
-
 def _largest(numbers: Iterable[int]) -> int:
     return max(map(abs, numbers), default=0)
 
@@ -59,7 +53,7 @@ def _integer_array(integers: Sequence[int]) -> Any:
 class _Cost:
     """An objective, in the forms that HiGHS and the exact pricing take."""
 
-    def __init__(self, numbers: Sequence[Number]) -> None:
+    def __init__(self, numbers: Sequence[Rational]) -> None:
         self.numbers = list(numbers)
         integers, self.denominator = over_one_denominator(numbers)
         self.integers, self.largest = _integer_array(integers), _largest(integers)
@@ -69,7 +63,7 @@ class _Cost:
 class Program:
     """Maximise cost·x subject to Ax = rhs and x ≥ 0, for one A and any cost and rhs."""
 
-    def __init__(self, rows: int, columns: Sequence[Column], work: Work | None = None) -> None:
+    def __init__(self, rows: int, columns: Sequence[Sparse], work: Work | None = None) -> None:
         if rows > MAX_ROWS:
             raise Undecided(f"a linear program has {rows:,} rows; the limit is {MAX_ROWS:,}")
         self.rows, self.columns, self.work = rows, columns, work or Work()
@@ -96,7 +90,7 @@ class Program:
             pause=700_000 // self._iteration_work,
         )
 
-    def _proposal(self, cost: _Cost, rhs: Sequence[Number]) -> list[int]:
+    def _proposal(self, cost: _Cost, rhs: Sequence[Rational]) -> list[int]:
         """Basic columns. Column n + i is the artificial variable of row i, held at zero."""
         highs, n = self._highs, len(self.columns)
         try:
@@ -122,21 +116,21 @@ class Program:
         np.subtract.at(gains, columns, np.array(prices, kind)[rows] * cells.astype(kind))
         return gains
 
-    def solve(self, cost: Sequence[Number], rhs: Sequence[Number]) -> Solution | Infeasible:
+    def solve(self, cost: Sequence[Rational], rhs: Sequence[Rational]) -> Solution | Infeasible:
         if cost != self._cost.numbers:
             self._cost = _Cost(cost)
             self.work.charge(len(cost) // 2, self._cost.largest.bit_length())
         simplex = _Simplex(self, self._proposal(self._cost, rhs), rhs)
         return simplex.make_feasible() or simplex.optimise(self._cost)
 
-    def maximise(self, cost: Sequence[Number], rhs: Sequence[Number]) -> Solution | None:
+    def maximise(self, cost: Sequence[Rational], rhs: Sequence[Rational]) -> Solution | None:
         """As `solve`, but None if the program is infeasible."""
         solution = self.solve(cost, rhs)
         return solution if isinstance(solution, Solution) else None
 
 
 Line = dict[int, Any]  # the non-zero entries of a row or of a column, as FLINT's rationals
-Square = tuple[list[int], list[int]]  # as many rows as columns
+Submatrix = tuple[list[int], list[int]]  # as many rows as columns
 
 
 def _transpose(columns: Sequence[Line]) -> list[Line]:
@@ -175,7 +169,7 @@ def _solve(core: Any, right: list[Any]) -> Any:
 class _Basis:
     """A square matrix. Most of it is triangular, so FLINT need solve only a small core."""
 
-    def __init__(self, columns: Sequence[Column], work: Work) -> None:
+    def __init__(self, columns: Sequence[Sparse], work: Work) -> None:
         self.work = work
         self.columns = [{i: to_fmpq(x) for i, x in column.items() if x} for column in columns]
         self.rows = _transpose(self.columns)
@@ -184,7 +178,7 @@ class _Basis:
         first = _peel(self.rows, self.columns, rows, others)
         last = _peel(self.columns, self.rows, others, rows)
         # In this order, the rows of each block mention no column of a later one.
-        self.blocks: list[Square] = [([i], [j]) for i, j in first]
+        self.blocks: list[Submatrix] = [([i], [j]) for i, j in first]
         if rows:
             self.blocks.append((sorted(rows), sorted(others)))
         self.blocks += [([i], [j]) for j, i in reversed(last)]
@@ -193,15 +187,15 @@ class _Basis:
             8 * len(columns) + 2 * sum(map(len, self.rows)) + core**2 // 2 + core**3 // 999
         )
 
-    def solve(self, right: Sequence[Number]) -> list[Fraction]:
+    def solve(self, right: Sequence[Rational]) -> list[Fraction]:
         return self._substitute(self.rows, self.blocks, right)
 
-    def solve_transposed(self, right: Sequence[Number]) -> list[Fraction]:
+    def solve_transposed(self, right: Sequence[Rational]) -> list[Fraction]:
         blocks = [(columns, rows) for rows, columns in reversed(self.blocks)]
         return self._substitute(self.columns, blocks, right)
 
     def _substitute(
-        self, rows: Sequence[Line], blocks: Sequence[Square], right: Sequence[Number]
+        self, rows: Sequence[Line], blocks: Sequence[Submatrix], right: Sequence[Rational]
     ) -> list[Fraction]:
         sides = [to_fmpq(x) for x in right]
         bits = self.bits + max((x.height_bits() for x in sides), default=0)
@@ -221,7 +215,7 @@ class _Basis:
 
 
 class _Simplex:
-    def __init__(self, program: Program, basis: list[int], rhs: Sequence[Number]) -> None:
+    def __init__(self, program: Program, basis: list[int], rhs: Sequence[Rational]) -> None:
         self.program, self.rhs = program, rhs
         self.n, self.rows = len(program.columns), program.rows
         self.columns = [*program.columns, *({i: 1} for i in range(self.rows))]
@@ -241,7 +235,7 @@ class _Simplex:
         wrong = [i for i, x in enumerate(self.x) if x < 0 or (x and self.basis[i] >= self.n)]
         if not wrong:
             return None
-        violation: dict[int, Number] = {}
+        violation: dict[int, Rational] = {}
         for position in wrong:
             for i, x in self.columns[self.basis[position]].items():
                 violation[i] = violation.get(i, 0) + x * self.x[position]

@@ -7,10 +7,10 @@ from itertools import accumulate, groupby
 from exactsp.kernel.base import InputError, require
 from exactsp.read.corpus import roles
 from exactsp.read.corpus.annotations import Options
-from exactsp.read.corpus.table import Row, RowBlock, Table
+from exactsp.read.corpus.table import RowBlock, Table, TableRow
 
 SENTENCES, ANNOTATORS = "sentence breaks", "annotators"
-Parts = list[list[Row]]
+Parts = list[list[TableRow]]
 
 
 class Runs:
@@ -141,7 +141,7 @@ def _runs(block: RowBlock, position: int) -> Parts:
 
 
 def _groups(block: RowBlock, position: int) -> Parts:
-    groups: dict[str, list[Row]] = {}
+    groups: dict[str, list[TableRow]] = {}
     for value, row in zip(_values(block, position), block.rows, strict=True):
         groups.setdefault(value, []).append(row)
     return list(groups.values())

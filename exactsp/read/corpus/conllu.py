@@ -13,7 +13,7 @@ from exactsp.read.corpus.layouts import Layout, is_comment, layout_of, table_of
 from exactsp.read.corpus.roles import HEADS, UNUSED, WORDS
 from exactsp.read.corpus.spreadsheets import Lines
 from exactsp.read.corpus.survey import Survey
-from exactsp.read.corpus.table import Row, RowBlock, Table, cut, declared_names, is_word
+from exactsp.read.corpus.table import RowBlock, Table, TableRow, cut, declared_names, is_word
 from exactsp.read.corpus.tags import NO_HEAD, whole
 
 LABELS = "labels"
@@ -118,13 +118,13 @@ def _regular(chunk: str, line: int, lines: int, labelled: bool) -> tuple[Annotat
     return Annotation(words, " ".join(heads), line + skipped), comments
 
 
-def _words(block: RowBlock, layout: Layout) -> list[Row]:
+def _words(block: RowBlock, layout: Layout) -> list[TableRow]:
     rows = [_mended(row, layout) for row in block.rows if not is_comment(row, block)]
     return [row for row in rows if layout.id is None or is_word(row.cell(layout.id))]
 
 
 def _tree(
-    blank: Annotation, rows: list[Row], layout: Layout, column: int, label: int | None
+    blank: Annotation, rows: list[TableRow], layout: Layout, column: int, label: int | None
 ) -> Annotation:
     for i, row in enumerate(rows, 1):
         _check(row, i, layout)
@@ -141,7 +141,7 @@ def _tree(
     return blank._replace(structure=" ".join(heads))
 
 
-def _mended(row: Row, layout: Layout) -> Row:
+def _mended(row: TableRow, layout: Layout) -> TableRow:
     """A row that is indented with tabs, or has spaces in place of some."""
     if layout.id == 0 and not row.cells[0]:
         row = replace(row, cells=[cell.strip(" ") for cell in row.text.strip().split("\t")])
@@ -150,7 +150,7 @@ def _mended(row: Row, layout: Layout) -> Row:
     return row
 
 
-def _check(row: Row, word: int, layout: Layout) -> None:
+def _check(row: TableRow, word: int, layout: Layout) -> None:
     count = len(row.cells)
     if count < layout.least:
         expected = "CoNLL-U and CoNLL-X have" if layout.width == 10 else "the file should have"

@@ -9,7 +9,7 @@ from exactsp.kernel.base import quote
 from exactsp.read.corpus.annotations import SEPARATOR, Options, at, sentence_of
 from exactsp.read.corpus.metadata import WEIGHT_KEY
 from exactsp.read.corpus.roles import TAG_NAMES
-from exactsp.read.corpus.table import Row, RowBlock, Table
+from exactsp.read.corpus.table import RowBlock, Table, TableRow
 from exactsp.read.corpus.tags import is_given, text_of
 
 WORD_KEYS = ("tokens", "words")
@@ -27,7 +27,7 @@ def read(text: str, options: Options) -> Table:
         names |= dict.fromkeys(columns)
         empty = [""] * len(columns["tokens"])
         cells = zip(*(columns.get(name, empty) for name in names), strict=True)
-        if rows := [Row(number, "", list(row), False) for row in cells]:
+        if rows := [TableRow(number, "", list(row), False) for row in cells]:
             blocks.append(RowBlock(rows, [], *_keys(record, columns)))
     return Table(blocks, list(names), has_records=True)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from exactsp.kernel.base import require
 from exactsp.read.corpus import roles
 from exactsp.read.corpus.annotations import Options
-from exactsp.read.corpus.table import Row, RowBlock, Table, is_word, tabulate, usual_width
+from exactsp.read.corpus.table import RowBlock, Table, TableRow, is_word, tabulate, usual_width
 from exactsp.read.corpus.tags import NO_HEAD, whole
 
 
@@ -25,7 +25,7 @@ class Layout(NamedTuple):
         return 1 + max(self.id or 0, self.form, self.heads[0], self.labels[0] or 0)
 
 
-def is_comment(row: Row, block: RowBlock) -> bool:
+def is_comment(row: TableRow, block: RowBlock) -> bool:
     """In a narrow file with no ID in front, a word may start with # too."""
     if not row.text.lstrip().startswith("#"):
         return False

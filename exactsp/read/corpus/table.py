@@ -16,7 +16,7 @@ _NOT_A_WORD = re.compile(r"[0-9]+[-.][0-9]+")  # a multiword token, or an empty 
 
 
 @dataclass(slots=True)
-class Row:
+class TableRow:
     line: int
     text: str
     cells: list[str]
@@ -29,7 +29,7 @@ class Row:
 
 @dataclass
 class RowBlock:
-    rows: list[Row] = field(default_factory=list)
+    rows: list[TableRow] = field(default_factory=list)
     comments: list[str] = field(default_factory=list)
     keys: dict[str, str] = field(default_factory=dict)  # what else is said of the whole sentence
     own: dict[str, dict[str, str]] = field(default_factory=dict)  # and of one column, by its key
@@ -56,7 +56,7 @@ class Table:
     has_records: bool = False  # so that each block is surely one sentence
 
     @property
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[TableRow]:
         return (row for block in self.blocks for row in block.rows)
 
     @cached_property
@@ -96,7 +96,7 @@ class Table:
         """The column that has the first of these names to occur."""
         return next((self.names.index(name) for name in names if name in self.names), None)
 
-    def below_header(self, is_comment: Callable[[Row, RowBlock], bool]) -> "Table":
+    def below_header(self, is_comment: Callable[[TableRow, RowBlock], bool]) -> "Table":
         """The first row names the columns. Files that were joined repeat it."""
         header = self.blocks[0].rows[0].cells
         for block in self.blocks:
@@ -123,10 +123,10 @@ def cut(lines: Iterable[tuple[int, str]], tabs: bool) -> list[RowBlock]:
             cells = line.split("\t")
             if " " in line:
                 cells = [cell.strip(" ") for cell in cells]
-            blocks[-1].rows.append(Row(number, line, cells, False))
+            blocks[-1].rows.append(TableRow(number, line, cells, False))
         else:
             cells = [cell for cell in line.replace("\t", " ").split(" ") if cell]
-            blocks[-1].rows.append(Row(number, line, cells, True))
+            blocks[-1].rows.append(TableRow(number, line, cells, True))
     return [block for block in blocks if block.rows]
 
 
@@ -140,7 +140,7 @@ def usual_width(blocks: list[RowBlock]) -> int:
     return max(widths, key=lambda width: (widths[width], width > 1, -width), default=2)
 
 
-def tabulate(blocks: list[RowBlock], is_comment: Callable[[Row, RowBlock], bool]) -> Table:
+def tabulate(blocks: list[RowBlock], is_comment: Callable[[TableRow, RowBlock], bool]) -> Table:
     """Set apart the comments that open each block. Those of an empty block pass to the next."""
     table, comments = Table([], []), []
     for block in blocks:

@@ -7,7 +7,7 @@ from itertools import islice
 from exactsp.kernel.base import quote
 from exactsp.read.corpus import metadata, roles
 from exactsp.read.corpus.annotations import Options, at
-from exactsp.read.corpus.table import Row, RowBlock, Table, is_word, tabulate, usual_width
+from exactsp.read.corpus.table import RowBlock, Table, TableRow, is_word, tabulate, usual_width
 from exactsp.read.corpus.tags import MISSING, is_given, tag_of, why_not
 
 KNOWN_NAMES = {*roles.WORD_NAMES, *roles.TAG_NAMES, *roles.SENTENCE_NAMES}
@@ -32,7 +32,7 @@ def read(blocks: list[RowBlock], options: Options) -> Table:
     return table
 
 
-def _is_comment(row: Row, block: RowBlock, width: int, options: Options) -> bool:
+def _is_comment(row: TableRow, block: RowBlock, width: int, options: Options) -> bool:
     """`#nlp O` and `# O` are words; `# text = I`, `# page 3` and `# by team B` are not."""
     if not row.text.startswith("#"):
         return False
@@ -51,7 +51,7 @@ def _is_comment(row: Row, block: RowBlock, width: int, options: Options) -> bool
     return not has_tag and row.cells[-1] != MISSING
 
 
-def _is_unlike(row: Row, words: list[Row], options: Options) -> bool:
+def _is_unlike(row: TableRow, words: list[TableRow], options: Options) -> bool:
     """Whether a row that is cut at spaces differs from the rows of words in more than its width."""
     if len(row.cells) > 2 and not words[-1].spaced:
         return True
@@ -117,7 +117,7 @@ def _drop_ranges(table: Table) -> None:
         block.rows = rows
 
 
-def _hand_down(token: Row, words: list[Row]) -> None:
+def _hand_down(token: TableRow, words: list[TableRow]) -> None:
     """Stanza tags a multiword token, and not its words."""
     for key in roles.tag_features(token.cells[-1:]):
         if any(key in roles.features(word.cells[-1]) for word in words):
