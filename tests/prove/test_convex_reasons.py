@@ -109,3 +109,52 @@ def test_sparsemap_shows_the_marginals():
 def test_an_own_loss_on_a_single_structure(own):
     theorem = exactsp.decide(exactsp.space("single-root", 1), own)
     assert (theorem.verdict, theorem.kernel.rule) == ("consistent", "single-structure")
+
+
+def pairwise_exponential(w, y):
+    return sum(exp(w.score(z) - w.score(y)) for z in w.structures if z != y)
+
+
+@pytest.mark.parametrize("rare", [Fraction(1, 10**15), Fraction(1, 10**150), 10**12 + 39])
+def test_a_rational_optimum_stays_exact_under_long_counts(rare):
+    """The counts are a product of two slots' own, so the model fits them."""
+    counts = {"0 0": 3 * rare, "0 1": 6, "1 0": rare, "1 1": 2}
+    theorem = exactsp.check(exactsp.space("multilabel", 2).counts(counts), cross_entropy)
+    assert theorem.predicted == [max(counts, key=counts.get)]
+    assert "bits" not in theorem.certificate["evidence"]
+
+
+def test_a_tiny_count_decides_among_the_modes():
+    counts = {"1 3 2": Fraction(1, 10**150), "2 3 1": 1, "2 1 3": 1, "3 2 1": 1}
+    p = exactsp.space("permutation", 3).counts(counts)
+    own, built_in = (exactsp.check(p, loss).predicted for loss in (cross_entropy, "nll"))
+    assert own == built_in == ["2 3 1"]
+
+
+TREES = {"0 1 2": 1, "2 0 1": 2, "3 3 0": 1, "2 0 2": 2, "0 1 1": 1, "3 0 2": 1}
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "counts", "rare"),
+    [("single-root", 3, TREES, "2 3 0"), ("multilabel", 2, {"0 0": 1, "1 0": 1, "1 1": 1}, "0 1")],
+)
+def test_a_term_too_light_for_floats_hides_no_prediction(name, size, counts, rare):
+    space = exactsp.space(name, size)
+    light, lighter = (
+        exactsp.check(space.counts({rare: Fraction(1, 10**n), **counts}), pairwise_exponential)
+        for n in (4, 150)
+    )
+    assert len(lighter.predicted) == 1
+    assert (lighter.verdict, lighter.predicted) == (light.verdict, light.predicted)
+
+
+@pytest.mark.parametrize(("name", "size"), [("multiclass", 3), ("bio", 2), ("single-root", 2)])
+def test_an_optimum_that_may_shift_is_logarithms_alone(name, size):
+    def weighted(w, y):
+        return (2 if y == w.structures[0] else 1) * token_wise(w, y)
+
+    space = exactsp.space(name, size)
+    p = space.counts({y: 2 * n + 3 for n, y in enumerate(space.structures)})
+    evidence = exactsp.check(p, weighted).certificate["evidence"]
+    assert evidence["logs"]
+    assert evidence["w"] == {}

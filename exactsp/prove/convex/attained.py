@@ -12,7 +12,7 @@ from exactsp.prove.convex.forms import Vector, add, rate, solve
 from exactsp.prove.convex.race import Race
 from exactsp.prove.convex.search import EvidenceSearch, Leads, numbers
 
-PLACES = (0, 1, 2, 4, 12, 40)  # decimal
+PLACES = (0, 1, 2, 4, 12)  # decimal
 
 
 class ExactSearch(EvidenceSearch):
@@ -30,10 +30,8 @@ class ExactSearch(EvidenceSearch):
         point, d, losers = self.optima.point, self.optima.d, Leads()
         if self.first.isdisjoint(self.bayes):
             return point, d, None
-        race, tie = (
-            Race(self.optima, self._ranked(self.bayes)),
-            bool(self.first - self.bayes.keys()),
-        )
+        race = Race(self.optima, self._ranked(self.bayes))
+        tie = bool(self.first - self.bayes.keys())
         for z in self._others():
             losers[z] = lead = race.run(z, level=tie)
             if lead.size < 0:
@@ -65,15 +63,14 @@ class ExactSearch(EvidenceSearch):
             (slack if logs.value(gap, point) else tight).append(logs.reduced(gap))
         # Unknowns that are left open are 0, or as short as keeps the optimum and its prediction.
         roundings = ({name: round(Fraction(x), n) for name, x in point.items()} for n in PLACES)
-        for near in chain([{}], roundings):
+        for near in chain([{}], roundings, [point]):
             if (values := solve(tight, near)) is None:
                 return None
             w = {name: rate(value, constants) for name, value in values.items()}
             if all(rate(gap, w) + rate(gap, constants) < 0 for gap in slack):
-                columns = {
+                by_log = {
                     n: numbers({name: value.get(n, 0) for name, value in values.items()})
                     for n in sorted(constants)
                 }
-                start = {"w": columns.pop(ONE)}
-                return start | {"logs": {write(n): x for n, x in columns.items() if x}}
+                return {"w": by_log.pop(ONE), "logs": {write(n): x for n, x in by_log.items() if x}}
         return None

@@ -45,11 +45,7 @@ class Logarithms:
 
     def reduced(self, form: Form) -> Form:
         """The same form, with logarithms of coprime integers only."""
-        summands = [
-            (x, self._logs[key] if isinstance(key, int) and key != ONE else {key: 1})
-            for key, x in form.items()
-        ]
-        return add(*summands)
+        return add(*[(x, self._logs.get(key, {key: 1})) for key, x in form.items()])
 
     def constant(self, form: Form) -> Rational:
         total = form.get(ONE, 0)

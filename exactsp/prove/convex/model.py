@@ -11,12 +11,12 @@ import numpy as np
 
 from exactsp.kernel.atoms import LOG_SUM_EXP, NON_POSITIVE, ZERO, Atom
 from exactsp.kernel.base import InputError, Rational
-from exactsp.kernel.forms import Form
+from exactsp.kernel.forms import Form, unknowns
 from exactsp.kernel.risk import Risk, Term
 from exactsp.notation import write
-from exactsp.prove import Undecided
+from exactsp.prove import Unbounded, Undecided
 from exactsp.prove.convex.forms import Logarithms, Vector, add, plain
-from exactsp.prove.solvers.face import MAX_CELLS, Face, independent_rows, unbounded
+from exactsp.prove.solvers.face import MAX_CELLS, Face, dense, independent_rows
 from exactsp.prove.solvers.lp import Program, Unending
 from exactsp.prove.work import Work
 
@@ -72,13 +72,9 @@ class RiskModel:
 
     def floats(self, forms: Sequence[Form]) -> Any:
         """A row for each form: its coefficients, and last its constant."""
-        matrix = np.zeros((len(forms), len(self.names) + 1))
-        for row, form in zip(matrix, forms, strict=True):
-            for key, x in form.items():
-                if isinstance(key, str):
-                    row[self._row[key]] = x
-            row[-1] = self.logs.constant(form)
-        return matrix
+        last = len(self.names)
+        rows: list[Any] = [self.column(form) | {last: self.logs.constant(form)} for form in forms]
+        return dense(rows, range(last + 1), float)
 
     @cached_property
     def matrix(self) -> Any:
@@ -110,7 +106,10 @@ class RiskModel:
         totals = {k: term.weight for k, term in enumerate(self.terms) if term.atom.shifts}
         found = self.stationary(range(len(self.options)), totals, self.rest, gain=self.piecewise)
         if found is None:
-            raise unbounded()
+            raise Unbounded(
+                "the risk of this loss is unbounded below, so it has no optimum; "
+                "check that each gold value is among the options that normalise it"
+            )
         return found[0], found[2]
 
     def stationary(
@@ -158,11 +157,8 @@ class RiskModel:
         used, _ = self.bounding()
         terms, known, real = [], [], []
         for (_, atom, options), span in zip(self.terms, self.spans, strict=True):
-            columns = [self.column(option) for option in options]
-            scale = lcm(*{x.denominator for column in columns for x in column.values()})
-            vectors: list[Form] = [
-                {self.names[i]: int(x * scale) for i, x in c.items()} for c in columns
-            ]
+            scale = lcm(*{t[x].denominator for t in options for x in unknowns(t)})
+            vectors: list[Form] = [{x: int(scale * t[x]) for x in unknowns(t)} for t in options]
             level: list[Form] = [] if atom.shifts else [{}]  # the others are measured against 0
             terms.append(Term(1, atom, [*level, *vectors]))
             known += [True] * len(level) + [atom.signed or j in used for j in span]

@@ -26,6 +26,7 @@ class Race:
         self._known = {y: Lead(0, {y: 1}, []) for y in rivals}
         self._sources = list(rivals[:SOURCES])  # from which every single step is tried
         self._routes: dict[Rational, Route] = {}  # which are tried from every output
+        self._contests: dict[bool, Contest] = {}
 
     def run(self, z: Structure, *, level: bool = False) -> Lead:
         """A lead that is positive, or with `level` perhaps 0. Failing that, the least lead."""
@@ -87,20 +88,18 @@ class Race:
                         best[key] = gain, [((j, i), 1)]
         return best
 
-    @cached_property
-    def _near(self) -> Contest:
-        return Contest(self.optima, self.rivals, self.optima.halfspaces(far=False), far=False)
-
-    @cached_property
-    def _far(self) -> Contest:
-        return Contest(self.optima, self.rivals, self.optima.halfspaces(far=True), far=True)
+    def _lead(self, z: Structure, *, far: bool) -> Lead:
+        if far not in self._contests:
+            halfspaces = self.optima.halfspaces(far=far)
+            self._contests[far] = Contest(self.optima, self.rivals, halfspaces, far=far)
+        return self._contests[far].lead(z)
 
     def _solve(self, z: Structure) -> Lead:
         """Far along a ray first, and then at its start."""
         if not self.optima.dropped:
-            return self._near.lead(z)
-        far = self._far.lead(z)
+            return self._lead(z, far=False)
+        far = self._lead(z, far=True)
         if far.size > 0:
             return far._replace(size=FAR_BEHIND)
-        start = self._near.lead(z) if far.size == 0 else far._replace(point=self.optima.point)
+        start = far._replace(point=self.optima.point) if far.size else self._lead(z, far=False)
         return start._replace(d=far.point)

@@ -17,7 +17,6 @@ from exactsp.kernel.spaces import Space, Structure
 from exactsp.prove import Undecided
 from exactsp.prove.search import padding
 from exactsp.prove.search.candidates import roundings
-from exactsp.prove.solvers.algebra import over_one_denominator
 from exactsp.prove.solvers.lp import MAX_ROWS, Program
 
 Signature = tuple[tuple[int, int], ...]  # (condition, coefficient), without zeros
@@ -38,7 +37,7 @@ class CountCone:
         for row, fact in enumerate(facts):
             named = [y for y in unknowns(fact.form) if fact.form[y]]
             numbers = [fact.form.get(ONE, 0), *(fact.form[y] for y in named)]
-            constant, *coefficients = over_one_denominator(numbers)[0]
+            constant, *coefficients = Meter().integers(numbers)[0]
             self.constants.append(constant)
             for y, x in zip(named, coefficients, strict=True):
                 entries[space.read(y)].append((row, x))
@@ -77,7 +76,7 @@ class CountCone:
         shares: dict[Signature, Fraction] = {
             self.columns[j]: x for j, x in sorted(best.x.items()) if j < len(self.columns)
         }
-        return dict(zip(shares, over_one_denominator(list(shares.values()))[0], strict=True))
+        return dict(zip(shares, Meter().integers(shares.values())[0], strict=True))
 
     def corner(self, prices: Sequence[int]) -> dict[Signature, int] | None:
         """The cheapest point of the closure, at a positive price for each column."""

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from math import gcd, lcm
+from math import gcd
 from typing import Any
 
 from flint import fmpq, fmpq_mat, fmpz_mat
 
+from exactsp.kernel.base import Meter
 from exactsp.prove.solvers.apart import apart
 
 Rows = Sequence[Sequence[Fraction | int]]
@@ -20,14 +21,9 @@ def to_fraction(x: Any) -> Fraction:
     return Fraction(int(x.p), int(x.q))
 
 
-def over_one_denominator(numbers: Sequence[Fraction | int]) -> tuple[list[int], int]:
-    common = lcm(*{x.denominator for x in numbers})
-    return [x.numerator * (common // x.denominator) for x in numbers], common
-
-
 def primitive(numbers: Iterable[Fraction | int]) -> list[int]:
     """The shortest integer vector in the same direction."""
-    integers, _ = over_one_denominator(list(numbers))
+    integers, _ = Meter().integers(list(numbers))
     divisor = gcd(*integers) or 1
     return [x // divisor for x in integers]
 

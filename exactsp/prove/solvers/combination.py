@@ -4,10 +4,9 @@ from collections.abc import Hashable, Mapping
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from exactsp.kernel.base import Rational
+from exactsp.kernel.base import Meter, Rational
 from exactsp.kernel.facts import EQUAL, Facts
 from exactsp.kernel.forms import ONE, Form
-from exactsp.prove.solvers.algebra import over_one_denominator
 from exactsp.prove.solvers.lp import Program
 from exactsp.prove.work import Work
 
@@ -32,7 +31,7 @@ def rounded_combination(
 ) -> dict[Any, Fraction] | None:
     """Small fractions near the guess, if they make the goal exactly. They mostly do."""
     near = {name: Fraction(guess[name]).limit_denominator(2000) for name in columns}
-    numerators, common = over_one_denominator(list(near.values()))
+    numerators, common = Meter().integers(near.values())
     total = {key: -common * x for key, x in goal.items()}
     for column, n in zip(columns.values(), numerators, strict=True):
         if n < 0 and not column.free:

@@ -8,7 +8,7 @@ import numpy as np
 
 from exactsp.kernel.forms import Form, Key
 from exactsp.kernel.risk import Risk
-from exactsp.prove import Unbounded, Undecided
+from exactsp.prove import Undecided
 from exactsp.prove.solvers.algebra import null_space, primitive
 
 MAX_CELLS = 30_000_000
@@ -38,13 +38,6 @@ def independent_rows(matrix: Any) -> list[int]:
             basis = np.vstack([basis, unit])
             chosen.append(start + int(new[0]))
     return chosen
-
-
-def unbounded() -> Unbounded:
-    return Unbounded(
-        "the risk of this loss is unbounded below, so it has no optimum; "
-        "check that each gold value is among the options that normalise it"
-    )
 
 
 class Face:

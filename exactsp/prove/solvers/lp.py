@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from exactsp.kernel.base import Rational
+from exactsp.kernel.base import Meter, Rational
 from exactsp.prove import Undecided
-from exactsp.prove.solvers.algebra import over_one_denominator, to_fmpq, to_fraction
+from exactsp.prove.solvers.algebra import to_fmpq, to_fraction
 from exactsp.prove.solvers.apart import apart
 from exactsp.prove.solvers.highs import Entries, Failed, Highs
 from exactsp.prove.work import Work
@@ -55,7 +55,7 @@ class _Cost:
 
     def __init__(self, numbers: Sequence[Rational]) -> None:
         self.numbers = list(numbers)
-        integers, self.denominator = over_one_denominator(numbers)
+        integers, self.denominator = Meter().integers(numbers)
         self.integers, self.largest = _integer_array(integers), _largest(integers)
         self.floats = _floats(integers)
 
@@ -68,7 +68,7 @@ class Program:
             raise Undecided(f"a linear program has {rows:,} rows; the limit is {MAX_ROWS:,}")
         self.rows, self.columns, self.work = rows, columns, work or Work()
         cells = [x for column in columns for x in column.values()]
-        integers, self._denominator = over_one_denominator(cells)
+        integers, self._denominator = Meter().integers(cells)
         self.work.charge(len(cells), self._denominator.bit_length())
         self._matrix = Entries(
             np.array([i for column in columns for i in column], dtype=np.intp),
@@ -94,7 +94,7 @@ class Program:
         """Basic columns. Column n + i is the artificial variable of row i, held at zero."""
         highs, n = self._highs, len(self.columns)
         try:
-            for row, value in enumerate(_floats(over_one_denominator(rhs)[0])):
+            for row, value in enumerate(_floats(Meter().integers(rhs)[0])):
                 highs.fix_row(row, value)
             for iterations in highs.run(-cost.floats):
                 self.work.charge((20 + iterations) * self._iteration_work)
@@ -104,7 +104,7 @@ class Program:
 
     def gains(self, cost: _Cost, dual: Sequence[Fraction]) -> Any:
         """A positive multiple of cost − dual·A, in integers."""
-        prices, common = over_one_denominator(dual)
+        prices, common = Meter().integers(dual)
         prices = [x * cost.denominator for x in prices]
         scale = common * self._denominator
         bound = (1 + cost.largest) * scale + (1 + _largest(prices)) * (1 + self._norm)

@@ -112,13 +112,10 @@ def _gram(rows: Any, masses: Any) -> Any:
 
 
 def _solve(matrix: Any, right: Any) -> Any:
-    """It raises `ArithmeticError` if the solution is lost to rounding."""
+    """It raises `ArithmeticError` or `LinAlgError` if the solution is lost to rounding."""
     if right.dtype == object:
         return midpoints(matrix.solve(arb_mat(len(right), 1, right), algorithm="approx").entries())
-    try:
-        solution = np.linalg.solve(matrix, right)
-    except np.linalg.LinAlgError:
-        raise ArithmeticError from None
+    solution = np.linalg.solve(matrix, right)
     if not np.isfinite(solution).all():
         raise ArithmeticError
     return solution

@@ -101,7 +101,7 @@ class Solver:
             matrix = self.x.astype(w.dtype)
             risk = Smoothed([LOG_SUM_EXP] * len(sizes), sizes, weights, matrix, 0, -b)
             w, done = risk.minimise(w, 100 + 10 * self.input_digits * precise, digits)
-        except ArithmeticError:
+        except (ArithmeticError, np.linalg.LinAlgError):
             return None
         return [_fraction(arb(x)) for x in w] if done else None
 
