@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
-from .base import Meter, Rational, at_most, fields, limits, require
+from .base import Json, Meter, Rational, at_most, fields, limits, require
 from .forms import Form, Key, frozen, linear, minus, once_each, read_form, substitute
 from .risk import Risk
 from .spaces import Structure
@@ -18,11 +18,10 @@ T = TypeVar("T")
 class Substitution:
     """A map of the unknowns, which takes one that it leaves out to 0; or None, the identity."""
 
-    def __init__(self, value: object, meter: Meter) -> None:
+    def __init__(self, given: Json | None, meter: Meter) -> None:
         self.meter, self.images = meter, None
-        if value is not None:
-            listed = fields.table(value, "the unknowns of a symmetry").items()
-            self.images = {name: read_form(image, "an image") for name, image in listed}
+        if given is not None:
+            self.images = {name: read_form(image, "an image") for name, image in given.items()}
         self._centred = once_each(self._centre)
 
     def __call__(self, form: Form) -> Form:
@@ -63,7 +62,7 @@ class Orbits:
     """Of the outputs that the risk scores. Those with the same score always tie, and are one."""
 
     def __init__(self, risk: Risk, value: object, meter: Meter) -> None:
-        listed = fields.array(value, "symmetries")
+        listed = [fields.table(x, "a symmetry") for x in fields.array(value, "symmetries")]
         at_most(len(listed), limits.MAX_SYMMETRIES, "symmetries")
         self.scores, self.maps = risk.scores, [Substitution(x, meter) for x in listed]
         distinct = {frozen(score): score for score in risk.scores.values()} if listed else {}

@@ -2,6 +2,9 @@
 
 from exactsp.kernel.base import Json, Meter, fields, require
 from exactsp.kernel.claim import Claim, read_claim
+from exactsp.kernel.rules import RULES
+from exactsp.kernel.rules.descent.cases import Cases
+from exactsp.kernel.rules.descent.problem import Problem
 from exactsp.kernel.spaces import read_space
 from exactsp.migrate import tables
 from exactsp.migrate.retired import Translation, proved_anew
@@ -33,7 +36,10 @@ def translate(claim: Json, evidence: Json, meter: Meter) -> tuple[Json, Json]:
         return claim, evidence
     tie = Claim("instance", setting, (setting.read_distribution(evidence.get("witness"), meter),))
     old = fields.table(evidence["tie"], "the evidence of a tie")
-    return claim, evidence | {"tie": proved_anew(tie) if moved else _instance(tie, old, meter)}
+    if not moved:
+        return claim, evidence | {"tie": _instance(tie, old, meter)}
+    Cases(Problem(setting, meter), RULES[rule].read(setting, evidence))  # before any search
+    return claim, evidence | {"tie": proved_anew(tie)}
 
 
 def _instance(claim: Claim, evidence: Json, meter: Meter) -> Json:

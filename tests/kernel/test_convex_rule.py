@@ -297,6 +297,7 @@ FORGERIES = [
     ("symmetry", {MAP + "u.power": "2"}, "unknown key in an image"),
     ("symmetry", {LOSS + "scores.b.offset": "1"}, "must permute the scores"),
     ("symmetry", {"evidence.symmetries": [MIRROR] * 60_001}, "too many symmetries"),
+    ("symmetry", {"evidence.symmetries": [None]}, "a symmetry must be an object"),
     ("symmetry", {"evidence.far": 1}, "true or false"),
     ("far", {"evidence.far": False}, "must leave the risk"),
     ("far", {"evidence.d": {}}, "must leave the risk"),
@@ -406,6 +407,15 @@ def test_empty_forms_are_not_free_of_charge(monkeypatch):
     own = loss([term("max", *[form()] * 200)], b=gold(0), scores={"a": form(), "b": form()})
     proof = evidence(["1" + " 0" * 199], bits=1, symmetries=[MIRROR] * 200)
     assert "past the limit" in rejection(even(own, proof))
+
+
+def test_comparing_long_rates_is_not_free_of_charge(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_WORK", 100_000)
+    own = loss([term("max", form(), *[form(u=1)] * 2000)], b=gold(0))
+    proof = evidence(["1" + " 0" * 2000], bits=1)
+    assert Theorem(even(own, proof | {"d": {"u": "-1"}}, "inconsistent"))
+    long = {"u": f"-{3**8000}/{2**13000}"}
+    assert "past the limit" in rejection(even(own, proof | {"d": long}, "inconsistent"))
 
 
 def test_long_coefficients_are_not_free_of_charge(monkeypatch):

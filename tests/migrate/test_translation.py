@@ -302,3 +302,8 @@ def test_only_evidence_that_lacks_something_loads_the_prover():
     loaded = set(done.stdout.decode().split())
     assert "exactsp.migrate.retired" in loaded
     assert loaded.isdisjoint({"exactsp.prove", "sympy", "flint", "numpy", "highspy"})
+
+
+def test_broken_cases_are_rejected_before_their_tie_is_proved_anew(monkeypatch):
+    monkeypatch.delattr("exactsp.prove.instance.prove")
+    assert "no case covers" in rejection(sample("descent-repeated-terms", {"evidence.cases": []}))

@@ -69,6 +69,7 @@ class Path:
         rows, growth = [], [self.rate(risk.rest)]
         for alpha, atom, options in risk.terms:
             rates = list(map(self.rate, options))
+            self.meter.comparisons([x for x in rates if x])
             top = max(rates) if atom.shifts else 0
             level = all(x == top or (x < top and not atom.signed) for x in rates)
             require(level, f"a term {atom.name} is infinite far along d")

@@ -30,7 +30,7 @@ def read_symmetries(problem: Problem, value: object) -> list[Symmetry]:
 
 def _checked(problem: Problem, standard: Mapping[Structure, object], value: object) -> Symmetry:
     given, meter = fields.record(value, "a symmetry", Symmetry._fields), problem.meter
-    image = Substitution(given["unknowns"], meter)
+    image = Substitution(fields.table(given["unknowns"], "unknowns"), meter)
     truth = _read_move(problem.space, given, "structures", meter)
     move = _read_move(problem.outputs, given, "outputs", meter)
     for y, risk in problem.risks.items():
