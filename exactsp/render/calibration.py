@@ -69,17 +69,8 @@ def figure(setting: Setting, bound: Bound, found: Calibration, nouns: statement.
         labels.append(Math(decimal(x, 3)))
         commands.append(rf"\draw {tick} {{#{len(labels)}}};")
     clause = statement.given(setting)
-    caption = [
-        [
-            "The proved bound for ",
-            subject(setting, nouns),
-            clause and [", where ", clause, " (limits included)"],
-            ". ",
-        ],
-        "The calibration function ",
-        "passes through the dots, by a search"
-        if found.exhaustive
-        else "is nowhere above a dot, by checks",
-        " that no certificate holds.",
-    ]
+    where = clause and [", where ", clause, " (limits included)"]
+    relation = "passes through the dots" if found.exhaustive else "is nowhere above a dot"
+    apart = f". The calibration function {relation} (not certified)."
+    caption = ["The proved bound for ", subject(setting, nouns), where, apart]
     return Figure(tikz("x=1mm, y=1mm", commands, labels), caption)

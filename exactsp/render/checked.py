@@ -13,9 +13,9 @@ from exactsp.kernel.spaces import Structure
 from exactsp.kernel.spaces.simple import Explicit
 from exactsp.kernel.targets import CostTable
 from exactsp.notation import decimal
-from exactsp.render.document import Inline, Number, Paragraph, join
+from exactsp.render.document import Display, Inline, Paragraph, Scalar, join
 from exactsp.render.formula import SHOWN, Formulas, written_out
-from exactsp.render.statement import TITLE
+from exactsp.render.statement import CONDITIONS, TITLE
 
 NAMES = 32  # in a list
 T = TypeVar("T")
@@ -29,19 +29,26 @@ def distribution(formulas: Formulas, p: Distribution) -> Inline:
     """The likeliest structures come first."""
     spell, likeliest = formulas.space.spell, sorted(p.counts, key=lambda y: -p.counts[y])
     return join(
-        formulas.some(likeliest, lambda y: ["p(", formulas.name(spell(y)), ") = ", Number(p[y])])
+        formulas.some(likeliest, lambda y: ["p(", formulas.name(spell(y)), ") = ", Scalar(p[y])])
     )
+
+
+def many_conditions(formulas: Formulas) -> Iterator[Display]:
+    """Those of which the statement gives only the first."""
+    given, p = formulas.setting.given, formulas.probability
+    if isinstance(given, Conditions) and len(given.facts) > CONDITIONS:
+        yield Display(formulas.some(given.facts, lambda x: formulas.fact(x, p)), heading="given")
 
 
 def results(formulas: Formulas, outcome: Outcome) -> Iterator[Paragraph]:
     yield Paragraph(formulas.listing(outcome.bayes), "should predict")
     yield Paragraph(formulas.listing(outcome.predicted), "predicts")
     if outcome.regret is not None:
-        yield Paragraph(Number(outcome.regret), "regret")
+        yield Paragraph(Scalar(outcome.regret), "regret")
     elif outcome.predicted is not None:
         yield Paragraph("none defined: an output is ill formed", "regret")
     if outcome.risk is not None:
-        yield Paragraph(Number(outcome.risk), "least risk")
+        yield Paragraph(Scalar(outcome.risk), "least risk")
     elif outcome.risk_bounds:
         low, high = outcome.risk_bounds
         ends = decimal(low, 6, ROUND_FLOOR), decimal(high, 6, ROUND_CEILING)
@@ -79,7 +86,7 @@ def _costs(formulas: Formulas) -> Iterator[Inline]:
         return
 
     def line(y: Structure) -> Inline:
-        costs = formulas.some(list(target.rows[y].values()), Number, NAMES)
+        costs = formulas.some(list(target.rows[y].values()), Scalar, NAMES)
         return ["cost of each output, for the gold ", formulas.structure(y), ": ", join(costs)]
 
     outputs = [target.outputs.spell(z) for z in target.outputs.structures]
@@ -100,9 +107,9 @@ def _loss(formulas: Formulas) -> Iterator[Inline]:
     def score(z: Structure) -> Inline:
         return ["score of ", formulas.output(z), ": ", formulas.affine(whole.scores[z])]
 
-    yield from _rows(formulas, golds, gold, "losses for other golds")
+    yield from _rows(formulas, golds, gold, "losses for other gold structures")
     if isinstance(loss, TokenLoss):
-        yield "golds that do not occur: they add nothing to the risk"
+        yield "gold structures that do not occur: they add nothing to the risk"
     if loss.by_loss:
         yield "prediction: the structures whose loss, taken as the gold, is least"
     elif isinstance(loss, ConvexLoss) and "scores" in loss.source:

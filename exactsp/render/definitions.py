@@ -8,21 +8,20 @@ from exactsp.families import family
 from exactsp.kernel.claim import Claim
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.forms import ONE, Form
-from exactsp.kernel.given import Conditions
 from exactsp.kernel.losses import CarriedLoss, ConvexLoss, TokenLoss
 from exactsp.kernel.spaces import Space, Structure
 from exactsp.kernel.spaces.simple import Explicit, Multiclass
 from exactsp.kernel.targets import CostTable
 from exactsp.render import figures, losses
-from exactsp.render.checked import name_list
+from exactsp.render.checked import many_conditions, name_list
 from exactsp.render.document import (
     Detail,
     Display,
     Inline,
     Math,
-    Number,
     Paragraph,
     Passage,
+    Scalar,
     Tabular,
     fill,
     join,
@@ -30,7 +29,7 @@ from exactsp.render.document import (
 from exactsp.render.formats.plain import plain
 from exactsp.render.formula import SHOWN, Formulas
 from exactsp.render.names import SPELLED, key_of
-from exactsp.render.statement import CONDITIONS, has_outputs
+from exactsp.render.statement import has_outputs
 from exactsp.render.typeset import indexed
 
 LIKELIEST = 16  # structures of a distribution
@@ -89,7 +88,7 @@ def notation(claim: Claim, formulas: Formulas) -> Iterator[Passage]:
             "ill formed."
         )
     elif decoder.by_loss:
-        sentences.append("The decoder takes the structures that would have the least loss as gold.")
+        sentences.append("The decoder takes the structures $z$ of least $ℓ(w, z)$.")
     if target.counts_slots:
         sentences.append("The cost $c(y, z)$ counts the $i$ with $y_i != z_i$.")
     elif target.counts_items:
@@ -112,10 +111,7 @@ def definitions(claim: Claim, formulas: Formulas) -> Iterator[Passage]:
     for p, letter in zip(claim.distributions, ("p", "p'"), strict=False):
         yield from _distribution(formulas, p, letter)
     yield from _lists(formulas)
-    given = claim.setting.given
-    if isinstance(given, Conditions) and len(given.facts) > CONDITIONS:
-        facts = formulas.some(given.facts, lambda fact: formulas.fact(fact, formulas.probability))
-        yield Display(facts, heading="given")
+    yield from many_conditions(formulas)
     yield from _costs_and_loss(claim, formulas)
     yield from formulas.left_out()
 
@@ -123,11 +119,10 @@ def definitions(claim: Claim, formulas: Formulas) -> Iterator[Passage]:
 def _distribution(formulas: Formulas, p: Distribution, letter: str) -> Iterator[Passage]:
     likeliest = nlargest(LIKELIEST, p.counts, key=p.counts.__getitem__)
     yield Paragraph(figures.gallery(formulas, {y: p[y] for y in likeliest}, letter))
-    if len(p.counts) > LIKELIEST:
-        text = f"These are the {LIKELIEST} likeliest of {len(p.counts)} structures; "
-        yield Paragraph(fill(text + "`exactsp verify --full` prints them all."))
-    elif any(formulas.names.is_cut(formulas.space.spell(y), SPELLED) for y in likeliest):
-        yield Paragraph(fill("`exactsp verify --full` prints these structures whole."))
+    if formulas.more(len(p.counts) - LIKELIEST):
+        yield Paragraph(f"These are the {LIKELIEST} likeliest of {len(p.counts)} structures.")
+    spelled = map(formulas.space.spell, likeliest)
+    formulas.abridged |= any(formulas.names.is_cut(y, SPELLED) for y in spelled)
 
 
 def _lists(formulas: Formulas) -> Iterator[Passage]:
@@ -159,7 +154,7 @@ def _costs(formulas: Formulas, each: Mapping[Structure, Inline]) -> Iterator[Pas
     rows: list[list[Inline]] = []
     for y, row in islice(target.rows.items(), SHOWN):
         loss = [Math(each[y])] if each else []
-        rows.append([formulas.structure(y), *formulas.some(list(row.values()), Number), *loss])
+        rows.append([formulas.structure(y), *formulas.some(list(row.values()), Scalar), *loss])
     rows += [[dots, "", *[""] * len(outputs)] for dots in formulas.more(len(target.rows) - SHOWN)]
     yield Tabular(columns, rows)
 

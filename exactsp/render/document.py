@@ -40,7 +40,7 @@ class Name(NamedTuple):
     quote: bool = False
 
 
-class Number(NamedTuple):
+class Scalar(NamedTuple):
     """It is exact. A format shows only the ends of a very long one."""
 
     value: Rational
@@ -61,7 +61,7 @@ class Typeset(NamedTuple):
 
 
 # A list stands for its items, one after the other.
-Inline: TypeAlias = str | Code | Name | Number | Math | Typeset | Sequence["Inline"]
+Inline: TypeAlias = str | Code | Name | Scalar | Math | Typeset | Sequence["Inline"]
 
 
 class Paragraph(NamedTuple):
@@ -95,14 +95,6 @@ class Tabular(NamedTuple):
     heading: str = ""
 
 
-class Proposition(NamedTuple):
-    """A lemma: what a proof states once, and then uses in each case."""
-
-    text: Inline
-    proof: Inline = ""
-    heading: str = "lemma"
-
-
 class Figure(NamedTuple):
     """A TikZ picture, which floats. The other formats show its caption."""
 
@@ -111,7 +103,7 @@ class Figure(NamedTuple):
     heading: str = "figure"
 
 
-Passage: TypeAlias = Paragraph | Display | Items | Tabular | Proposition | Figure
+Passage: TypeAlias = Paragraph | Display | Items | Tabular | Figure
 
 
 def join(items: Iterable[Inline], between: Inline = ", ") -> list[Inline]:

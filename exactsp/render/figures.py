@@ -8,7 +8,7 @@ from exactsp.families.base import Arcs, Grid
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.spaces import Structure
 from exactsp.render import statement
-from exactsp.render.document import Detail, Figure, Inline, Math, Number, Typeset, fill, join
+from exactsp.render.document import Detail, Figure, Inline, Math, Scalar, Typeset, fill, join
 from exactsp.render.formula import INDEX, Formulas
 
 MAX_WORDS = 10
@@ -43,10 +43,10 @@ def gallery(formulas: Formulas, p: Mapping[Structure, Fraction], letter: str) ->
     short, cells = formulas.detail is Detail.SHORT, []
     for i, (y, x) in enumerate(p.items(), 1):
         name = formulas.name(formulas.space.spell(y))
-        line: list[Inline] = [Math(f"{letter}("), name, Math([") = ", Number(x)])]
+        line: list[Inline] = [Math(f"{letter}("), name, Math([") = ", Scalar(x)])]
         picture = None if short and len(p) > FEW_PICTURES else _structure(formulas, y)
         if picture:
-            stacked = Typeset("", r"#1\\[1pt] #2", [name, Math([f"{letter} = ", Number(x)])])
+            stacked = Typeset("", r"#1\\[1pt] #2", [name, Math([f"{letter} = ", Scalar(x)])])
             cells.append(Typeset("#3", _CAPTIONED, [picture, line if short else stacked, line]))
         else:
             line = [*line, "," if i < len(p) else ""]

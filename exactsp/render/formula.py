@@ -20,9 +20,9 @@ from exactsp.kernel.risk import Term
 from exactsp.kernel.spaces import Part, Structure
 from exactsp.kernel.spaces.simple import Multiclass
 from exactsp.render import typeset
-from exactsp.render.document import Detail, Inline, Name, Number, Paragraph, Typeset, fill, join
+from exactsp.render.document import Detail, Inline, Name, Paragraph, Scalar, Typeset, fill, join
 from exactsp.render.names import SPELLED, key_of, names_in
-from exactsp.render.typeset import Summand, apply, magnitude, total
+from exactsp.render.typeset import Addend, apply, magnitude, total
 
 SHOWN = 12  # terms in a loss, options in a term, or lines in a list
 SYMBOLS = 24  # in an affine form; a term may have twice as many, and a loss four times
@@ -30,7 +30,7 @@ NAME, INDEX = 40, 16  # characters of a name in a formula, and in a subscript
 LISTED = 4  # outputs in a sentence
 MIRRORED = {AT_LEAST: "<=", ABOVE: "<"}
 
-Symbol = Callable[[str], Inline]  # how the unknowns of a form are written
+Speller = Callable[[str], Inline]  # how the unknowns of a form are written
 T = TypeVar("T")
 
 
@@ -155,7 +155,7 @@ class Formulas:
         index = "#3" if key and not self.names.has_parts else "(#3)"
         return Typeset("#1(#2)", f"#1_{{{index}}}", [letter, quoted, bare])
 
-    def summands(self, form: Form, symbol: Symbol | None = None) -> list[Summand]:
+    def summands(self, form: Form, symbol: Speller | None = None) -> list[Addend]:
         """What is added comes before what is taken away."""
         symbol = symbol or self.unknown
         unknowns = [(x, key) for key, x in form.items() if isinstance(key, str) and x]
@@ -166,10 +166,10 @@ class Formulas:
         summands.sort(key=lambda summand: summand[0] < 0)
         return summands + [(1, rest) for rest in self.more(len(unknowns) - room)]
 
-    def affine(self, form: Form, symbol: Symbol | None = None) -> Inline:
+    def affine(self, form: Form, symbol: Speller | None = None) -> Inline:
         return total(self.summands(form, symbol))
 
-    def fact(self, fact: Fact, symbol: Symbol | None = None) -> Inline:
+    def fact(self, fact: Fact, symbol: Speller | None = None) -> Inline:
         """With each summand on the side where it is positive, and some unknown on the left."""
         _, form = common_factor(fact.form)
         left = {key: x for key, x in form.items() if x > 0}
@@ -201,7 +201,7 @@ class Formulas:
             return typeset.atom(atom, self.affine(options[0]))
         return typeset.atom(atom, apply("max", self.options(options)))
 
-    def terms(self, loss: Expansion, weights: Mapping[int, Rational]) -> list[Summand]:
+    def terms(self, loss: Expansion, weights: Mapping[int, Rational]) -> list[Addend]:
         terms = [loss.terms[k]._replace(weight=x) for k, x in weights.items()]
         count = self._fitting((sum(map(len, term.options)) for term in terms), 4 * SYMBOLS)
         summands = [(term.weight, self.term(term)) for term in terms[:count]]
@@ -212,14 +212,14 @@ class Formulas:
         return total([*self.terms(loss, weights), *self.summands(rest)])
 
 
-def _logs(form: Form) -> list[Summand]:
+def _logs(form: Form) -> list[Addend]:
     """Those of one size are gathered: log 7 − log 10 is log(7/10)."""
     logs = {n: x for n, x in form.items() if isinstance(n, int) and n != ONE and x}
-    summands: list[Summand] = []
+    summands: list[Addend] = []
     for size in dict.fromkeys(map(magnitude, logs.values())):
         above = prod(n for n, x in logs.items() if x == size)
         below = prod(n for n, x in logs.items() if x == -size)
         x, ratio = (-size, Fraction(below)) if above == 1 else (size, Fraction(above, below))
         if ratio != 1:
-            summands.append((x, apply("log", [Number(ratio)])))
+            summands.append((x, apply("log", [Scalar(ratio)])))
     return summands

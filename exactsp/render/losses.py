@@ -13,7 +13,7 @@ from exactsp.kernel.losses.loss import AnyMarginal
 from exactsp.kernel.spaces import Structure
 from exactsp.kernel.spaces.simple import Multiclass
 from exactsp.render import typeset
-from exactsp.render.document import Display, Inline, Number, Paragraph, Passage, fill, join
+from exactsp.render.document import Display, Inline, Paragraph, Passage, Scalar, fill, join
 from exactsp.render.formats.plain import plain
 from exactsp.render.formula import Formulas, written_out
 from exactsp.render.patterns import (
@@ -29,7 +29,7 @@ from exactsp.render.patterns import (
     Piece,
     freeze,
 )
-from exactsp.render.typeset import TIMES, Summand, apply, group, indexed, numbered, over, total
+from exactsp.render.typeset import TIMES, Addend, apply, group, indexed, numbered, over, total
 
 NAMED = 16  # characters; a shorter piece is not worth a name
 HALF = Fraction(1, 2)
@@ -68,7 +68,7 @@ class _Writer:
     def _symbol(self, name: str) -> Inline:
         return self.symbols.get(name) or self.formulas.unknown(name.removeprefix(OWN))
 
-    def summands(self, template: Frozen) -> list[Summand]:
+    def summands(self, template: Frozen) -> list[Addend]:
         """In the order of 1 + c(y, z) + w_z − w_y."""
         order = {name: place for place, name in enumerate(self.symbols)}
         form = dict(sorted(template, key=lambda x: (order.get(str(x[0]), len(order)), str(x[0]))))
@@ -79,7 +79,7 @@ class _Writer:
         option = total(self.summands(template))
         return typeset.power(option) if smooth else option
 
-    def piece(self, piece: Piece, inside: Sequence[Summand] = ()) -> Inline:
+    def piece(self, piece: Piece, inside: Sequence[Addend] = ()) -> Inline:
         """`inside` is added to each term."""
         smooth, index = piece.atom is LOG_SUM_EXP, INDICES.get(piece.inner, "")
         options = self.formulas.some(piece.fixed, lambda x: self._option(x, smooth))
@@ -168,8 +168,8 @@ def _unusual(formulas: Formulas, loss: TokenLoss, y: Structure) -> list[Inline]:
     own, targets = set(enumerate(y)), loss.targets[y]
     of_y: Inline = [typeset.BREAK, "(", formulas.structure(y), ") = "]
     parts = [part for part in sorted({*own, *targets}) if targets.get(part, 0) != (part in own)]
-    found = formulas.some(parts, lambda x: [formulas.part(x, "t"), of_y, Number(targets.get(x, 0))])
-    return [*found, ["b", of_y, Number(loss.constants[y])]] if loss.constants[y] else found
+    found = formulas.some(parts, lambda x: [formulas.part(x, "t"), of_y, Scalar(targets.get(x, 0))])
+    return [*found, ["b", of_y, Scalar(loss.constants[y])]] if loss.constants[y] else found
 
 
 def _token_wise(unusual: Sequence[Inline]) -> Written:

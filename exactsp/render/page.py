@@ -15,6 +15,7 @@ from textwrap import wrap
 from typing import NamedTuple
 
 from exactsp.kernel.base import InputError
+from exactsp.kernel.claim import Setting
 from exactsp.kernel.verify import Theorem
 from exactsp.render.definitions import definitions, notation
 from exactsp.render.document import (
@@ -22,6 +23,7 @@ from exactsp.render.document import (
     Detail,
     Inline,
     Math,
+    Name,
     Paragraph,
     Passage,
     Typeset,
@@ -30,8 +32,9 @@ from exactsp.render.document import (
 )
 from exactsp.render.formats.latex import Setter
 from exactsp.render.formula import Formulas
+from exactsp.render.names import names_in
 from exactsp.render.proof import proof
-from exactsp.render.statement import OURS, Nouns, statement
+from exactsp.render.statement import OURS, Nouns, loss, problem, statement, target
 from exactsp.render.typeset import BREAK
 
 # In a remark: a letter that is no English word, and the words that formulas are made of.
@@ -80,6 +83,16 @@ def _cited(citation: Citation) -> Inline:
     )
 
 
+def _renamed(setting: Setting, nouns: Nouns, setter: Setter) -> Inline:
+    """In our own words, so that no name or symbol can pass for another claim."""
+    names = names_in(setting)
+    ours = {"loss": loss(setting), "problem": problem(setting.space), "target": target(setting)}
+    pairs = [Typeset("", r"\textit{#1} for #2", [x, ours[key]]) for key, x in nouns.items()]
+    pairs += [Typeset("", f"${x}$ for #1", [Name(names, y)]) for y, x in setter.for_names.items()]
+    pairs += [Typeset("", f"${x}$ for ${y}$") for y, x in setter.for_letters.items()]
+    return [" We write ", join(pairs, "; "), "."] if pairs else ""
+
+
 def theorem_and_proof(
     theorem: Theorem,
     citation: Citation,
@@ -95,6 +108,7 @@ def theorem_and_proof(
         *proof(theorem, detail),
         *appended,
     ]
+    note = [_cited(citation), _renamed(formulas.setting, nouns, setter)]
     return "\n".join(
         [
             r"\begin{\exactspenvironment}",
@@ -106,7 +120,7 @@ def theorem_and_proof(
             r"\begin{proof}",
             setter.passages(steps),
             r"\end{proof}",
-            rf"\exactspnote{{{setter.text(_cited(citation))}}}",
+            rf"\exactspnote{{{Setter().text(note)}}}",
         ]
     )
 
@@ -123,21 +137,15 @@ def compile_pdf(source: str) -> bytes:
         raise InputError("pdflatex is not installed; install TeX Live, or export to latex instead")
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "main.tex").write_text(source, encoding="utf-8")
-        # The contents are written by one run, and move the pages of the next.
-        for _ in range(3 if r"\tableofcontents" in source else 1):
-            _run_pdflatex(folder)
+        done = subprocess.run(
+            ["pdflatex", "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error", "main"],
+            cwd=folder,
+            env={"SOURCE_DATE_EPOCH": "0", **os.environ},  # the same input gives the same bytes
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+        )
+        if done.returncode:
+            lines = done.stdout.decode(errors="replace").splitlines()
+            cause = next((line for line in lines if line.startswith("!")), "no message")
+            raise InputError(f"pdflatex failed: {cause}")
         return Path(folder, "main.pdf").read_bytes()
-
-
-def _run_pdflatex(folder: str) -> None:
-    done = subprocess.run(
-        ["pdflatex", "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error", "main"],
-        cwd=folder,
-        env={"SOURCE_DATE_EPOCH": "0", **os.environ},  # the same input gives the same bytes
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-    )
-    if done.returncode:
-        lines = done.stdout.decode(errors="replace").splitlines()
-        cause = next((line for line in lines if line.startswith("!")), "no message")
-        raise InputError(f"pdflatex failed: {cause}")

@@ -29,7 +29,7 @@ OWN, SLOT = ":", "i"
 Frozen = frozenset[tuple[Key, Rational]]  # a form
 Binding = Mapping[str, Form]  # a value for some symbols, and under `SLOT` the slot's parts
 Terms = dict[int, Rational]  # the weights of some of the claim's terms, by their numbers
-Multiples = dict[Structure, Rational]  # of a piece, in the loss for each gold
+ByGold = dict[Structure, Rational]  # of a piece, in the loss for each gold
 
 # What a sum runs over, and what the options of each of its terms may then run over.
 # They are tried in this order.
@@ -99,7 +99,7 @@ class Patterns:
         self.total: Form = {self.space.part_name(part): 1 for part in parts_of(self.space)}
         self.indexed = {*self.total, *(key for score in scores.values() for key in score)}
         self._work = 0
-        self.found: list[tuple[Piece, Multiples]] = []
+        self.found: list[tuple[Piece, ByGold]] = []
         self.rest: Frozen | None = None  # a template for the affine part of every gold's loss
         self._keys = [(term.atom, frozenset(map(freeze, term.options))) for term in loss.terms]
         self.left = {y: dict(weights) for y, (weights, _) in loss.gold.items()}

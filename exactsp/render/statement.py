@@ -16,7 +16,7 @@ from exactsp.kernel.spaces.chains import Multilabel
 from exactsp.kernel.spaces.simple import Explicit
 from exactsp.kernel.targets import CostTable
 from exactsp.kernel.verify import Theorem
-from exactsp.render.document import Code, Inline, Math, Name, Number, Typeset, fill, join, plural
+from exactsp.render.document import Code, Inline, Math, Name, Scalar, Typeset, fill, join, plural
 from exactsp.render.emptiness import Emptiness, emptiness
 from exactsp.render.formats.plain import plain
 from exactsp.render.formula import Formulas
@@ -96,6 +96,11 @@ RULES = {
     "linear-bound": "linear bound: wherever the prediction is wrong, a trial point has less risk, "
     "by a multiple of the regret",
 }
+VERDICTS = {  # as a paper says them
+    "consistent": "is Bayes consistent",
+    "tie": "is Bayes consistent only up to ties",
+    "inconsistent": "is not Bayes consistent",
+}
 _NO_REGRET = "This claim is empty: {}, so no output can have regret, whatever the loss."
 EMPTY = {
     Emptiness.ONE_OUTPUT: _NO_REGRET.format("there is only one output"),
@@ -135,7 +140,7 @@ def problem(space: Space, names: Names | None = None, nouns: Nouns = OURS) -> In
         size = [size, either(" and ", " with "), _counted(len(space.labels), "label")]
     typed = [Code(space.name), " with ", size, [" ", _listed(names, slots)] if slots else ""]
     if isinstance(space, Explicit):
-        default = _listed(names, slots) if slots else "the structures below"
+        default = _listed(names, slots) if slots else "the given structures"
         return either(typed, nouns.get("problem", default))
     task = TASKS.get(space.name) or ["the space ", Code(space.name)]
     return either(typed, [nouns.get("problem", task), " on ", size])
@@ -230,7 +235,7 @@ def least_excess(bound: Bound, regret: str = "Δ") -> Inline:
 
 def _meaning(theorem: Theorem) -> Inline:
     if bound := theorem.claim.bound:
-        times: Inline = "" if bound.constant == 1 else [Number(bound.constant), " times "]
+        times: Inline = "" if bound.constant == 1 else [Scalar(bound.constant), " times "]
         size = "the regret" if bound.power == 1 else "the square of the regret"
         best = "no larger constant holds" if bound.sharp else "a larger constant may hold too"
         in_words = ["the excess risk is at least ", times, size]
@@ -244,10 +249,8 @@ def _meaning(theorem: Theorem) -> Inline:
         return f"every optimum predicts only {noun}s of least expected cost"
     if theorem.verdict == "tie":
         which = "some" if theorem.outcome else "on some, an"
-        return (
-            f"every optimum predicts {article} {noun} of least expected cost, "
-            f"but {which} optimum ties it with a worse one"
-        )
+        best = f"every optimum predicts {article} {noun} of least expected cost"
+        return f"{best}, but {which} optimum ties it with a worse one"
     if theorem.outcome and theorem.outcome.every_optimum_fails:
         return f"every optimum misses all {noun}s of least expected cost"
     return f"some optimum predicts no {noun} of least expected cost"
@@ -259,11 +262,12 @@ def statement(theorem: Theorem, nouns: Nouns = OURS) -> Inline:
     if kind == "twins":
         return fill(
             "{on} {space}, no loss of the form {form} that has an optimum on these two "
-            "distributions{both} is consistent for {target}: it has the same optima on both, so "
+            "distributions{both} {verdict} for {target}: it has the same optima on both, so "
             "under any tie-break it is wrong on one.",
             on=either("On", "For"),
             space=space,
             form=either("f(scores) - gold score", Math("Ω(w) - ⟨w, y⟩")),
+            verdict=either("is consistent", VERDICTS["consistent"]),
             both=clause and [", in each of which ", clause, ","],
             target=target(setting, nouns),
         )
@@ -276,12 +280,13 @@ def statement(theorem: Theorem, nouns: Nouns = OURS) -> Inline:
     else:
         scope = ["every distribution", over]
     tie = "gives a tie" if theorem.outcome else "gives at worst a tie"
+    typed = tie if theorem.verdict == "tie" else f"is {theorem.verdict}"
     empty = EMPTY.get(emptiness(theorem))
     return fill(
         "On {scope}, {loss} {verdict} for {target} with {decoding}: {meaning}.{empty}",
         scope=scope,
         loss=loss(setting, nouns),
-        verdict=tie if theorem.verdict == "tie" else f"is {theorem.verdict}",
+        verdict=either(typed, VERDICTS[theorem.verdict]),
         target=target(setting, nouns),
         decoding=decoding(setting),
         meaning=_meaning(theorem),

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from exactsp.kernel.atoms import Atom
 from exactsp.kernel.base import Rational
 from exactsp.notation import decimal, write
-from exactsp.render.document import Inline, Number, Typeset, join
+from exactsp.render.document import Inline, Scalar, Typeset, join
 from exactsp.render.formats.plain import plain
 
-Summand = tuple[Rational, Inline]  # a coefficient, and its factor if it has one
+Addend = tuple[Rational, Inline]  # a coefficient, and its factor if it has one
 COMMA = Typeset(", ", r",\penalty900\ ")  # a line may break here, though after a sum is better
 BREAK = Typeset("", r"\allowbreak ")
 TIMES = Typeset(" ", r"\,")
@@ -29,7 +29,7 @@ def magnitude(x: Rational) -> Rational:
     return -x if x < 0 else x
 
 
-def total(summands: Iterable[Summand]) -> Inline:
+def total(summands: Iterable[Addend]) -> Inline:
     pieces: list[Inline] = []
     for x, factor in summands:
         if not x:
@@ -39,15 +39,15 @@ def total(summands: Iterable[Summand]) -> Inline:
         elif x < 0:
             pieces.append("-")
         if not factor:
-            pieces.append(Number(magnitude(x)))
+            pieces.append(Scalar(magnitude(x)))
         else:
-            pieces.append(factor if abs(x) == 1 else [Number(magnitude(x)), TIMES, factor])
+            pieces.append(factor if abs(x) == 1 else [Scalar(magnitude(x)), TIMES, factor])
     return pieces or "0"
 
 
 def rounded(x: Rational, width: int = 24) -> Inline:
     """Exact if it is short, and otherwise marked as rounded."""
-    return Number(x) if len(write(x)) <= width else f"≈{decimal(x)}"
+    return Scalar(x) if len(write(x)) <= width else f"≈{decimal(x)}"
 
 
 def either(typed: Inline, printed: Inline) -> Inline:

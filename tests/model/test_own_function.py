@@ -242,7 +242,7 @@ def test_without_a_score_in_the_risk_any_prediction_is_optimal(name, tmp_path):
     theorem = exactsp.check(PAIR, FLAT_ON_PAIR[name])
     assert (theorem.verdict, theorem.predicted) == ("inconsistent", ["c"])
     theorem.export(tmp_path / "t.tex")
-    assert "is inconsistent for" in (tmp_path / "t.tex").read_text()
+    assert "is not Bayes consistent for" in (tmp_path / "t.tex").read_text()
     assert exactsp.check(CLASSES.counts(dict.fromkeys("abc", 1)), FLAT_ON_PAIR[name]).regret == 0
 
 

@@ -51,7 +51,7 @@ def cited(source):
 
 def test_the_defaults_speak_of_nothing_that_the_loss_lacks(deferral, printed):
     source = printed(deferral)
-    assert r"over (\texttt{class}, \texttt{expert}), the loss $\ell $ is consistent" in source
+    assert r"over (\texttt{class}, \texttt{expert}), the loss $\ell $ is Bayes consistent" in source
     assert r"w_{\texttt{defer}}" in source and r"\begin{figure}" not in printed(
         deferral, short=True
     )
@@ -61,9 +61,9 @@ def test_the_defaults_speak_of_nothing_that_the_loss_lacks(deferral, printed):
 
 def test_the_author_names_things_and_the_claim_stays(deferral, printed):
     source = printed(deferral, names=NAMES, symbols=SYMBOLS)
-    assert "for learning to defer, our surrogate is consistent for the system's error" in source
+    assert "to defer, our surrogate is Bayes consistent for the system's error" in source
     assert r"{g}_{{\bot}}" in source and r"{L_{\mathrm{CE}}}({g}, y)" in source
-    formulas = " ".join(re.findall(r"\$(.*?)\$", source))
+    formulas = " ".join(re.findall(r"\$(.*?)\$", re.sub("We write.*", "", source)))
     assert not re.search(r"\bw(?![a-z])|\\ell|defer", formulas)
     assert cited(source) == cited(printed(deferral))
     assert 'user-defined loss "deferral"' in deferral.statement
@@ -82,6 +82,7 @@ def test_a_named_problem_keeps_its_size(printed):
         ({"symbols": {"w": 1}}, "must map strings"),
         ({"symbols": {"defer": "x"}}, "no name in this theorem"),
         ({"symbols": {"w": "p"}}, "p would stand for both"),
+        ({"symbols": {"w": "{ p}"}}, "would stand for both"),
         ({"symbols": {"0 1": "a", "0 0": "a"}}, "a would stand for both"),
     ],
 )
@@ -89,6 +90,63 @@ def test_bad_names_and_symbols_are_refused(keys, message, tmp_path):
     with pytest.raises(exactsp.InputError, match=message):
         trees().export(tmp_path / "a.tex", **keys)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "symbol",
+    [
+        *("}", "{w", "{}", "w%", "w$ is consistent. $w", "#1", "w^", "a_b_c", "^^5cinput", "猫"),
+        *(r"\input{x}", r"\iffalse", r"\phantom{w}", r"\hat", r"w\\", r"\thetax", r"w \leq 0"),
+    ],
+)
+def test_a_symbol_can_be_nothing_else(symbol, tmp_path):
+    with pytest.raises(exactsp.InputError, match="is not a symbol; write letters"):
+        trees().export(tmp_path / "a.tex", symbols={"w": symbol})
+
+
+@needs_tex
+def test_the_symbols_of_papers_compile(printed, tmp_path):
+    ours = ["w", "R", r"\ell", r"\mu", "p", "s", "z", "0 1", "0 0"]
+    theirs = ["θ", r"\mathcal L", r"L_{\text{CE}}^2", r"\hat{\boldsymbol\mu}'", "p^*", "f\n\n_0"]
+    printed(trees(), symbols=dict(zip(ours, [*theirs, "ŵ", "+1", r"\bot"], strict=True)))
+    compile_cleanly(tmp_path / "a.tex")
+
+
+@pytest.mark.parametrize("short", [False, True])
+def test_the_note_says_what_each_name_and_symbol_stands_for(short, printed):
+    names = {"loss": "the hinge loss", "target": "the Hamming cost", "problem": "tagging"}
+    source = printed(trees(), names=names, symbols={"R": "-R", "0 1": "0"}, short=short)
+    assert source[source.index("We write") :].startswith(
+        r"We write \textit{the hinge loss} for the token-separable loss; "
+        r"\textit{the Hamming cost} for the 0\mbox{--}1 cost; "
+        r"\textit{tagging} for dependency parsing on two words; "
+        r"$0$ for \mbox{\texttt{0 1}}; $-R$ for $R$."
+    )
+    assert "We write" not in printed(trees(), short=short)
+
+
+def test_a_tie_is_stated_and_worked_as_a_paper_would(printed):
+    p = exactsp.space("bio", 2).counts({"B I": 5, "B O": 2, "O O": 3})
+    source = printed(exactsp.check(p, "hinge"))
+    assert "hinge loss is Bayes consistent only up to ties" in source
+    assert not re.search(r"\$(\S+) = \1\$", source)
+    assert source.count(r"\exactspline{$\sigma (\texttt{B I}) - \sigma (") == 4
+
+
+def test_a_trial_point_is_not_said_to_be_stationary(printed):
+    """Its gradient is not 0: the slopes that cancel are 27/10, and the true ones are e."""
+    path = Path(__file__).parents[1] / "samples/format-3/convex-symmetry.cert.json"
+    source = printed(exactsp.verify(path))
+    assert "near the rationals" in source and "$r_k$ cancel" in source
+    assert "gradient" not in source
+
+
+def test_a_long_structure_has_one_name_throughout(printed):
+    p = exactsp.space("bio", 25).counts(
+        {f"{y}{' O' * 23}": n for y, n in {"B I": 4, "B O": 2, "O O": 3}.items()}
+    )
+    for target in ("zero-one", "hamming"):
+        assert ".." not in printed(exactsp.check(p, target=target))
 
 
 def test_two_letters_can_be_swapped(printed):
@@ -106,7 +164,7 @@ def test_the_flags_of_export(command, tmp_path):
     assert "only latex and pdf" in run("coq", "--symbol", "w=g").err
     assert run("latex", "--name", "loss=head selection", "--symbol", r"w=\theta").status == 0
     source = (tmp_path / "out").read_text()
-    assert "head selection is inconsistent" in source and r"R({\theta})" in source
+    assert "head selection is not Bayes consistent" in source and r"R({\theta})" in source
 
 
 def test_a_page_written_alone_says_how_to_get_its_certificate(printed, tmp_path):
@@ -193,6 +251,6 @@ def test_a_letter_is_replaced_in_every_kind_of_proof(printed):
         # A name of the claim, such as the class c, goes before a letter.
         free = [x for x in ours if x not in names_in(theorem.kernel.claim.setting)]
         source = printed(theorem, symbols={x: str(100 + i) for i, x in enumerate(free)})
-        for formula in re.findall(r"\$(.*?)\$", source):
+        for formula in re.findall(r"\$(.*?)\$", re.sub("We write.*", "", source)):
             formula = re.sub(r"\\(texttt|text|operatorname)\{([^{}]|\{[^{}]*\})*\}", "", formula)
             assert not {*re.findall(r"\\[A-Za-z]+|\w", formula)} & {*free}, (path.name, formula)

@@ -11,7 +11,7 @@ import exactsp
 from exactsp.kernel.forms import ONE, minus
 from exactsp.kernel.rules.descent.bounds import losses
 from exactsp.render import console
-from exactsp.render.document import Detail, Name, Number, Typeset
+from exactsp.render.document import Detail, Name, Scalar, Typeset
 from exactsp.render.formats import terminal
 from exactsp.render.formats.plain import plain
 from exactsp.render.formula import Formulas
@@ -185,7 +185,7 @@ def test_verify_lists_an_explicit_space_and_says_what_it_leaves_out(verified):
     assert lines[1] == "slots: a, b"
     assert lines[2].startswith("structures: 0 0, 0 1, ") and lines[2].endswith("... (17 more)")
     assert "... (37 more)) - w[a=0] - w[b=0]" in lines[3]
-    assert "losses for other golds: ... (37 more)" in lines
+    assert "losses for other gold structures: ... (37 more)" in lines
     assert "left out: `exactsp verify --full` prints what the dots stand for" in lines
 
 
@@ -196,7 +196,7 @@ def python(inline):
             return inline
         case Name():
             return repr(inline.text)
-        case Number(x):
+        case Scalar(x):
             return repr(Fraction(x))
         case Typeset("(#1)", _, [inner]):
             return f"({python(inner)})"

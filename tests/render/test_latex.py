@@ -59,11 +59,12 @@ def test_a_certificate_shows_each_step(paper):
     source = (paper / "theorem-2.tex").read_text()
     steps = re.findall(r"\\exactspstep\{(\w+)", source)
     assert steps == ["Notation", "Marginals", "Optimum", "Bayes", "Prediction"]
-    assert "for BIO tagging on two words, the token-separable loss is inconsistent" in source
+    assert (
+        "for BIO tagging on two words, the token-separable loss is not Bayes consistent" in source
+    )
     assert "every optimum misses" in source
     assert "tikzpicture" in source
     assert r"\tfrac{39}{200} < \tfrac{13}{50}" in source
-    assert "39 < 52" in source.replace("$", "")
 
 
 def test_figure_3_is_called_a_reconstruction(paper):

@@ -131,7 +131,9 @@ def test_the_contents_are_filled_and_our_numbers_are_not_the_papers(tmp_path, re
     if shutil.which("pdftotext") is None:
         pytest.skip("needs pdftotext")
     source, _ = headings(list(results.values()))
-    (tmp_path / "paper.pdf").write_bytes(page.compile_pdf(source))
+    (tmp_path / "paper.tex").write_text(source)
+    for _ in range(2):  # as the docs say
+        subprocess.run(["pdflatex", "-halt-on-error", "paper"], cwd=tmp_path, check=True, input=b"")
     text = subprocess.check_output(["pdftotext", "-layout", tmp_path / "paper.pdf", "-"], text=True)
     assert re.search(r"Theorem 3: NLL[ .]+\d", text)
     assert "Certificate 1" in text

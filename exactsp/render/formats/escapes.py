@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from string import ascii_letters, digits
 
+from exactsp.kernel.base import quote, require
 from exactsp.render.names import LEFT_TO_RIGHT
 
 _ACCENTS = dict(
@@ -27,7 +29,29 @@ SIGNS = str.maketrans(
     | {"≤": r"\leq ", "≥": r"\geq ", "≠": r"\neq ", "≈": r"\approx ", "±": r"\pm "}
     | {"−": "-", "<": "<", ">": ">", "ŵ": r"\hat w ", "‖": r"\|", "∩": r"\cap ", "↦": r"\mapsto "}
 )
-_SPECIAL = {"%": r"\%", "&": r"\&", "#": r"\#", "–": "--", "—": "---", "’": "'"}
+_SPECIAL = {"%": r"\%", "&": r"\&", "#": r"\#", "–": r"\mbox{--}", "—": "---", "’": "'"}
+
+# What an author's symbol may be made of. Any other command could rewrite the page around it.
+_MARKS = "ell bot top perp star ast dagger emptyset varepsilon varphi vartheta"
+_STYLES = "text mathrm mathbf mathcal mathsf mathtt mathit boldsymbol hat widehat bar tilde vec"
+_ROLES = (
+    dict.fromkeys([*ascii_letters, *digits, *"*+-,()", *map(str.strip, GREEK.values())], "x")
+    | {f"\\{name}": "x" for name in _MARKS.split()}
+    | {f"\\{name}": "f" for name in _STYLES.split()}
+)
+_ROW = r"(f?x(_x|_x\^x|\^x|\^x_x|'+|'+_x|_x'+)?)+"
+
+
+def symbol(text: str) -> str:
+    """An author's symbol for math mode: letters, in any font and with accents and scripts."""
+    latex = " ".join(text.translate(SIGNS).split())
+    tokens = re.findall(r"\\[A-Za-z]+|\S", latex)
+    shape, groups = "".join(_ROLES.get(token, token) for token in tokens), 1
+    while groups:
+        shape, groups = re.subn(rf"f?\{{{_ROW}\}}", "x", shape)
+    cure = r"write letters, with fonts, accents and scripts, as in \hat\theta or L_{\mathrm{CE}}"
+    require(re.fullmatch(_ROW, shape), f"{quote(text)} is not a symbol; {cure}")
+    return latex
 
 
 def _letter(c: str, roman: bool) -> str | None:

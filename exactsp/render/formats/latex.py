@@ -14,10 +14,9 @@ from exactsp.render.document import (
     Items,
     Math,
     Name,
-    Number,
     Paragraph,
     Passage,
-    Proposition,
+    Scalar,
     Tabular,
     Typeset,
 )
@@ -36,7 +35,6 @@ SPELLINGS = {
     "*": r"\cdot ",
     "≈": r"{\approx}",
     "≈-": r"{\approx}{-}",  # a sign, not a subtraction
-    "= ≈": r"\approx ",
     " to ": r"\text{ to }",
     "-inf": r"-\infty ",
     "+inf": r"+\infty ",
@@ -73,12 +71,12 @@ class Setter:
                 f"the symbol {quote(key)} is no name in this theorem, and no letter such as w or "
                 "\\ell",
             )
-            (self.for_names if key in names else self.for_letters)[key] = symbol.strip()
+            (self.for_names if key in names else self.for_letters)[key] = escapes.symbol(symbol)
         self._meanings: dict[str, str] = {}  # of each symbol that has been set
 
     def _symbol(self, meaning: str, symbol: str) -> str:
         """One symbol for two things would make a true proof read as a false one."""
-        other = self._meanings.setdefault(symbol, meaning)
+        other = self._meanings.setdefault(re.sub("[{} ]", "", symbol), meaning)
         require(other == meaning, f"{symbol} would stand for both {other} and {meaning}")
         return symbol
 
@@ -94,7 +92,7 @@ class Setter:
                 shown = names.show(text, limit, quote=quoted, own_font=True)
                 unbroken = " " in shown and shown.isascii() and len(shown) <= UNBROKEN
                 return rf"\mbox{{{escapes.code(shown)}}}" if unbroken else escapes.code(shown)
-            case Number() | Math():
+            case Scalar() | Math():
                 formula = self.math(inline)
                 return f"${formula}$" if formula else ""
             case Typeset(_, pattern, parts):
@@ -105,15 +103,17 @@ class Setter:
         match inline:
             case str():
                 return _TOKEN.sub(lambda token: self._token(token[0]), inline)
-            case Code(text):
-                return escapes.code(text)
+            case Code():
+                return self.text(inline)
             case Name(_, text) if text in self.for_names:
                 return f"{{{self._symbol(quote(text), self.for_names[text])}}}"
+            case Name(_, text, limit) if len(text) > NARROW and limit > 2 * NARROW:
+                return f"{{}}${self.text(inline)}${{}}"  # it is in no subscript, so it may break
             case Name(names, text, limit, quoted):
                 limit = min(limit, NARROW)
                 shown = names.show(text, limit, quote=quoted, width=escapes.width, own_font=True)
                 return escapes.code(shown)
-            case Number(value):
+            case Scalar(value):
                 return _number(value)
             case Math(content):
                 return self.math(content)
@@ -146,9 +146,6 @@ class Setter:
         match passage:
             case Paragraph(text):
                 return f"{opening} {self.text(text)}"
-            case Proposition(text, proof):
-                reason = f" {self.text(proof)}" if proof else ""  # it stands inside a proof already
-                return rf"{opening} {{\itshape {self.text(text)}}}{reason}"
             case Figure(picture, caption):
                 return _macro("figure", self.text(picture), self.text(caption))
             case Items(items):

@@ -12,10 +12,9 @@ from exactsp.render.document import (
     Items,
     Math,
     Name,
-    Number,
     Paragraph,
     Passage,
-    Proposition,
+    Scalar,
     Tabular,
     Typeset,
 )
@@ -35,7 +34,7 @@ def plain(inline: Inline, whole: bool = False) -> str:
             return visible(text)
         case Name(names, text, limit, quote):
             return names.show(text, WHOLE if whole else limit, quote=quote)
-        case Number(value):
+        case Scalar(value):
             return write(value) if whole else brief(value)
         case Math(content):
             return plain(content, whole)
@@ -49,8 +48,6 @@ def texts(passage: Passage, whole: bool = False) -> list[str]:
     match passage:
         case Paragraph(text) | Figure(_, text):
             return [plain(text, whole)]
-        case Proposition(text, proof):
-            return [plain(text, whole), *([plain(["Proof: ", proof], whole)] if proof else [])]
         case Items(items):
             return [plain(item, whole) for item in items]
         case Display(formulas, end, stacked):

@@ -7,7 +7,6 @@ from exactsp.kernel.atoms.atom import Slopes
 from exactsp.kernel.atoms.domain import Constraint
 from exactsp.kernel.claim import Bound
 from exactsp.kernel.forms import Form, linear
-from exactsp.kernel.given import Conditions
 from exactsp.kernel.optima import Optima
 from exactsp.kernel.risk import Risk
 from exactsp.kernel.rules.convex.duality import floor
@@ -26,10 +25,9 @@ from exactsp.render.document import (
     Inline,
     Items,
     Math,
-    Number,
     Paragraph,
     Passage,
-    Proposition,
+    Scalar,
     Tabular,
     Typeset,
     fill,
@@ -40,15 +38,14 @@ from exactsp.render.formats.plain import plain
 from exactsp.render.formula import SYMBOLS, Formulas
 from exactsp.render.proof.identity import CaseIdentity, Letters
 from exactsp.render.proof.optimum import OptimumProof
-from exactsp.render.statement import CONDITIONS
-from exactsp.render.typeset import partial, total
+from exactsp.render.typeset import either, partial, total
 
 # A proof with more cases, or more products in all, shows its shape and one case.
 LIMITS = {Detail.SHORT: (1, 20), Detail.SCREEN: (3, 20), Detail.PAGE: (12, 120)}
 CELL = 28  # characters of a right side that stands in the table, and not below it
 ARROW = Typeset(" -> ", r"\mapsto ")
 LEMMAS = {  # by the power of the bound, if there is one
-    None: "If $⟨λ, ∇R⟩$ stays above 0 for some direction $λ$, then $w$ is no optimum.",
+    None: "If $⟨λ, ∇R⟩$ stays above a positive number for some $λ$, then $w$ is no optimum.",
     1: "If $R(w) - R(v) >= aΔ$ at some trial point $v$, the excess risk is at least $aΔ$.",
     2: "If $⟨λ, ∇R⟩ >= aΔ$ and $R$ has curvature at most $κ$ along $λ$, the step $-aΔλ/κ$ lowers "
     "$R$ by at least $a^2 Δ^2/2κ$.",
@@ -58,7 +55,7 @@ OPTIMUM = (
     "There $⟨λ, ∇R⟩$ tends to 0, or else a step along $-λ$ would go below the infimum."
 )
 CONCLUSIONS = {
-    None: "Each row is at least its first product, which is positive: $w$ is no optimum.",
+    None: "Each row is at least its first summand, which is positive: $w$ is no optimum.",
     1: "Each row is at least $aΔ$, with $a >= {constant}$.",
     2: "Each row is at least $aΔ$, with $a^2/2κ >= {constant}$.",
 }
@@ -90,11 +87,8 @@ class CaseProof:
 
     def passages(self) -> Iterator[Passage]:
         formulas, problem = self.formulas, self.problem
-        given = formulas.setting.given
-        many = given.facts if isinstance(given, Conditions) and given.facts[CONDITIONS:] else []
-        if many and formulas.detail is Detail.SCREEN:  # elsewhere they stand with the statement
-            lines = formulas.some(many, lambda fact: formulas.fact(fact, formulas.probability))
-            yield Display(lines, heading="given")
+        if formulas.detail is Detail.SCREEN:  # elsewhere they stand with the statement
+            yield from checked.many_conditions(formulas)
         if any(map(formulas.is_auxiliary, problem.unknowns)):
             y = problem.space.structures[0]
             text = "It is the least, over more unknowns $v$ that join $w$, of a sum; for {y},"
@@ -182,7 +176,9 @@ class CaseProof:
             text += ", and let $w$ predict no Bayes output"
         if not self.bound and any(each.products[0][2] != UNIT for each in identities):
             reason += " Far along a ray each maximum is affine, so a positive gap does not shrink."
-        yield Proposition(fill(f"{text}. {claim}"), fill(reason) if reason else "")
+        yield Paragraph(Typeset("#1", r"{\itshape #1}", [fill(f"{text}. {claim}")]), "lemma")
+        if reason:
+            yield Paragraph([either("Proof: ", ""), fill(reason)])
 
         # All is written before the letters are defined, so that none is missed.
         (table, notes), left = self._table(identities), self._left_sides()
@@ -242,7 +238,7 @@ class CaseProof:
             notes += [join([number, [join(note, "; "), "."]], " ")] if note else []
         columns[left.removesuffix(" =")] = sides
         if self.power == 2:
-            columns["κ"] = [Number(curvature(self.problem, leaf.direction)) for leaf in leaves]
+            columns["κ"] = [Scalar(curvature(self.problem, leaf.direction)) for leaf in leaves]
         rows = list(zip(*columns.values(), strict=True))
         return Tabular([Math(name) if name else "" for name in columns], rows), notes
 
@@ -256,7 +252,7 @@ class CaseProof:
                 text += f"{reason} "
             if not all(curvature(problem, x.direction) or _is_empty(x) for x in self.shown):
                 text += "As $R$ is bounded below, a row with $κ = 0$ cannot occur. "
-        constant = Number(self.bound.constant) if self.bound else ""
+        constant = Scalar(self.bound.constant) if self.bound else ""
         return fill(text + CONCLUSIONS[self.power], constant=constant)
 
     def _symmetries(self) -> Iterator[Passage]:
@@ -345,16 +341,16 @@ class CaseProof:
         )
         text = fill(
             f"Take ${{p}}${limit}. Then {{w}} predicts {{z}}, with the regret {{regret}}. As "
-            "$R(w) <= {most}$ and $R >= {least}$ everywhere, the excess risk is at most {excess}. "
+            "$R(w) <= {most}$ and $inf R >= {least}$, the excess risk is at most {excess}. "
             "So no constant above {constant} holds.",
             p=checked.distribution(formulas, sharp.p),
             w=self._point("w", sharp.point.w),
             z=formulas.output(sharp.predicted),
-            regret=Number(sharp.regret),
-            most=Number(sharp.point.ceiling(risk, BITS)),
+            regret=Scalar(sharp.regret),
+            most=Scalar(sharp.point.ceiling(risk, BITS)),
             least=formulas.affine(floor(risk, sharp.slopes, meter)),
-            excess=Number(bound.constant * sharp.regret),
-            constant=Number(bound.constant),
+            excess=Scalar(bound.constant * sharp.regret),
+            constant=Scalar(bound.constant),
         )
         yield Paragraph(text, "sharp")
         if self.by_hand:

@@ -22,9 +22,9 @@ from exactsp.render.document import (
     Inline,
     Items,
     Math,
-    Number,
     Paragraph,
     Passage,
+    Scalar,
     fill,
     join,
     plural,
@@ -217,7 +217,7 @@ def twins(theorem: Theorem, formulas: Formulas) -> Iterator[Passage]:
 
     def marginal(part: Part) -> Inline:
         share = Fraction(p.part_counts[part[0]][part[1]], p.total)
-        return Math([formulas.part(part, "μ"), " = ", Number(share)])
+        return Math([formulas.part(part, "μ"), " = ", Scalar(share)])
 
     parts = [(slot, value) for slot, row in enumerate(p.part_counts) for value in sorted(row)]
     marginals = join(formulas.some(parts, marginal, SYMBOLS))

@@ -21,7 +21,7 @@ from exactsp.kernel.rules.descent.problem import (
 from exactsp.render.document import Inline, Math, fill, join
 from exactsp.render.formats.plain import plain
 from exactsp.render.formula import SHOWN, Formulas, common_factor
-from exactsp.render.typeset import COMMA, TIMES, Summand, apply, group, numbered, total
+from exactsp.render.typeset import COMMA, TIMES, Addend, apply, group, numbered, total
 
 PRODUCTS = 120  # on one right side
 REASONS = {  # by the word that names the fact
@@ -132,7 +132,7 @@ class Letters:
         whole = self._letter(k, None) if top else formulas.term(term)
         return fill("${g}$ is a subgradient of ${F}$", g=g, F=whole)
 
-    def _shared_weight(self, form: Form) -> Summand | None:
+    def _shared_weight(self, form: Form) -> Addend | None:
         """A multiple of P, the weight in the risk of the first term that every loss holds."""
         golds = self.problem.weights
         k = min(set.intersection(*map(set, golds.values())), default=0)
@@ -147,7 +147,7 @@ class Letters:
         }
         return ratio, "P"
 
-    def factor(self, form: Form, about_p: bool = False) -> Summand:
+    def factor(self, form: Form, about_p: bool = False) -> Addend:
         """In brackets, unless it is one positive summand."""
         if about_p and (shared := self._shared_weight(form)):
             return shared
@@ -169,7 +169,7 @@ class Letters:
             entries += [(y, form.get(key, 0) - usual) for y, form in forms.items()]
             scale = next(x for _, x in entries if x)
             shared[tuple((y, Fraction(x, scale)) for y, x in entries if x)][key] = scale
-        summands: list[Summand] = []
+        summands: list[Addend] = []
         room = self.formulas.detail.room(SHOWN)
         for weight, form in list(shared.items())[:room]:
             sign = -1 if all(x < 0 for x in form.values()) else 1
@@ -230,7 +230,7 @@ class CaseIdentity:
         """Whether it is 1, or a probability."""
         return name == UNIT or (name.startswith("p ") and not self._is_own(name))
 
-    def summands(self) -> list[Summand]:
+    def summands(self) -> list[Addend]:
         """The first is positive. The others are gathered by their factor about w."""
         gathered: dict[tuple[str, int], list[tuple[Fraction, str]]] = defaultdict(list)
         for i, (x, a, b) in enumerate(self.products):
@@ -243,9 +243,9 @@ class CaseIdentity:
             summands.append((size * scale, _times(first, second)))
         return summands + [(1, more) for more in self.formulas.more(self.omitted)]
 
-    def _coefficient(self, multiples: Sequence[tuple[Fraction, str]]) -> Summand:
+    def _coefficient(self, multiples: Sequence[tuple[Fraction, str]]) -> Addend:
         """A combination of facts about p, as one factor."""
-        summands: list[Summand] = []
+        summands: list[Addend] = []
         evident = []
         for x, name in multiples:
             form = self.about_p[name].form
@@ -296,13 +296,16 @@ class CaseIdentity:
 
     def _lemma(self, name: str) -> Inline:
         lemma, reasons = self.leaf.lemmas[name]
-        needed = [pair for pair in zip(lemma.premises, reasons, strict=True) if pair[0].form]
-        why = [join(self.formulas.some(needed, lambda pair: self._premise(*pair)), " and ")]
+        pairs = zip(lemma.premises, reasons, strict=True)
+        needed = [(x, reason) for x, reason in pairs if {*x.form} - {ONE} or {*reason} - {UNIT}]
+        why: list[Inline] = [
+            join(self.formulas.some(needed, lambda pair: self._premise(*pair)), " and ")
+        ]
         if isinstance(tied := lemma.subject, tuple):
             text = "{x} is predicted too, and so is not in the Bayes set"
             why.insert(0, fill(text, x=self.formulas.output(tied)))
         elif lemma.kind == "behind":
-            why.insert(0, ["its argument is below the maximum"])
+            why.insert(0, ["an argument below the maximum has no slope"])
         return [self._state(name), ", as ", join(filter(None, why), ": ") or "it is by definition"]
 
     def _premise(self, premise: Fact, reason: Mapping[str, Fraction]) -> Inline:
@@ -314,7 +317,7 @@ class CaseIdentity:
         stated = formulas.fact(Fact(form, premise.relation), letters)
         if len(used) > 1 or (used and slack):
             factors = [(reason[name], *letters.factor(self._form(name))) for name in used]
-            summands: list[Summand] = [(x * size, factor) for x, size, factor in factors]
+            summands: list[Addend] = [(x * size, factor) for x, size, factor in factors]
             summands += formulas.summands(slack)
             sides = formulas.affine(form, letters), total(summands)
             stated = [join(sides, " = "), f" {premise.relation} 0"]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from fractions import Fraction
-from math import lcm, prod
+from math import prod
 
 from exactsp import families
 from exactsp.kernel.losses import TokenLoss
@@ -21,9 +21,9 @@ from exactsp.render.document import (
     Display,
     Inline,
     Math,
-    Number,
     Paragraph,
     Passage,
+    Scalar,
     Tabular,
     fill,
     join,
@@ -181,7 +181,7 @@ class InstanceProof:
         yield self._table(list(map(Math, columns)), costs=not target.exact_match)
         if found := summary.inequality:
             yield Paragraph(DECIDES[found.relation, found.exact])
-            yield Display([self._inequality(found, "s(", ")")], _cross_multiplied(found))
+            yield Display([self._inequality(found, "s(", ")")])
         yield self._prediction()
         yield from self._other_optima()
 
@@ -189,7 +189,7 @@ class InstanceProof:
         summary = self.summary
         _, text = MEASURES.get(summary.measure, OTHER)
         if self.by_marginals and summary.measure == "product" and not self.on_screen:
-            text = "the product of its parts' marginals, which is $exp⟨w, z⟩$ at $w = log μ$"
+            text = "the product of its marginals, or $exp⟨w, z⟩$ at an optimum"
         if summary.measure in SIGNED and summary.rankings[0].lead:
             text += ", less a term that all the leading scores share as they run to infinity"
         if any(map(summary.behind, summary.known)):
@@ -230,7 +230,7 @@ class InstanceProof:
     def _inequality(self, found: Inequality, before: str, after: str) -> Inline:
         best: Inline = [before, self.formulas.output(found.best, 60), after]
         rival: Inline = [before, self.formulas.output(found.rival, 60), after]
-        left, right = Number(found.left), Number(found.right)
+        left, right = Scalar(found.left), Scalar(found.right)
         if not found.exact:
             sign = found.relation
             return [best, f" {sign}= ", left, f" {sign} ", right, f" {sign}= ", rival]
@@ -269,19 +269,16 @@ class InstanceProof:
         )
         if self.setting.decoder.by_score:
             text = (
-                f"$R$ is convex, and $∂R/∂{{w}}$ is {'a positive multiple of ' * own_targets}"
-                "$exp {w} / {sum} - {mu}$. So every optimum has ${w} = log {mu}$, up to a constant "
-                "for each $i$; where $μ$ is $0$, the score tends to $-inf$."
+                "By Gibbs' inequality, $R$ is least just where each softmax is $μ$. So "
+                "every optimum has ${w} = log {mu}$, up to a constant for each $i$; where $μ$ is "
+                "$0$, the score tends to $-inf$."
             )
-        if not self.summary.exhaustive:
-            text += " The kernel checks the decoder's best structures without listing them all."
-        normaliser = over("sum", "u", ["exp ", indexed("w", "i, u")])
-        yield Paragraph(fill(text, w=w, mu=mu, sum=normaliser), "optimum")
+        yield Paragraph(fill(text, w=w, mu=mu), "optimum")
 
     def _least_risk(self, solution: OptimumProof) -> Iterator[Passage]:
         parsed, prediction = solution.parsed, self.outcome.prediction
         if self.outcome.risk is not None:
-            yield Paragraph(["The least expected loss is ", Number(self.outcome.risk), "."])
+            yield Paragraph(["The least expected loss is ", Scalar(self.outcome.risk), "."])
         if isinstance(parsed, Enclosed):
             text = (
                 "By Fenchel's inequality, each $F_k$ lies above an affine function with the slopes "
@@ -317,7 +314,7 @@ class InstanceProof:
         ]
         evident = list(costs.values()) == [1] or len(costs) > FEW
         worked, cost = "" if evident else join(summands, " + "), self.summary.expected_cost(z)
-        return equation(["C(", self.formulas.output(z), ")"], worked, short(cost))
+        return equation(["C(", self.formulas.output(z, 60), ")"], worked, short(cost))
 
     def _prediction(self) -> Paragraph:
         outcome, regret = self.outcome, self.outcome.regret
@@ -333,7 +330,7 @@ class InstanceProof:
         sides = [least + regret, least]
         if self.setting.target.exact_match:
             sides = [1 - least, 1 - least - regret]
-        worked = Math(equation(join(map(_signed, sides), " - "), Number(regret)))
+        worked = Math(equation(join(map(_signed, sides), " - "), Scalar(regret)))
         several = "up to " * (len(outcome.predicted.members) > 1)
         return Paragraph([text, f", with a regret of {several}", worked, "."])
 
@@ -376,12 +373,3 @@ class InstanceProof:
                 f"at every optimum. Only the certificate holds these. {EXCLUDED[verdict]}"
             )
             yield Paragraph(text, "other optima")
-
-
-def _cross_multiplied(found: Inequality) -> str:
-    """The end of the inequality, with its sides over one denominator if that helps."""
-    denominators = found.left.denominator, found.right.denominator
-    common = lcm(*denominators)
-    if not found.exact or len(set(denominators)) == 1 or not 100 < prod(denominators) < 10**24:
-        return "."
-    return f", since {found.left * common} {found.relation} {found.right * common}."

@@ -18,7 +18,7 @@ from exactsp.kernel.spaces import Structure
 from exactsp.notation import decimal
 from exactsp.render.document import Display, Inline, Paragraph, Passage, Typeset, fill, join
 from exactsp.render.formula import SHOWN, Formulas
-from exactsp.render.typeset import COMMA, Summand, group, numbered, partial, rounded, total
+from exactsp.render.typeset import COMMA, Addend, group, numbered, partial, rounded, total
 
 ENTRIES = 2 * SHOWN  # of a point or of a gradient, or terms of a risk
 SYMBOLS = 240  # in all the terms of a risk that is shown whole
@@ -29,9 +29,7 @@ AT = Typeset(" at ", r"\text{ at }\allowbreak ")
 SLOPES = {
     "log-sum-exp": "The slopes of a log-sum-exp are the softmax of its arguments.",
     "max": "Any distribution on the greatest arguments of a maximum is a subgradient.",
-    "square": "The slope of $t^2$ is $2t$.",
-    "squared-hinge": "A squared hinge shares the slope $2 max(0, t)$ among its greatest arguments.",
-    "exp": "An exponential shares the slope $exp(t)$ among its greatest arguments.",
+    "squared-hinge": "The slope of $max(0, t)^2$ is $2 max(0, t)$.",
 } | dict.fromkeys(
     ("<=", "=="),
     "A constraint is a term that is $0$ where it holds, and $+inf$ elsewhere. Its slope is its "
@@ -107,7 +105,8 @@ class OptimumProof:
             return ""
         values = [self._value({key: x}) for key, x in score.items()]
         if not product:
-            return total(summand for x in values for summand in self.formulas.summands(x))
+            summands = [each for x in values for each in self.formulas.summands(x) if each[0]]
+            return total(summands) if summands[1:] else ""
         factors = [short(x) for x in map(exponential, values) if x is not None]
         return join(factors, " · ") if len(factors) == len(values) else ""
 
@@ -126,7 +125,7 @@ class OptimumProof:
                 "$max_z ⟨w - μ, z⟩ - ⟨w, μ⟩$, which we call $R$ from here on:"
             )
         yield Paragraph(fill(opening), "risk")
-        summands: list[Summand] = [(terms[k].weight, numbered("F", k + 1)) for k in shown]
+        summands: list[Addend] = [(terms[k].weight, numbered("F", k + 1)) for k in shown]
         summands += [(1, more) for more in formulas.more(len(terms) - len(shown))]
         risk = equation("R", total(summands + formulas.summands(self.risk.rest)))
         yield Display([risk, *map(self._term, shown)])
@@ -144,15 +143,11 @@ class OptimumProof:
         if terms:
             yield from self._slopes(shown)
         if not self.exact:
-            yield Paragraph(fill("With all their digits, the gradient of $R$ cancels exactly."))
-        elif whole and (gradient := self._gradient()):
-            yield Paragraph("By the chain rule,")
-            yield Display(gradient)
-            yield Paragraph(
-                fill("No other unknown has a slope. $R$ is convex: this is an optimum.")
-            )
-        else:
-            yield Paragraph(fill("So the gradient is $0$. $R$ is convex: this is an optimum."))
+            yield Paragraph(fill("With all their digits, the $r_k$ cancel in the chain rule."))
+            return
+        if whole and (gradient := self._gradient()):
+            yield from (Paragraph("By the chain rule,"), Display(gradient))
+        yield Paragraph(fill("So the gradient is $0$. As $R$ is convex, this is an optimum."))
 
     def _term(self, k: int) -> Inline:
         term = self.risk.terms[k]
@@ -163,12 +158,12 @@ class OptimumProof:
         text = "Let $t_k$ list the affine arguments of $F_k$"
         if self.runs:
             text += ", less what they gain together along $d$, with $-inf$ for any that fall behind"
-        if self.exact:
-            yield Paragraph(fill(f"{text}. The slopes $r_k$ of $F_k$ in them are"))
-        else:
-            yield Paragraph(fill(f"{text}. These rationals $r_k$ are near its slopes in them:"))
+        slopes = "$r_k$ in them are" if self.exact else "in them are near the rationals"
+        yield Paragraph(fill(f"{text}. Its slopes {slopes}"))
         yield Display([self._slopes_of(k) for k in shown])
-        meanings = dict.fromkeys(SLOPES.get(term.atom.name, "") for term in self.risk.terms)
+        atoms = [term.atom.name for term in self.risk.terms]
+        atoms += ["max" for _, atom, t in self.risk.terms if t[1:] and atom is not LOG_SUM_EXP]
+        meanings = dict.fromkeys(SLOPES.get(name, "") for name in atoms)
         yield Paragraph(fill(" ".join(meanings)))
 
     def _slopes_of(self, k: int) -> Inline:
@@ -195,9 +190,9 @@ class OptimumProof:
 
     def _gradient(self) -> list[Inline]:
         """For each unknown, the summands that cancel: one for each term, and the affine part."""
-        columns: dict[str, list[Summand]] = defaultdict(list)
+        columns: dict[str, list[Addend]] = defaultdict(list)
         for (weight, _, options), slopes in zip(self.risk.terms, self.slopes, strict=True):
-            shares: dict[str, list[Summand]] = defaultdict(list)
+            shares: dict[str, list[Addend]] = defaultdict(list)
             for r, option in zip(slopes, options, strict=True):
                 for name in unknowns(option) if r else ():
                     shares[name].append((r * option[name], ""))
@@ -217,12 +212,14 @@ class OptimumProof:
     def lead(self, optimum: Attained, z: Structure) -> Inline:
         """The rivals' lead over z in the arguments t, and the least that it is at an optimum."""
         formulas, (rivals, steps, kappa) = self.formulas, optimum.reasons[z]
+        scale = Fraction(1) / (sum(rivals.values()) or 1)  # so the lead is that of a mean
         times = {**rivals, z: rivals.get(z, 0) - sum(rivals.values())}
-        lead = total((x, ["σ(", formulas.output(y), ")"]) for y, x in times.items())
+        lead = total((scale * x, ["σ(", formulas.output(y), ")"]) for y, x in times.items())
+        kappa = linear([(scale, kappa)], optimum.meter)
         summands, limits = formulas.summands(kappa), []
         for k, some in steps.items():
             for j, rho in some.items():
-                x = -self.risk.terms[k].weight * rho
+                x = -scale * self.risk.terms[k].weight * rho
                 summands.append((x, numbered("t", k + 1, j + 1)))
                 limits.append((x, optimum.tangents[k][j] if x else {}))
         finite = [(x, limit) for x, limit in limits if limit is not None]
