@@ -96,9 +96,14 @@ class ByFormula(Stated):
         self._costs: dict[Structure, Any] = {}
 
     def value(self, point: Point, y: Structure) -> float:
-        w = table(self.space, point)
+        w, formula = table(self.space, point), self._loss.formula
         own = w[self._rows, y].sum()
-        shape, atom, options, gold = self._loss.formula
+        alone = np.array([a * own + b for a, b in formula.own])
+        first = OPERATIONS[formula.atom.name](alone) if formula.own else 0
+        return float(first) + self._over_rivals(w, y, own)
+
+    def _over_rivals(self, w: Any, y: Structure, own: Any) -> float:
+        shape, atom, options, gold, _ = self._loss.formula
         apply = OPERATIONS[atom.name]
         if isinstance(self._loss, Sparsemap):
             return float(self._regularised_maximum(w) + len(y) / 2 + gold * own)

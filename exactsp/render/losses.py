@@ -110,19 +110,21 @@ def built_in(formulas: Formulas) -> Inline | None:
         return total([(1, over("max", "m ∈ conv Y", group(gain))), (HALF, "‖y‖^2"), (-1, "⟨w, y⟩")])
     if not isinstance(loss, BuiltIn):
         return None
-    shape, atom, listed, times = loss.formula
+    shape, atom, listed, times, own = loss.formula
     options = [
         freeze({OTHER: x.rival, GOLD: x.gold, COST: x.cost, ONE: x.constant}) for x in listed
     ]
     gold = writer.summands(freeze({GOLD: times})) if times else []
+    alone = [freeze({GOLD: a, ONE: b}) for a, b in own]
+    first = [(1, writer.piece(Piece("once", atom, alone)))] if own else []
     if shape is Shape.RIVALS:
-        return writer.piece(Piece("others", atom, options), gold)
+        return total([*first, (1, writer.piece(Piece("others", atom, options), gold))])
     pieces = {
         Shape.POOLED: Piece("once", atom, (), "all", options),
         Shape.SUMMED: Piece("all", atom, options),
         Shape.SLOTS: Piece("slots", atom, (), "values", [freeze({PART: 1})]),
     }
-    return total([(1, writer.piece(pieces[shape])), *gold])
+    return total([*first, (1, writer.piece(pieces[shape])), *gold])
 
 
 class Written(NamedTuple):

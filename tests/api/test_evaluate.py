@@ -56,6 +56,10 @@ NEWCOMERS = {
         Formula(Shape.RIVALS, ATOMS["squared-hinge"], [Option(1, -1, constant=1)], gold=-2),
         lambda x, k: (np.clip(1 + np.delete(x, k) - x[k], 0, None) ** 2).sum() - 6 * x[k],
     ),
+    "one-vs-all-squares": (
+        Formula(Shape.RIVALS, ATOMS["squared-hinge"], [Option(1, constant=1)], 0, [(-1, 1)]),
+        lambda x, k: (np.clip(1 + np.where(np.arange(4) == k, -x, x), 0, None) ** 2).sum(),
+    ),
     "perceptron": (Formula(Shape.SLOTS, ATOMS["max"]), lambda x, k: x.max() - x[k]),
 }
 

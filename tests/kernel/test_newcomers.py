@@ -187,6 +187,20 @@ def test_a_new_space_needs_only_its_definition(tmp_path, command):
     assert "rising" in command("list").out
 
 
+def test_a_new_loss_may_have_a_term_for_the_gold_alone(monkeypatch, tmp_path):
+    """Least squares against ±1 has the least risk 4 Σ p (1 − p)."""
+    formula = Formula(Shape.RIVALS, SQUARE, [Option(rival=1, constant=1)], 0, own=[(-1, 1)])
+    monkeypatch.setitem(
+        LOSSES, "new", type("New", (BuiltIn,), {"name": "new", "formula": formula})()
+    )
+    classes = exactsp.space("multiclass", 3)
+    theorem = exactsp.check(classes.counts({"1": 3, "2": 2, "3": 1}), "new")
+    theorem.expect("consistent", risk="22/9").export(tmp_path / "a.tex")
+    page = "".join((tmp_path / "a.tex").read_text().split())
+    assert r"=\bigl(1-w_y\bigr)^2+\sum_{z\neqy}\bigl(1+w_z\bigr)^2$" in page
+    assert exactsp.decide(classes, "new").verdict == "consistent"
+
+
 def test_a_new_loss_is_shown_by_its_formula(tmp_path):
     exactsp.check({"0": 0.4, "1": 0.6}, Backwards.name, space="multilabel").export(
         tmp_path / "a.tex"

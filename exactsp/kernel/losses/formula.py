@@ -43,6 +43,7 @@ class Formula(NamedTuple):
     atom: Atom  # F
     options: Sequence[Option] = ()
     gold: int = -1
+    own: Sequence[tuple[int, int]] = ()  # one more term, with the options a · ⟨w, y⟩ + b
 
     @property
     def mutual(self) -> bool:
@@ -93,11 +94,7 @@ class BuiltIn(Loss):
         return Risk(terms, rest, block.scores)
 
     def _terms(self, block: Block, target: Target, meter: Meter) -> Iterator[Term]:
-        shape, atom, options, _ = self.formula
-        if shape is Shape.SLOTS:  # a value that no structure has is dropped by every optimum
-            yield from (Term(1, atom, [{x: 1} for x in names.values()]) for names in block.parts)
-            return
-        scores = block.scores
+        (shape, atom, options, _, own), scores = self.formula, block.scores
 
         @cache
         def costs(y: Structure) -> dict[Structure, Rational]:
@@ -117,8 +114,13 @@ class BuiltIn(Loss):
             offset = constant + cost * costs(y)[z] if cost else constant
             return form(option, y if gold else (), z if rival else (), offset)
 
-        for weight, y, rivals in self.formula.pairings(block):
-            yield Term(weight, atom, [written(x, y, z) for z in rivals for x in options])
+        if shape is Shape.SLOTS:  # a value that no structure has is dropped by every optimum
+            yield from (Term(1, atom, [{x: 1} for x in names.values()]) for names in block.parts)
+        else:
+            for weight, y, rivals in self.formula.pairings(block):
+                yield Term(weight, atom, [written(x, y, z) for z in rivals for x in options])
+        for y in block.p.counts if own else ():
+            yield Term(block.p[y], atom, [written(Option(0, a, 0, b), y, y) for a, b in own])
 
     def expansion(self, target: Target, meter: Meter) -> Expansion:
         """From the risk at each point mass. Terms that are written alike become one."""

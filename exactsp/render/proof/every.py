@@ -10,7 +10,7 @@ from typing import cast
 from exactsp.kernel.atoms import LOG_SUM_EXP
 from exactsp.kernel.forms import Form
 from exactsp.kernel.losses import BuiltIn, Loss
-from exactsp.kernel.losses.formula import Shape
+from exactsp.kernel.losses.formula import Formula, Shape
 from exactsp.kernel.rules import every
 from exactsp.kernel.rules.rule import Tie
 from exactsp.kernel.rules.twins import Twins
@@ -61,16 +61,18 @@ def _is_conjugate(loss: Loss) -> bool:
     """Whether it is Ω(w) − ⟨w, y⟩, for a smooth Ω that treats all structures alike."""
     if not isinstance(loss, BuiltIn):
         return False
-    shape, atom, options, gold = loss.formula
-    blind = shape is not Shape.RIVALS and not any(x.gold or x.cost for x in options)
+    shape, atom, options, gold, own = loss.formula
+    blind = shape is not Shape.RIVALS and not own and not any(x.gold or x.cost for x in options)
     return blind and gold == -1 and (loss.fits_marginals or atom is LOG_SUM_EXP)
 
 
 def _is_of_margins(loss: BuiltIn) -> bool:
     """Whether it reads only the leads s(y) − s(z), and never rises with them."""
-    shape, atom, options, gold = loss.formula
+    shape, atom, options, gold, own = loss.formula
+    if own or shape not in (Shape.POOLED, Shape.RIVALS):
+        return False
     shifts = {x.rival + x.gold + gold for x in options} == {0} and (atom.shifts or not gold)
-    return shape in (Shape.POOLED, Shape.RIVALS) and shifts and min(x.rival for x in options) >= 0
+    return shifts and min(x.rival for x in options) >= 0
 
 
 def _fits(loss: Loss) -> Paragraph:
@@ -80,7 +82,7 @@ def _fits(loss: Loss) -> Paragraph:
 
 def _by_product(loss: Loss) -> str:
     text = "every optimum puts first the structures with the greatest product of marginals $μ$"
-    if isinstance(loss, BuiltIn) and loss.formula == (Shape.SLOTS, LOG_SUM_EXP, (), -1):
+    if isinstance(loss, BuiltIn) and loss.formula == Formula(Shape.SLOTS, LOG_SUM_EXP):
         return f"The risk is least where the softmax of each slot is its marginals. So {text}"
     return f"{DECLARED} {text}"
 

@@ -17,7 +17,7 @@ from ...spaces.trees import Trees
 from .weights import NEUTRAL, Choices, Score, times
 
 Leading = tuple[int, Rational]  # the term count · ε^entries of least degree
-Arcs = Sequence[Mapping[int, Leading]]  # for each word, by head
+TightArcs = Sequence[Mapping[int, Leading]]  # for each word, by head
 
 
 class Dual(NamedTuple):
@@ -85,7 +85,7 @@ def tight_arcs(space: Trees, choices: Choices, dual: Dual, meter: Meter) -> list
     return tight
 
 
-def tight_tree(space: Trees, choices: Choices, dual: Dual, y: Structure, meter: Meter) -> Arcs:
+def tight_tree(space: Trees, choices: Choices, dual: Dual, y: Structure, meter: Meter) -> TightArcs:
     """Check that y meets the dual's bound. Returns the tight arcs, ready to be counted."""
     tight = tight_arcs(space, choices, dual, meter)
     fewest = len(dual.sets) + (1 if space.single_root else 0)
@@ -105,7 +105,7 @@ def _add(a: Leading, b: Leading) -> Leading:
     return (a[0], a[1] + b[1]) if a[0] == b[0] else min(a, b)
 
 
-def count_trees(arcs: Arcs, meter: Meter) -> Rational:
+def count_trees(arcs: TightArcs, meter: Meter) -> Rational:
     """How many trees have the fewest entries: the leading term of the Laplacian's determinant.
 
     Eliminating a word reroutes its arcs and never subtracts, so leading terms are enough.

@@ -16,14 +16,14 @@ def times(a: Score, b: Score) -> Score:
     return a[0] * b[0], a[1] + b[1]
 
 
-class Choice(NamedTuple):
+class Best(NamedTuple):
     """The best way to use one head, or one tag: its score and the values that reach it."""
 
     score: Score
     values: Sequence[int]
 
 
-Choices = Sequence[Mapping[int, Choice]]  # for each slot, by `value // width`
+Choices = Sequence[Mapping[int, Best]]  # for each slot, by `value // width`
 
 
 class Weights:
@@ -66,18 +66,18 @@ class Weights:
     def choices(self, space: Factored, meter: Meter) -> Choices:
         width, rows = space.width, []
         for slot, row in enumerate(self.table):
-            best: dict[int, Choice] = {}
+            best: dict[int, Best] = {}
             if self.default is not None:
                 meter.charge(4 * len(space.names) // width)
                 for first in range(0, len(space.names), width):
                     if space.takes(slot, first):
-                        best[first // width] = Choice(self.default, range(first, first + width))
+                        best[first // width] = Best(self.default, range(first, first + width))
             for value, score in row.items():
                 old = best.get(value // width)
                 if old is None or score > old.score:
-                    best[value // width] = Choice(score, [value])
+                    best[value // width] = Best(score, [value])
                 elif score == old.score:
-                    best[value // width] = Choice(score, [*old.values, value])
+                    best[value // width] = Best(score, [*old.values, value])
             rows.append(best)
         return rows
 
