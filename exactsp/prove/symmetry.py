@@ -137,10 +137,5 @@ def joining_along(risk: Risk, d: Json, alike: Sequence[Structure], effort: int) 
     most = min(limits.MAX_SYMMETRIES, effort // (1 + sum(len(x.options) for x in risk.terms)))
     if (maps := joining(risk, alike, most)) is not None:
         return {"symmetries": maps}
-    path = Path({"w": {}, "d": d}, Meter())
-    rows = zip(risk.terms, path.kept(risk), strict=True)
-    terms = [term._replace(options=list(kept.values())) for term, kept in rows]
-    top = path.rate(risk.scores[alike[0]])
-    leaders = {z: score for z, score in risk.scores.items() if path.rate(score) == top}
-    maps = joining(Risk(terms, risk.rest, leaders), alike, most) if d else None
+    maps = joining(Path({"w": {}, "d": d}, Meter()).limit(risk), alike, most) if d else None
     return {"symmetries": maps, "far": True} if maps else {}

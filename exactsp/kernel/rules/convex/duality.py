@@ -18,6 +18,7 @@ from ...forms import (
     substitute,
 )
 from ...risk import Risk
+from ...spaces import Structure
 
 
 def read_slopes(risk: Risk, value: object, meter: Meter) -> list[Slopes]:
@@ -77,6 +78,17 @@ class Path:
             rows.append({j: options[j] for j, x in enumerate(rates) if x == top})
         require(self.meter.total(growth) == 0, "the risk does not level off along d")
         return rows
+
+    def leaders(self, risk: Risk) -> dict[Structure, Form]:
+        """The outputs whose scores grow fastest."""
+        top = max(map(self.rate, risk.scores.values()))
+        return {z: score for z, score in risk.scores.items() if self.rate(score) == top}
+
+    def limit(self, risk: Risk) -> Risk:
+        """Without the options and the outputs that fall behind."""
+        rows = zip(risk.terms, self.kept(risk), strict=True)
+        terms = [term._replace(options=list(kept.values())) for term, kept in rows]
+        return Risk(terms, risk.rest, self.leaders(risk))
 
     def ceiling(self, risk: Risk, bits: int) -> Fraction:
         """An upper bound on the limit of R along the ray, and so on inf R."""

@@ -10,7 +10,7 @@ from collections.abc import Collection
 from ...base import Json, Meter, Rational, fields, limits, require
 from ...forms import Form, enclose, linear
 from ...outcome import Prediction
-from ...risk import Risk, Term
+from ...risk import Risk
 from ...spaces import Space, Structure
 from ...symmetry import Orbits
 from .proof import Optimum, Reason
@@ -26,11 +26,8 @@ class Enclosed(Optimum):
         self._totals = [meter.total(r) for r in self.slopes]
         self.gap = meter.total([self.bounds[1], -self.bounds[0]])
         require(type(far := evidence.get("far", False)) is bool, "far must be true or false")
-        if far:  # the symmetries are those of the limit along d
-            rows = zip(risk.terms, self.path.kept(risk), strict=True)
-            terms = [Term(alpha, atom, list(kept.values())) for (alpha, atom, _), kept in rows]
-            risk = Risk(terms, risk.rest, self.leaders)
-        self.orbits = Orbits(risk, evidence.get("symmetries", []), meter)
+        symmetric = self.path.limit(risk) if far else risk
+        self.orbits = Orbits(symmetric, evidence.get("symmetries", []), meter)
 
     def lead(self, z: Structure) -> int:
         reason = self.reasons[z]

@@ -32,8 +32,7 @@ class Optimum:
         self.risk, self.outputs, self.meter = risk, outputs, meter
         self.slopes = read_slopes(risk, evidence["slopes"], meter)
         self.floor, self.path = floor(risk, self.slopes, meter), Path(evidence, meter)
-        top = max(map(self.path.rate, risk.scores.values()))
-        self.leaders = {z: x for z, x in risk.scores.items() if self.path.rate(x) == top}
+        self.leaders = self.path.leaders(risk)
         listed = fields.table(evidence["losers"], "losers")
         losers = zip(outputs.parse_all(listed, meter), listed.values(), strict=True)
         self.reasons = {z: self._read_reason(z, value) for z, value in losers}
