@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from exactsp.kernel.atoms import LOG_SUM_EXP
 from exactsp.kernel.base import Meter
-from exactsp.kernel.forms import enclose
+from exactsp.kernel.forms import ONE, enclose, minus
 from exactsp.kernel.outcome import Outcome, Ranking
 from exactsp.kernel.rules.convex.attained import Attained
 from exactsp.kernel.rules.convex.proof import Optimum
@@ -41,9 +41,12 @@ def _ranking_at(optimum: Optimum) -> Ranking:
     scores = {z: path.value(score) for z, score in optimum.leaders.items()}
     lead, exact = path.rate(next(iter(optimum.leaders.values()))), isinstance(optimum, Attained)
     if exact and {term.atom for term in optimum.risk.terms} == {LOG_SUM_EXP}:
-        products = {z: x for z, score in scores.items() if (x := exponential(score))}
+        shift = next(iter(scores.values())).get(ONE, 0)
+        shifted = {z: minus(score, {ONE: shift}, optimum.meter) for z, score in scores.items()}
+        products = {z: x for z, score in shifted.items() if (x := exponential(score))}
         if len(products) == len(scores):
-            return Ranking("product", slots, products, products, lead=lead)
+            measure = "relative-product" if shift else "product"
+            return Ranking(measure, slots, products, products, lead=lead)
     bounds = {z: enclose(score, 64, optimum.meter) for z, score in scores.items()}
     low, high = ({z: pair[end] for z, pair in bounds.items()} for end in (0, 1))
     return Ranking("optimal-score" if exact else "trial-score", slots, low, high, lead=lead)

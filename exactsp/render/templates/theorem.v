@@ -9,7 +9,7 @@ Import ListNotations.
 <% if long %>
 
 (* An integer from its digits. Coq reads a long one faster this way. *)
-Definition long (digits : Scalar.uint) : Z := Z.of_num_uint digits.
+Definition long (digits : Number.uint) : Z := Z.of_num_uint digits.
 Arguments long digits%dec_uint_scope.
 <% endif %>
 
