@@ -286,6 +286,7 @@ FORGERIES = [
     ("escort", {REASON + "rivals": {"b": "1"}, REASON + "steps": []}, NOT_SHOWN),
     ("square", {LOSS + "scores.b.offset": "2"}, NOT_SHOWN),
     ("enclosed", {W: "0"}, NOT_SHOWN),
+    ("infinity", {REASON + "rivals": {}, REASON + "steps": [[0, 0, "0"]]}, NOT_SHOWN),
     ("enclosed-box", {W: "2/3"}, NOT_SHOWN),  # the bound only equals the ceiling
     ("enclosed", {"evidence.losers": {}}, "does not tell the Bayes set"),
     ("escort", {"claim.verdict": "consistent"}, "proves tie, not consistent"),
@@ -343,6 +344,36 @@ def test_a_symmetry_escorts_nothing_through_a_slope_of_zero():
 def test_at_an_attained_optimum_a_reason_may_have_any_length():
     steps = [[0, 0, "-25"], [0, 1, "25"]]
     assert Theorem(forge("max", {REASON + "rivals.a": "10", REASON + "steps": steps}))
+
+
+def test_an_output_that_falls_behind_shares_no_orbit_of_the_limit():
+    scores = {"a": form(u=1), "b": form(u=-1), "c": form(v=1)}
+    cost = {"a": {"a": "0", "b": "2", "c": "0"}, "b": {"a": "1", "b": "0", "c": "1"}}
+    edits = {LOSS + "scores": scores, "claim.outputs": list(scores), "claim.cost": cost}
+    orbits = Theorem(forge("far", edits)).parsed.orbits
+    assert orbits.join([(0,), (1,)]) and not orbits.join([(0,), (2,)])
+
+
+def test_the_slopes_that_do_not_change_count_in_a_conjugate():
+    """exp max(t, t) is exp t, so halving a slope between two copies changes no bound."""
+    twice = {LOSS + "terms.0.options": [form(u=-1)] * 2, SLOPES + ".0": ["577/2000"] * 2}
+    assert Theorem(forge("enclosed", twice))
+    assert NOT_SHOWN in rejection(forge("enclosed", twice | {W: "0"}))
+
+
+def test_one_beaten_bayes_output_of_two_does_not_make_every_optimum_fail():
+    scores = BACKWARDS | {"c": form(v=1)}
+    cost = {"a": {"a": "0", "b": "1", "c": "0"}, "b": {"a": "1", "b": "0", "c": "1"}}
+    edits = {LOSS + "scores": scores, "claim.outputs": list(scores), "claim.cost": cost}
+    edits |= {"claim.target": "cost", "evidence.d": {"v": "-1"}}
+    assert not Theorem(forge("enclosed-backwards", edits)).outcome.every_optimum_fails
+
+
+def test_the_bounds_on_the_stand_in_for_sparsemap_are_not_reported():
+    given = exactsp.check({"a": "3/4", "b": "1/4"}, "sparsemap", space="multiclass").certificate
+    given["evidence"]["bits"] = 9
+    outcome = Theorem(given).outcome
+    assert (outcome.risk, outcome.risk_bounds) == (Fraction(3, 16), None)
 
 
 def test_a_symmetry_need_not_be_invertible():

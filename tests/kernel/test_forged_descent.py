@@ -687,6 +687,7 @@ REFUSED = [
     ),
     # Symmetries.
     ("square", BOTH, "no case covers predicting 'a' when 'b' is better"),
+    ("square", {"leaf.direction": GONE, "leaf.trial": {}}, "a leaf needs a direction"),
     ("square", {"mirror.unknowns": None}, "unknowns must be an object"),
     ("square", {"mirror.unknowns": {}}, "must leave the risk"),
     ("square", {"mirror.structures": ["a", "b"]}, "the risk and the constraints unchanged"),
