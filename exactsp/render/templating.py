@@ -1,15 +1,18 @@
 """The templates of Coq files and of an audit's report."""
 
+from functools import partial
+
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-_COMMON = Environment(
+_environment = partial(
+    Environment,
     loader=PackageLoader("exactsp.render"),
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
 )
-HTML = _COMMON.overlay(autoescape=True)  # so users' words stay text
-COQ = _COMMON.overlay(  # with delimiters that Coq does not use
+HTML = _environment(autoescape=True)  # so users' words stay text
+COQ = _environment(  # with delimiters that Coq does not use
     block_start_string="<%",
     block_end_string="%>",
     variable_start_string="<<",
