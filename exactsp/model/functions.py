@@ -1,6 +1,6 @@
 """The functions that a loss of your own is written with."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -15,6 +15,8 @@ Operands = Expression | Numeric | Iterable[Expression | Numeric]
 def _items(arguments: Iterable[Any]) -> list[Any]:
     items: list[Any] = []
     for argument in arguments:
+        # Its keys may be numbers, and would then pass for constants.
+        require(not isinstance(argument, Mapping), "a dict would give its keys; pass its .values()")
         single = isinstance(argument, (Expression, str)) or not isinstance(argument, Iterable)
         items += [argument] if single else argument
     require(items, "a maximum, minimum, log-sum-exp or softmax needs at least one option")

@@ -123,6 +123,15 @@ def test_two_slots_may_have_values_that_are_spelled_alike():
     assert "{'y': '1', 'e': 1}" in seen
 
 
+@pytest.mark.parametrize("pool", [exactsp.maximum, exactsp.minimum, logsumexp, exactsp.softmax])
+def test_the_keys_of_a_dict_are_not_taken_for_its_values(pool):
+    def loss(w, y):
+        return pool({bit: w[1, bit] for bit in w.values(1)})
+
+    with pytest.raises(InputError, match=r"pass its \.values\(\)"):
+        exactsp.check({"0": 0.4, "1": 0.6}, loss, space="multilabel")
+
+
 def test_a_plus_sign_changes_nothing():
     assert exactsp.check(BINARY.counts({0: 2, 1: 1}), lambda w, y: +ce(w, y)).predicted == ["0"]
 
