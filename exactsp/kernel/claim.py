@@ -7,7 +7,16 @@ from .base import InputError, Meter, fields, quote, require
 from .decoders import DECODERS, LEAST_LOSS, Decoder
 from .distribution import Distribution, read_distribution
 from .given import Given, read_given
-from .losses import LOSSES, CarriedLoss, ConvexLoss, Loss, TokenLoss, tokenwise
+from .losses import (
+    LOSSES,
+    CarriedLoss,
+    ConvexLoss,
+    FormulaLoss,
+    Loss,
+    TokenLoss,
+    general,
+    tokenwise,
+)
 from .losses.loss import AnyMarginal
 from .spaces import Space, read_space
 from .targets import TARGETS, CostTable, Target
@@ -18,6 +27,11 @@ VERDICTS = {
     "bound": ("consistent",),
     "twins": ("not-consistent",),
 }
+
+
+def scored_by(decoder: Decoder, target: Target) -> Space:
+    """What the model gives scores to."""
+    return target.space if decoder.by_risk else target.outputs
 
 
 class Setting:
@@ -32,14 +46,29 @@ class Setting:
                 f"the decoder {decoder.name} reads the model's marginals, and {name} defines none; "
                 "use the decoder map"
             )
-        if target.outputs is not space and not isinstance(loss, ConvexLoss):
+        own_scores = isinstance(loss, ConvexLoss | FormulaLoss)
+        if scored_by(decoder, target) is not space and not own_scores:
             raise InputError(
                 f"the target has outputs of its own, and the loss {quote(loss.name)} scores only "
                 "the structures of the space; write a loss of your own, and give it score="
             )
+        require(not (decoder.by_risk and loss.by_loss), "a least-loss model has no such decoder")
         self.space, self.loss, self.target = space, loss, target
         self.decoder = LEAST_LOSS if decoder.by_score and loss.by_loss else decoder
         self.given = given or Given(space)
+
+    @property
+    def has_formulas(self) -> bool:
+        written = isinstance(self.loss, FormulaLoss) or self.loss.expands
+        return written and (self.decoder.by_score or self.decoder.by_risk)
+
+    def formulation(self, meter: Meter) -> general.Formulation:
+        """If it `has_formulas`: the loss, and the scores of which the highest is predicted."""
+        if isinstance(self.loss, FormulaLoss):
+            found = self.loss.formulation
+        else:
+            found = general.formulated(self.loss.expansion(self.target, meter), meter)
+        return general.by_least_risk(found, self.target, meter) if self.decoder.by_risk else found
 
     def read_distribution(self, value: object, meter: Meter) -> Distribution:
         p = read_distribution(self.space, value, meter)
@@ -71,7 +100,8 @@ def read_claim(value: object, meter: Meter) -> Claim:
     target = _read_target(space, claim)
     decoder = DECODERS[fields.choice(claim["decoder"], "decoder", DECODERS)]
     given = read_given(space, claim["given"], meter) if "given" in claim else None
-    setting = Setting(space, read_loss(kind, target, claim["loss"], meter), target, decoder, given)
+    loss = read_loss(kind, target, scored_by(decoder, target), claim["loss"], meter)
+    setting = Setting(space, loss, target, decoder, given)
     listed = [claim["distribution"]]
     if kind == "twins":
         listed = fields.array(claim["distribution"], "the distribution of twins", 2)
@@ -89,7 +119,7 @@ def _read_bound(value: object) -> Bound:
     return Bound(constant, fields.index(bound["power"], "the power", 1, 3), bound["sharp"])
 
 
-def read_loss(kind: str, target: Target, value: object, meter: Meter) -> Loss:
+def read_loss(kind: str, target: Target, scored: Space, value: object, meter: Meter) -> Loss:
     if kind == "twins":
         fields.choice(value, "loss", [AnyMarginal.name])
         return AnyMarginal()
@@ -97,7 +127,8 @@ def read_loss(kind: str, target: Target, value: object, meter: Meter) -> Loss:
         require(kind == "instance", "a token-wise loss is given for one distribution only")
         return TokenLoss(target.space, value, meter)
     if type(value) is dict:
-        return ConvexLoss(target, value, meter)
+        form = FormulaLoss if value.get("form") == general.FORM else ConvexLoss
+        return form(target, scored, value, meter)
     return LOSSES[fields.choice(value, "loss", LOSSES)]
 
 

@@ -18,6 +18,7 @@ class Decoder(NamedTuple):
     name: str
     by_score: bool = False  # it predicts the structures of highest score
     by_loss: bool = False  # it predicts those that would have the least loss as gold
+    by_risk: bool = False  # it predicts the outputs of least cost under the softmax of the scores
     by_marginal_sum: bool = False  # it predicts those with the largest sum of marginals
     by_slot: bool = False  # it predicts each assignment that has a likeliest value in every slot
     symmetric: bool = False  # it treats relabelled structures alike
@@ -54,4 +55,5 @@ DECODERS = {
     "map": Decoder("map", by_score=True, symmetric=True),
     "marginal": Decoder("marginal", by_marginal_sum=True, symmetric=True, decode=_largest_sum),
     "greedy": Decoder("greedy", by_slot=True, symmetric=True, decode=_slot_by_slot),
+    "minimum-risk": Decoder("minimum-risk", by_risk=True, symmetric=True),
 }

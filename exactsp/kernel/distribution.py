@@ -63,3 +63,11 @@ def read_distribution(space: Space, value: object, meter: Meter) -> Distribution
         raise InputError(f"the probabilities sum to {quote(Fraction(sum(counts), common))}, not 1")
     structures = space.parse_all(table, meter, common.bit_length())
     return Distribution(dict(zip(structures, counts, strict=True)))
+
+
+def by_structure(space: Space, value: object, what: str, meter: Meter) -> dict[Structure, object]:
+    """An entry for each structure, in the order of the space."""
+    table = fields.table(value, what)
+    require(len(table) == len(space.structures), f"{what} must have an entry for each")
+    entries = dict(zip(space.parse_all(table, meter), table.values(), strict=True))
+    return {y: entries[y] for y in space.structures}

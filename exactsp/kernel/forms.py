@@ -10,7 +10,7 @@ from math import gcd
 from typing import TypeVar
 
 from .base import InputError, Meter, Rational, at_most, bit_size, fields, limits, quote
-from .base.bounds import Interval, log_bounds
+from .base.bounds import Bracket, log_bounds
 
 Key = str | int
 Form = Mapping[Key, Rational]
@@ -80,7 +80,7 @@ def require_number(form: Form, failure: str) -> None:
         raise InputError(f"{failure}: {quote(left[0])} is left with {amount}")
 
 
-def enclose(number: Form, bits: int, meter: Meter) -> Interval:
+def enclose(number: Form, bits: int, meter: Meter) -> Bracket:
     """Rational bounds on a form without unknowns, from each logarithm to so many bits."""
     lows, highs = [number.get(ONE, 0)], [number.get(ONE, 0)]
     for n, x in number.items():

@@ -29,7 +29,8 @@ def whole(own: Loss, space: Space, outputs: Outputs, predicts: bool) -> ConvexLo
             f"the output {quote(first)} has no score: the target has outputs of its own, so the "
             f"loss {own.name} needs exactsp.loss(..., score=g), where g(w, z) scores output z"
         )
-    carried = ConvexLoss(outputs.target, _source(own, space, outputs, predicts), Meter())
+    source = _source(own, space, outputs, predicts)
+    carried = ConvexLoss(outputs.target, outputs.target.outputs, source, Meter())
     if carried.by_loss:
         with calls.naming(f"the loss {own.name} cannot predict by least-loss"):
             require_softmaxes(carried.whole.terms)

@@ -1,4 +1,4 @@
-"""The value of a loss at scores that are floats: from its `Formula`, or from a user's graph."""
+"""The value of a loss at scores that are floats: from its `Schema`, or from a user's graph."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -12,7 +12,7 @@ from exactsp.kernel.atoms import ZERO
 from exactsp.kernel.base import InputError, at_most, quote, require
 from exactsp.kernel.losses import BuiltIn
 from exactsp.kernel.losses.built_in import Sparsemap
-from exactsp.kernel.losses.formula import Shape
+from exactsp.kernel.losses.schema import Shape
 from exactsp.kernel.spaces import Space, Structure
 from exactsp.kernel.targets import Target
 from exactsp.model import graph

@@ -10,16 +10,16 @@ from operator import getitem
 from exactsp.kernel.atoms import LOG_SUM_EXP
 from exactsp.kernel.forms import Key
 from exactsp.kernel.losses import BuiltIn, Loss
-from exactsp.kernel.losses.formula import Formula, Option, Shape
+from exactsp.kernel.losses.schema import Option, Schema, Shape
 from exactsp.kernel.risk import Block
 from exactsp.kernel.spaces import Structure
 
-ONE_SOFTMAX = Formula(Shape.POOLED, LOG_SUM_EXP, [Option(rival=1)])
+ONE_SOFTMAX = Schema(Shape.POOLED, LOG_SUM_EXP, [Option(rival=1)])
 # In each term of these, the gold chooses one option, and its choices cancel −⟨w, y⟩.
 CROSS_ENTROPIES = (
     ONE_SOFTMAX,
-    Formula(Shape.SUMMED, LOG_SUM_EXP, [Option(), Option(rival=1)]),
-    Formula(Shape.RIVALS, LOG_SUM_EXP, [Option(gold=1), Option(rival=1)]),
+    Schema(Shape.SUMMED, LOG_SUM_EXP, [Option(), Option(rival=1)]),
+    Schema(Shape.RIVALS, LOG_SUM_EXP, [Option(gold=1), Option(rival=1)]),
 )
 
 

@@ -71,7 +71,7 @@ def parse_problem(
 def carried_loss(source: fields.Json, target: Target) -> Loss:
     """The table [loss], which is the loss of a claim. It may score the outputs of the target."""
     try:
-        return read_loss("instance", target, source, Meter())
+        return read_loss("instance", target, target.outputs, source, Meter())
     except InputError as error:
         raise InputError(
             f"[loss] does not fit this problem: {error}; pass --loss FILE.py:NAME"

@@ -8,8 +8,8 @@ from exactsp.kernel.atoms import LOG_SUM_EXP, MAXIMUM
 from exactsp.kernel.forms import ONE, Form
 from exactsp.kernel.losses import ConvexLoss, TokenLoss
 from exactsp.kernel.losses.built_in import Sparsemap
-from exactsp.kernel.losses.formula import BuiltIn, Shape
 from exactsp.kernel.losses.loss import AnyMarginal
+from exactsp.kernel.losses.schema import BuiltIn, Shape
 from exactsp.kernel.spaces import Structure
 from exactsp.kernel.spaces.simple import Multiclass
 from exactsp.render import typeset
@@ -101,7 +101,7 @@ class _Writer:
 
 
 def built_in(formulas: Formulas) -> Inline | None:
-    """The right side of ℓ(w, y). None if the loss has no `Formula`."""
+    """The right side of ℓ(w, y). None if the loss has no `Schema`."""
     loss, writer = formulas.setting.loss, _Writer(formulas)
     if isinstance(loss, AnyMarginal):
         return "Ω(w) - ⟨w, y⟩"

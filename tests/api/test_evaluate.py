@@ -10,7 +10,7 @@ import exactsp
 from exactsp import exp, log, logsumexp, maximum, square
 from exactsp.kernel.atoms import ATOMS
 from exactsp.kernel.losses import LOSSES, BuiltIn
-from exactsp.kernel.losses.formula import Formula, Option, Shape
+from exactsp.kernel.losses.schema import Option, Schema, Shape
 
 CLASSES = exactsp.space("multiclass", 4)
 TREES = exactsp.space("multi-root", 3)
@@ -45,22 +45,22 @@ def test_each_built_in_loss_has_its_textbook_value(name):
 
 NEWCOMERS = {
     "softmax-margin": (
-        Formula(Shape.POOLED, ATOMS["log-sum-exp"], [Option(rival=1, cost=2)]),
+        Schema(Shape.POOLED, ATOMS["log-sum-exp"], [Option(rival=1, cost=2)]),
         lambda x, k: np.log(np.exp(x + 2 * (np.arange(4) != k)).sum()) - x[k],
     ),
     "poisson": (
-        Formula(Shape.SUMMED, ATOMS["exp"], [Option(rival=1)]),
+        Schema(Shape.SUMMED, ATOMS["exp"], [Option(rival=1)]),
         lambda x, k: np.exp(x).sum() - x[k],
     ),
     "squared-margins": (
-        Formula(Shape.RIVALS, ATOMS["squared-hinge"], [Option(1, -1, constant=1)], gold=-2),
+        Schema(Shape.RIVALS, ATOMS["squared-hinge"], [Option(1, -1, constant=1)], gold=-2),
         lambda x, k: (np.clip(1 + np.delete(x, k) - x[k], 0, None) ** 2).sum() - 6 * x[k],
     ),
     "one-vs-all-squares": (
-        Formula(Shape.RIVALS, ATOMS["squared-hinge"], [Option(1, constant=1)], 0, [(-1, 1)]),
+        Schema(Shape.RIVALS, ATOMS["squared-hinge"], [Option(1, constant=1)], 0, [(-1, 1)]),
         lambda x, k: (np.clip(1 + np.where(np.arange(4) == k, -x, x), 0, None) ** 2).sum(),
     ),
-    "perceptron": (Formula(Shape.SLOTS, ATOMS["max"]), lambda x, k: x.max() - x[k]),
+    "perceptron": (Schema(Shape.SLOTS, ATOMS["max"]), lambda x, k: x.max() - x[k]),
 }
 
 

@@ -401,10 +401,10 @@ def test_an_enclosure_that_leaves_two_losers_fixes_no_prediction():
 
 
 @pytest.mark.parametrize("name", ["square", "max", "log-sum-exp", "abstain"])
-def test_no_other_rule_takes_a_convex_loss(name):
+def test_only_the_general_rules_take_a_convex_loss(name):
     setting = Theorem(HONEST[name][0]).claim.setting
     others = {x.name for x in RULES.values() if x.kind == "instance" and x.applies(setting)}
-    assert others == {"convex"}
+    assert others == {"convex", "boxes"}
 
 
 def test_a_reason_costs_its_own_length_and_not_that_of_its_term():

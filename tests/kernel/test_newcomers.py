@@ -12,7 +12,7 @@ from exactsp.api.setting import make_setting
 from exactsp.kernel.atoms import LOG_SUM_EXP, MAXIMUM, SQUARE
 from exactsp.kernel.decoders import DECODERS, Decoder
 from exactsp.kernel.losses import LOSSES, BuiltIn, Loss
-from exactsp.kernel.losses.formula import Formula, Option, Shape
+from exactsp.kernel.losses.schema import Option, Schema, Shape
 from exactsp.kernel.rules import RULES
 from exactsp.kernel.rules.descent.rule import ByCases
 from exactsp.kernel.spaces import SPACES, Space
@@ -39,7 +39,7 @@ class Nameless(Loss):
 class Backwards(BuiltIn):
     """The NLL of the negated scores. It gives its formula, and declares nothing about it."""
 
-    name, formula = "new-loss", Formula(Shape.POOLED, LOG_SUM_EXP, [Option(rival=-1)], gold=1)
+    name, formula = "new-loss", Schema(Shape.POOLED, LOG_SUM_EXP, [Option(rival=-1)], gold=1)
 
 
 class Rising(Space):
@@ -189,7 +189,7 @@ def test_a_new_space_needs_only_its_definition(tmp_path, command):
 
 def test_a_new_loss_may_have_a_term_for_the_gold_alone(monkeypatch, tmp_path):
     """Least squares against ±1 has the least risk 4 Σ p (1 − p)."""
-    formula = Formula(Shape.RIVALS, SQUARE, [Option(rival=1, constant=1)], 0, own=[(-1, 1)])
+    formula = Schema(Shape.RIVALS, SQUARE, [Option(rival=1, constant=1)], 0, own=[(-1, 1)])
     monkeypatch.setitem(
         LOSSES, "new", type("New", (BuiltIn,), {"name": "new", "formula": formula})()
     )
@@ -209,7 +209,7 @@ def test_a_new_loss_is_shown_by_its_formula(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "formula", [Formula(Shape.POOLED, MAXIMUM), Formula(Shape.POOLED, SQUARE, [Option(rival=1)])]
+    "formula", [Schema(Shape.POOLED, MAXIMUM), Schema(Shape.POOLED, SQUARE, [Option(rival=1)])]
 )
 def test_a_formula_whose_options_do_not_suit_its_atom_is_refused(formula, monkeypatch):
     odd = type("Odd", (BuiltIn,), {"name": "odd", "formula": formula})

@@ -11,7 +11,7 @@ import pytest
 import exactsp
 from exactsp.kernel.atoms import LOG_SUM_EXP, SQUARE
 from exactsp.kernel.losses import LOSSES, BuiltIn
-from exactsp.kernel.losses.formula import Formula, Option, Shape
+from exactsp.kernel.losses.schema import Option, Schema, Shape
 from exactsp.render.document import Detail
 from support.proved import by_hand, cross_entropy, everywhere, proof, proved
 from support.typesetting import compile_cleanly, host
@@ -70,9 +70,9 @@ def test_each_rule_argues_the_claim_at_hand(case):
 @pytest.mark.parametrize(
     ("formula", "words"),
     [
-        (Formula(Shape.POOLED, LOG_SUM_EXP, [Option(rival=1, constant=1)]), "convex and symmetric"),
-        (Formula(Shape.RIVALS, LOG_SUM_EXP, [Option(), Option(2, -2)], gold=0), "φ(s(y) - s(z))"),
-        (Formula(Shape.SUMMED, SQUARE, [Option(rival=1)], gold=-2), "which is not argued here"),
+        (Schema(Shape.POOLED, LOG_SUM_EXP, [Option(rival=1, constant=1)]), "convex and symmetric"),
+        (Schema(Shape.RIVALS, LOG_SUM_EXP, [Option(), Option(2, -2)], gold=0), "φ(s(y) - s(z))"),
+        (Schema(Shape.SUMMED, SQUARE, [Option(rival=1)], gold=-2), "which is not argued here"),
     ],
 )
 def test_a_new_loss_is_argued_from_its_formula_or_said_not_to_be(formula, words, monkeypatch):

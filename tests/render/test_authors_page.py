@@ -12,7 +12,7 @@ import pytest
 import exactsp
 from exactsp.kernel.atoms import ATOMS
 from exactsp.kernel.losses import LOSSES
-from exactsp.kernel.losses.formula import BuiltIn, Formula, Option, Shape
+from exactsp.kernel.losses.schema import BuiltIn, Option, Schema, Shape
 from exactsp.render import losses
 from exactsp.render.formats.plain import plain
 from exactsp.render.formula import Formulas
@@ -217,7 +217,7 @@ def test_a_built_in_loss_is_printed_from_its_formula(loss, formula):
 
 
 def test_a_new_loss_needs_no_table(monkeypatch):
-    formula = Formula(Shape.SUMMED, ATOMS["square"], [Option(rival=1, constant=3)], gold=-2)
+    formula = Schema(Shape.SUMMED, ATOMS["square"], [Option(rival=1, constant=3)], gold=-2)
     new = type("New", (BuiltIn,), {"name": "new", "formula": formula})
     monkeypatch.setitem(LOSSES, "new", new())
     assert formula_of("new") == "sum[z] (3 + ⟨w, z⟩)^2 - 2 ⟨w, y⟩"

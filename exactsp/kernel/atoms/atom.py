@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from ..base import InputError, Meter, Rational, require
-from ..base.bounds import Interval
+from ..base.bounds import Bracket
 from ..facts import EQUAL, Fact
 from ..forms import ONE, Form, linear, minus
 
@@ -75,7 +75,7 @@ class Atom:
         """
         raise NotImplementedError
 
-    def above(self, t: Sequence[Interval], bits: int, meter: Meter) -> Fraction:
+    def above(self, t: Sequence[Bracket], bits: int, meter: Meter) -> Fraction:
         """An upper bound on F over these intervals. Options at −∞ are left out."""
         raise NotImplementedError
 

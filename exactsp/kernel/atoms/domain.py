@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from ..base import Meter, Rational, require
-from ..base.bounds import Interval
+from ..base.bounds import Bracket
 from ..facts import EQUAL, Fact
 from ..forms import Form
 from .atom import Atom, Site, Slopes, rising
@@ -19,7 +19,7 @@ class Constraint(Atom):
     def tangent(self, r: Slopes) -> list[Form]:
         return [{} for _ in r]
 
-    def above(self, t: Sequence[Interval], bits: int, meter: Meter) -> Fraction:
+    def above(self, t: Sequence[Bracket], bits: int, meter: Meter) -> Fraction:
         holds = all(high <= 0 and (low >= 0 or not self.signed) for low, high in t)
         require(holds, "the point breaks a constraint")
         return Fraction(0)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from ..base import Meter, Rational
-from ..base.bounds import Interval, exp_bounds
+from ..base.bounds import Bracket, exp_bounds
 from ..facts import Fact
 from ..forms import ONE, Form, linear, log_of, minus
 from .atom import Atom, Choice, Lemma, Site, Slopes, rising
@@ -23,7 +23,7 @@ class Exp(Atom):
         s = sum(r)
         return [log_of(s) if s else None] * len(r)
 
-    def above(self, t: Sequence[Interval], bits: int, meter: Meter) -> Fraction:
+    def above(self, t: Sequence[Bracket], bits: int, meter: Meter) -> Fraction:
         return exp_bounds(max(high for _, high in t), bits, meter)[1] if t else Fraction(0)
 
     def rigid(self, options: int) -> bool:

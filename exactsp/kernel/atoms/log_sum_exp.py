@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from ..base import Meter, Rational
-from ..base.bounds import Interval, exp_bounds
+from ..base.bounds import Bracket, exp_bounds
 from ..facts import AT_LEAST, Fact
 from ..forms import Form, enclose, linear, log_of
 from .atom import Atom, Choice, Lemma, Site, Slopes, by_margin, shares
@@ -21,7 +21,7 @@ class LogSumExp(Atom):
     def tangent(self, r: Slopes) -> list[Form | None]:
         return [log_of(x) if x else None for x in r]
 
-    def above(self, t: Sequence[Interval], bits: int, meter: Meter) -> Fraction:
+    def above(self, t: Sequence[Bracket], bits: int, meter: Meter) -> Fraction:
         top = max(high for _, high in t)
         behind = (meter.total([high, -top]) for _, high in t)
         total = meter.total([exp_bounds(x, bits, meter)[1] for x in behind])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from ..base import Meter, Rational
-from ..base.bounds import Interval
+from ..base.bounds import Bracket
 from ..facts import ABOVE, Fact
 from ..forms import Form
 from .atom import Atom, Choice, Lemma, Site, Slopes, by_margin, shares
@@ -20,7 +20,7 @@ class Maximum(Atom):
     def tangent(self, r: Slopes) -> list[Form]:
         return [{} for _ in r]
 
-    def above(self, t: Sequence[Interval], bits: int, meter: Meter) -> Fraction:
+    def above(self, t: Sequence[Bracket], bits: int, meter: Meter) -> Fraction:
         return max(high for _, high in t)
 
     def top(self, options: Sequence[Form], unknown: Form) -> Form:

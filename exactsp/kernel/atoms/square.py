@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from ..base import Meter, Rational
-from ..base.bounds import Interval
+from ..base.bounds import Bracket
 from ..facts import EQUAL, Fact
 from ..forms import ONE, Form, linear
 from .atom import Atom, Choice, Lemma, Site, Slopes, rising
@@ -27,7 +27,7 @@ class Square(Quadratic):
     name = "square"
     signed = True
 
-    def above(self, t: Sequence[Interval], bits: int, meter: Meter) -> Fraction:
+    def above(self, t: Sequence[Bracket], bits: int, meter: Meter) -> Fraction:
         ((low, high),) = t
         return max(low**2, high**2)
 
@@ -42,7 +42,7 @@ class SquaredHinge(Quadratic):
     name = "squared-hinge"
     unit = Site([{ONE: Fraction(1, 2)}], [{ONE: 1}], {ONE: Fraction(1, 2)})
 
-    def above(self, t: Sequence[Interval], bits: int, meter: Meter) -> Fraction:
+    def above(self, t: Sequence[Bracket], bits: int, meter: Meter) -> Fraction:
         return max([Fraction(0), *(high for _, high in t)]) ** 2
 
     def top(self, options: Sequence[Form], unknown: Form) -> Form:

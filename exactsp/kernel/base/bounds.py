@@ -7,11 +7,11 @@ from . import limits
 from .errors import at_most
 from .meter import Meter, Rational
 
-Interval = tuple[Fraction, Fraction]
+Bracket = tuple[Fraction, Fraction]
 GUARD = 24  # more bits, for the rounding errors to stay below the last one asked for
 
 
-def exp_bounds(x: Rational, bits: int, meter: Meter) -> Interval:
+def exp_bounds(x: Rational, bits: int, meter: Meter) -> Bracket:
     """low ≤ exp x ≤ high, apart by at most 2^-bits times max(1, exp x)."""
     if x < -bits:  # as e > 2
         return Fraction(0), Fraction(1, 2**bits)
@@ -36,7 +36,7 @@ def exp_bounds(x: Rational, bits: int, meter: Meter) -> Interval:
     return Fraction(low, one), Fraction(high, one)
 
 
-def log_bounds(n: int, bits: int, meter: Meter) -> Interval:
+def log_bounds(n: int, bits: int, meter: Meter) -> Bracket:
     """low ≤ log n ≤ high for a positive integer, apart by less than 2^-bits."""
     k = n.bit_length() - 1
     places = bits + k.bit_length() + GUARD

@@ -10,11 +10,11 @@ from ..risk import Block, Risk, Term, default_scores
 from ..spaces import Structure
 from ..targets import Target
 from .expansion import Expansion
-from .formula import BuiltIn, Formula, Option, Shape
+from .schema import BuiltIn, Option, Schema, Shape
 
 
 class Separable(BuiltIn):
-    name, formula = "separable", Formula(Shape.SLOTS, LOG_SUM_EXP)
+    name, formula = "separable", Schema(Shape.SLOTS, LOG_SUM_EXP)
     fits_marginals = softmaxes_rank = ranks_by_product = token_wise = splits = True
     learns_classes = symmetric = True
 
@@ -23,7 +23,7 @@ class Separable(BuiltIn):
 
 
 class Nll(BuiltIn):
-    name, formula = "nll", Formula(Shape.POOLED, LOG_SUM_EXP, [Option(rival=1)])
+    name, formula = "nll", Schema(Shape.POOLED, LOG_SUM_EXP, [Option(rival=1)])
     readout = "probability"
     fits_marginals = softmaxes_rank = splits = True
     learns_independent = learns_classes = symmetric = True
@@ -33,7 +33,7 @@ class Nll(BuiltIn):
 
 
 class OneVsAll(BuiltIn):
-    name, formula = "one-vs-all", Formula(Shape.SUMMED, LOG_SUM_EXP, [Option(), Option(rival=1)])
+    name, formula = "one-vs-all", Schema(Shape.SUMMED, LOG_SUM_EXP, [Option(), Option(rival=1)])
     readout = "probability"
     fits_marginals = softmaxes_rank = learns_independent = learns_classes = symmetric = True
 
@@ -43,7 +43,7 @@ class OneVsAll(BuiltIn):
 
 class OneVsEach(BuiltIn):
     name, readout = "one-vs-each", "duel"
-    formula = Formula(Shape.RIVALS, LOG_SUM_EXP, [Option(gold=1), Option(rival=1)])
+    formula = Schema(Shape.RIVALS, LOG_SUM_EXP, [Option(gold=1), Option(rival=1)])
     softmaxes_rank = learns_independent = learns_classes = symmetric = True
 
     def readouts(self, block: Block) -> dict[Structure, tuple[int, int] | Fraction]:
@@ -59,20 +59,20 @@ class OneVsEach(BuiltIn):
 
 
 class Hinge(BuiltIn):
-    name, formula = "hinge", Formula(Shape.POOLED, MAXIMUM, [Option(rival=1, cost=1)])
+    name, formula = "hinge", Schema(Shape.POOLED, MAXIMUM, [Option(rival=1, cost=1)])
     learns_two_classes = symmetric = True
 
 
 class WestonWatkins(BuiltIn):
     name = "weston-watkins"
-    formula = Formula(Shape.RIVALS, MAXIMUM, [Option(), Option(1, -1, constant=1)], gold=0)
+    formula = Schema(Shape.RIVALS, MAXIMUM, [Option(), Option(1, -1, constant=1)], gold=0)
     learns_two_classes = symmetric = True
 
 
 class Sparsemap(BuiltIn):
     """The perceptron's formula, with ⟨w, m⟩ − ‖m‖²/2 maximised over conv Y, and ‖y‖²/2 added."""
 
-    name, formula = "sparsemap", Formula(Shape.POOLED, MAXIMUM, [Option(rival=1)])
+    name, formula = "sparsemap", Schema(Shape.POOLED, MAXIMUM, [Option(rival=1)])
     fits_marginals = learns_classes = symmetric = True
 
     def risk(self, block: Block, target: Target, meter: Meter) -> Risk:

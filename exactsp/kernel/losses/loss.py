@@ -63,3 +63,4 @@ class CarriedLoss(Loss):
     """A user's loss. The claim holds all of it, and its name is only a label."""
 
     source: Json
+    noise: Mapping[Structure, Distribution] | None = None  # what is trained on, for each truth

@@ -1,9 +1,11 @@
 """The rules, by name."""
 
 from . import every
+from .boxes import Boxes
 from .convex.rule import Convex
 from .descent.bounds import LinearBound, QuadraticBound
 from .descent.rule import Descent
+from .exchange.rule import Exchange
 from .long.blocks import Blocks
 from .long.inference import Inference
 from .marginals import Marginals
@@ -13,7 +15,7 @@ from .twins import Twins
 
 __all__ = ["RULES", "Rule"]
 
-_INSTANCE = (Exact, Enclosure, LeastLoss, Marginals, Blocks, Inference, Convex)
-_EVERY = (*every.ALL, QuadraticBound, LinearBound, Twins)
+_INSTANCE = (Exact, Enclosure, LeastLoss, Marginals, Blocks, Inference, Convex, Boxes)
+_EVERY = (*every.ALL, QuadraticBound, LinearBound, Exchange, Twins)
 RULES: dict[str, Rule] = {kind.name: kind() for kind in (*_INSTANCE, *_EVERY)}
 RULES[Descent.name] = Descent(RULES)

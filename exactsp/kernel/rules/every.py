@@ -7,7 +7,7 @@ from ..base import Json, Meter, fields, require
 from ..claim import Claim, Setting
 from ..distribution import Distribution
 from ..given import Majority
-from ..losses import ConvexLoss
+from ..losses import BuiltIn, ConvexLoss
 from ..outcome import Listing, Outcome, Prediction
 from ..spaces import Part
 from .convex.duality import floor, read_slopes
@@ -41,6 +41,7 @@ class SingleStructure(Rule):
             risk = setting.loss.whole.risk(Distribution({structures[0]: 1}), meter)
             floor(risk, read_slopes(risk, evidence.get("slopes"), meter), meter)
         else:
+            require(isinstance(setting.loss, BuiltIn), "it needs a loss that is convex")
             require("slopes" not in evidence, "a built-in loss is known to be bounded below")
         return Proved("consistent")
 

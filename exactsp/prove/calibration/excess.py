@@ -9,7 +9,7 @@ from functools import cache
 
 from exactsp.kernel.atoms import NON_POSITIVE
 from exactsp.kernel.base import Json, Meter
-from exactsp.kernel.base.bounds import Interval
+from exactsp.kernel.base.bounds import Bracket
 from exactsp.kernel.forms import enclose
 from exactsp.kernel.risk import Risk, Term
 from exactsp.kernel.rules.convex.duality import Path, floor, read_slopes
@@ -37,11 +37,11 @@ class Excess:
         """Enough to compare candidates. For a piecewise-linear loss it is exact, and quicker."""
         return self.exact.excess(p, z) / sum(p) if self.exact else self.checked(p, z)[1]
 
-    def checked(self, p: Vertex, z: Structure) -> Interval:
+    def checked(self, p: Vertex, z: Structure) -> Bracket:
         (low, high), (least_low, least_high) = self._enclose(p, z), self._enclose(p, None)
         return low - least_high, high - least_low
 
-    def _enclosure(self, p: Vertex, z: Structure | None) -> Interval:
+    def _enclosure(self, p: Vertex, z: Structure | None) -> Bracket:
         """Of the least risk over all scores, or over those that predict z."""
         problem, meter = self.problem, Meter()
         with giving_up():

@@ -10,7 +10,7 @@ from typing import cast
 from exactsp.kernel.atoms import LOG_SUM_EXP
 from exactsp.kernel.forms import Form
 from exactsp.kernel.losses import BuiltIn, Loss
-from exactsp.kernel.losses.formula import Formula, Shape
+from exactsp.kernel.losses.schema import Schema, Shape
 from exactsp.kernel.rules import every
 from exactsp.kernel.rules.rule import Tie
 from exactsp.kernel.rules.twins import Twins
@@ -82,7 +82,7 @@ def _fits(loss: Loss) -> Paragraph:
 
 def _by_product(loss: Loss) -> str:
     text = "every optimum puts first the structures with the greatest product of marginals $μ$"
-    if isinstance(loss, BuiltIn) and loss.formula == Formula(Shape.SLOTS, LOG_SUM_EXP):
+    if isinstance(loss, BuiltIn) and loss.formula == Schema(Shape.SLOTS, LOG_SUM_EXP):
         return f"The risk is least where the softmax of each slot is its marginals. So {text}"
     return f"{DECLARED} {text}"
 

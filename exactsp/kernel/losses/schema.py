@@ -38,7 +38,7 @@ class Shape(Enum):
     SLOTS = "Σ_i F_v(w_iv) + gold · ⟨w, y⟩"  # it takes no options
 
 
-class Formula(NamedTuple):
+class Schema(NamedTuple):
     shape: Shape
     atom: Atom  # F
     options: Sequence[Option] = ()
@@ -75,7 +75,7 @@ class Formula(NamedTuple):
 class BuiltIn(Loss):
     """A subclass gives `formula`."""
 
-    formula: Formula
+    formula: Schema
     expands = True
 
     def __init__(self) -> None:

@@ -1,0 +1,98 @@
+"""Any formula as a loss: one that the claim carries, or a convex one written as a formula."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from ..base import Meter, at_most, fields, limits, require
+from ..distribution import by_structure
+from ..forms import Form, once_each
+from ..formulas.formula import EXP, LOG_SUM_EXP, MAX, SOFTMAX, Algebra, Formula
+from ..formulas.reading import IN_CLAIMS, Parser, of_form
+from ..risk import Term, default_scores
+from ..spaces import Space, Structure
+from ..targets import Target
+from .convex import RELATIONS, TermReader
+from .expansion import Expansion
+from .loss import CarriedLoss
+from .noise import read_noise
+
+FORM = "formula"
+
+
+class Formulation(NamedTuple):
+    algebra: Algebra
+    gold: Mapping[Structure, Formula]  # the loss for each true structure
+    scores: Mapping[Structure, Formula]
+    constraints: Sequence[Term]
+    partial: Sequence[Formula] = ()  # the loss and the scores are defined where these are
+
+
+class FormulaLoss(CarriedLoss):
+    def __init__(self, target: Target, scored: Space, value: object, meter: Meter) -> None:
+        keys, optional = ("name", "form", "shared", "gold"), ("scores", "constraints", "noise")
+        self.source = source = fields.record(value, "the loss", keys, optional)
+        self.name = fields.text(source["name"], "the name of the loss")
+        fields.choice(source["form"], "form", [FORM])
+        space, algebra = target.space, Algebra(meter)
+        read = Parser(algebra, IN_CLAIMS, partial(_unknown, algebra))
+        for shared in fields.array(source["shared"], "shared"):
+            read.shared.append(read(shared))
+        entries = by_structure(space, source["gold"], "gold", meter)
+        self.seen = gold = {y: read(entry) for y, entry in entries.items()}  # before any noise
+        self.noise = read_noise(space, source, meter)
+        if self.noise:
+            rows = self.noise.items()
+            gold = {y: algebra.sum([(self.seen[s], p[s]) for s in p.counts]) for y, p in rows}
+        if "scores" in source:
+            entries = by_structure(scored, source["scores"], "scores", meter)
+            scores = {z: read(entry) for z, entry in entries.items()}
+        else:
+            require(scored is space, "the outputs of the target need scores")
+            scores = {z: of_form(algebra, x) for z, x in default_scores(space).items()}
+        listed = fields.array(source.get("constraints", []), "constraints")
+        constraints = list(map(TermReader(RELATIONS), listed))
+        self.formulation = Formulation(algebra, gold, scores, constraints, list(read.partial))
+
+
+def _unknown(algebra: Algebra, name: str) -> Formula:
+    at_most(len(name), limits.MAX_UNKNOWN, "characters in the name of an unknown")
+    return algebra.unknown(name)
+
+
+def formulated(loss: Expansion, meter: Meter) -> Formulation:
+    require(not loss.inner, "it needs a loss without inner unknowns")
+    algebra = Algebra(meter)
+
+    @once_each
+    def formula(form: Form) -> Formula:
+        return of_form(algebra, form)
+
+    terms = [_atom(algebra, x.atom.name, list(map(formula, x.options))) for x in loss.terms]
+    gold = {
+        y: formula(rest) + algebra.sum([(terms[k], alpha) for k, alpha in weights.items()])
+        for y, (weights, rest) in loss.gold.items()
+    }
+    scores = {z: formula(score) for z, score in loss.scores.items()}
+    return Formulation(algebra, gold, scores, loss.constraints)
+
+
+def _atom(algebra: Algebra, name: str, options: list[Formula]) -> Formula:
+    top = partial(algebra.apply, MAX)
+    meanings = {
+        "log-sum-exp": lambda: algebra.apply(LOG_SUM_EXP, *options),
+        "max": lambda: top(*options),
+        "exp": lambda: algebra.apply(EXP, top(*options)),
+        "square": lambda: options[0] ** 2,
+        "squared-hinge": lambda: top(algebra.zero, *options) ** 2,
+    }
+    return meanings[fields.choice(name, "atom", meanings)]()
+
+
+def by_least_risk(loss: Formulation, target: Target, meter: Meter) -> Formulation:
+    """An output scores minus its expected cost, under the softmax of the structures' scores."""
+    algebra, pool = loss.algebra, loss.algebra.apply(LOG_SUM_EXP, *loss.scores.values())
+    softmax = [algebra.apply(SOFTMAX, score, pool) for score in loss.scores.values()]
+    rows = list(zip(softmax, target.costs(loss.scores, meter), strict=True))
+    outputs = enumerate(target.outputs.structures)
+    return loss._replace(scores={z: algebra.sum([(q, -c[i]) for q, c in rows]) for i, z in outputs})
