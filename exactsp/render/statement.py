@@ -91,6 +91,10 @@ RULES = {
     "is predicted, and it alone has the least expected cost",
     "descent": "descent: the loss is bounded below, and wherever the prediction is wrong the risk "
     "falls along some direction",
+    "boxes": "boxes: by interval arithmetic, wherever an excluded output is first, the risk is above "
+    "that of one point",
+    "exchange": "exchange: wherever the prediction is wrong, a swap or a small move between two "
+    "outputs lowers the risk",
     "quadratic-bound": "quadratic bound: wherever the prediction is wrong, the risk falls along a "
     "direction of bounded curvature",
     "linear-bound": "linear bound: wherever the prediction is wrong, a trial point has less risk, "

@@ -12,6 +12,7 @@ from exactsp.kernel.atoms import LOG_SUM_EXP
 from exactsp.kernel.base import Meter
 from exactsp.kernel.forms import ONE, enclose, minus
 from exactsp.kernel.outcome import Outcome, Ranking
+from exactsp.kernel.rules.boxes import Separation
 from exactsp.kernel.rules.convex.attained import Attained
 from exactsp.kernel.rules.convex.proof import Optimum
 from exactsp.kernel.rules.long.blocks import Blocks
@@ -167,7 +168,9 @@ class Summary:
 
 
 def inequality(theorem: Theorem) -> Inequality | None:
-    return Summary(theorem, theorem.outcome).inequality if theorem.outcome else None
+    if not theorem.outcome or isinstance(theorem.parsed, Separation):  # boxes compare no scores
+        return None
+    return Summary(theorem, theorem.outcome).inequality
 
 
 def _round_apart(low: Fraction, high: Fraction) -> tuple[Fraction, Fraction]:
