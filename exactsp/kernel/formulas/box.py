@@ -82,7 +82,7 @@ class Box:
             return self.sides[self.unknown(formula.name).name]
         if operation == SUM:
             weighted = zip(values, formula.terms.values(), strict=True)
-            terms = [x if n == 1 else x.times(Interval.point(n)) for x, n in weighted]
+            terms = [x if n == 1 else x.scaled(n) for x, n in weighted]
             return reduce(Interval.plus, terms) if terms else Interval.point(0)
         if operation == PRODUCT:
             powers = list(map(Interval.power, values, formula.factors.values()))

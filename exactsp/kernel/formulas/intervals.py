@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from fractions import Fraction
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from ..base import Meter, Rational
@@ -9,7 +10,7 @@ from ..base.bounds import Bracket, exp_bounds, log_bounds
 from .formula import Undefined
 
 BITS = 64  # of an exp or a log
-GRID, HUGE = 2**96, 2**256  # longer numbers are rounded outwards
+LONG, GRID, HUGE = 2**192, 2**96, 2**256  # a long denominator is rounded to the grid
 MAX_WHOLE_POWER, MAX_EXPONENT = 32, 170
 
 
@@ -27,19 +28,19 @@ class End(NamedTuple):
 ZERO, ABOVE_ZERO, BOTTOM, TOP = End(0), End(0, 0, 1), End(-1, 0, 1), End(1, 0, -1)
 
 
-def _low(infinite: int, x: Rational, nudge: int) -> End:
-    """A low end, lowered to a short number. A positive one stays above 0."""
-    if infinite:
-        return BOTTOM
-    if x.denominator > GRID * GRID:
-        x, nudge = Fraction(x.numerator * GRID // x.denominator, GRID), 1
-    if abs(x.numerator) > HUGE * x.denominator:
-        return End(0, HUGE, 1) if x > 0 else BOTTOM
-    return End(0, x, nudge)
+def _end(inwards: int, infinite: int, x: Rational, is_open: int) -> End:
+    """A low end (1) or a high end (−1), moved outwards to a short number. No sign is lost."""
+    top, bottom = x.as_integer_ratio()
+    if infinite or inwards * top < -HUGE * bottom:
+        return End(-inwards, 0, inwards)
+    if inwards * top > HUGE * bottom:
+        return End(0, inwards * HUGE, inwards)
+    if bottom > LONG:
+        return End(0, Fraction(inwards * (inwards * top * GRID // bottom), GRID), inwards)
+    return End(0, x, inwards if is_open else 0)
 
 
-def _high(infinite: int, x: Rational, nudge: int) -> End:
-    return -_low(infinite, -x, -nudge)
+_low, _high = partial(_end, 1), partial(_end, -1)
 
 
 class Interval(NamedTuple):
@@ -62,6 +63,12 @@ class Interval(NamedTuple):
         (a, b), (c, d) = self, other
         low = _low(a.infinite or c.infinite, a.value + c.value, a.nudge or c.nudge)
         return Interval(low, _high(b.infinite or d.infinite, b.value + d.value, b.nudge or d.nudge))
+
+    def scaled(self, factor: Rational) -> "Interval":
+        """For a factor that is not 0."""
+        a, b = self if factor > 0 else (self.high, self.low)
+        low = _low(a.infinite, factor * a.value, a.nudge)
+        return Interval(low, _high(b.infinite, factor * b.value, b.nudge))
 
     def times(self, other: "Interval") -> "Interval":
         corners = [_corner(a, b) for a in self for b in other]
@@ -88,7 +95,7 @@ class Interval(NamedTuple):
         if exponent.denominator == 1 and exponent <= MAX_WHOLE_POWER:
             return self.rising(lambda x: (Fraction(x) ** int(exponent),) * 2)
         log = Interval(max(self.low, ABOVE_ZERO), self.high).log()
-        low, high = log.times(Interval.point(exponent)).exp()
+        low, high = log.scaled(exponent).exp()
         return Interval(ZERO if self.low == ZERO else low, high)
 
     def reciprocal(self) -> "Interval":
@@ -97,8 +104,8 @@ class Interval(NamedTuple):
         if self.low <= ZERO:
             raise Undefined("a divisor may be 0")
         (_, a, a_nudge), (infinite, b, b_nudge) = self
-        low = ABOVE_ZERO if infinite else _low(0, Fraction(1, b), -b_nudge)
-        return Interval(low, _high(0, Fraction(1, a), -a_nudge) if a else TOP)
+        low = ABOVE_ZERO if infinite else _low(0, Fraction(1, b), b_nudge)
+        return Interval(low, _high(0, Fraction(1, a), a_nudge) if a else TOP)
 
     def exp(self) -> "Interval":
         """Past the greatest exponent, it gives up on the outer end."""
@@ -128,7 +135,7 @@ def hull(*intervals: Interval) -> Interval:
 
 def _corner(a: End, b: End) -> tuple[int, Rational, int]:
     """The product of two ends, with the nudge 1 unless it is attained. Here 0 · ∞ is 0."""
-    if ZERO in (a, b):
+    if not (a.nudge or a.value) or not (b.nudge or b.value):  # a closed 0
         return ZERO
     if a.infinite or b.infinite:
         sign = (a.infinite or a.value) * (b.infinite or b.value)
@@ -136,11 +143,13 @@ def _corner(a: End, b: End) -> tuple[int, Rational, int]:
     return 0, a.value * b.value, abs(a.nudge or b.nudge)
 
 
+@lru_cache(maxsize=4096)
 def _exp(x: Rational) -> Bracket:
     low, high = exp_bounds(max(x, -x), BITS, Meter()) if x else (Fraction(1), Fraction(1))
     return (low, high) if x > 0 else (Fraction(1, high), Fraction(1, low))
 
 
+@lru_cache(maxsize=4096)
 def _log(x: Rational) -> Bracket:
     if x == 1:
         return Fraction(0), Fraction(0)
