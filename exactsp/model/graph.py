@@ -1,7 +1,7 @@
 """A formula as a graph: sums of unknowns, and of nodes that apply a function to more sums."""
 
 import linecache
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import islice
@@ -132,13 +132,13 @@ def under_log(logs: Sequence[tuple[Symbol, Rational]]) -> tuple[Fraction, int]:
     return prod((Fraction(n) ** power for n, power in powers), start=Fraction(1)), root
 
 
-def nodes_of(x: Sum) -> list[Node]:
+def nodes_of(x: Sum, known: Container[Node] = ()) -> list[Node]:
     """Each comes after those that it holds. A graph may be too deep for recursion."""
     found: dict[Node, None] = {}
     pending = [x]
     while pending:
         for node, _ in pending.pop().nodes:
-            if node not in found:
+            if node not in found and node not in known:
                 found[node] = None
                 pending += node.arguments if node.depth else ()
     return sorted(found, key=lambda node: node.depth)

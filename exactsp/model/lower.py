@@ -3,73 +3,143 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
+from functools import partial
+from typing import NamedTuple, TypeVar
 
-from exactsp import families, progress
+from exactsp import families
 from exactsp.kernel.base import InputError, Json, Meter, Rational, at_most, limits, quote, require
-from exactsp.kernel.losses import ConvexLoss, TokenLoss, convex, tokenwise
+from exactsp.kernel.losses import ConvexLoss, FormulaLoss, TokenLoss, convex, general, tokenwise
 from exactsp.kernel.ray import require_softmaxes
 from exactsp.kernel.spaces import Part, Space, Structure
 from exactsp.kernel.spaces.chains import Multilabel
 from exactsp.kernel.spaces.factored import Factored
 from exactsp.model import calls, rewrite
-from exactsp.model.graph import FREE, LOG_OF, LOG_SUM_EXP, Node, Sum, Symbol, symbols_of, under_log
+from exactsp.model.general import Builder
+from exactsp.model.graph import (
+    FREE,
+    LOG_OF,
+    LOG_SUM_EXP,
+    BadPart,
+    Node,
+    Sum,
+    Symbol,
+    symbols_of,
+    under_log,
+)
 from exactsp.model.loss import MAX_STRUCTURES, Loss
 from exactsp.model.reader import Reader
 from exactsp.model.scores import Labelling, Outputs, Unknowns
 from exactsp.model.values import has_look_alike
+from exactsp.model.writing import Writer
 from exactsp.notation import write, write_parts
 
+T = TypeVar("T")
 
-def whole(own: Loss, space: Space, outputs: Outputs, predicts: bool) -> ConvexLoss:
+
+def whole(own: Loss, space: Space, outputs: Outputs, predicts: bool) -> ConvexLoss | FormulaLoss:
     """If the model `predicts`, the loss must train each score that the prediction reads."""
     at_most(families.count(space), MAX_STRUCTURES, "structures for a loss of your own")
+    scored = outputs.target.outputs if outputs.keys else space
     if outputs.keys and own.score is None:
-        first = outputs.target.outputs.spell(outputs.target.outputs.structures[0])
+        first = scored.spell(scored.structures[0])
         raise InputError(
             f"the output {quote(first)} has no score: the target has outputs of its own, so the "
             f"loss {own.name} needs exactsp.loss(..., score=g), where g(w, z) scores output z"
         )
     source = _source(own, space, outputs, predicts)
-    carried = ConvexLoss(outputs.target, outputs.target.outputs, source, Meter())
+    if source["form"] == general.FORM:
+        return FormulaLoss(outputs.target, scored, source, Meter())
+    carried = ConvexLoss(outputs.target, scored, source, Meter())
     if carried.by_loss:
         with calls.naming(f"the loss {own.name} cannot predict by least-loss"):
             require_softmaxes(carried.whole.terms)
     return carried
 
 
+class _Lowered(NamedTuple):
+    """A loss in one of the claim's forms."""
+
+    source: Json
+    read: set[Symbol]  # by the loss and the constraints
+    unread: set[Symbol]  # these tell outputs apart, though nothing trains them
+    scores: Json | None  # None for the default
+
+
 def _source(own: Loss, space: Space, outputs: Outputs, predicts: bool) -> Json:
     reader, keys = Reader(own, Unknowns(space)), Unknowns(space, as_keys=True)
+    by_loss = own.predicts == convex.LEAST_LOSS
     with reader.naming():
-        atoms, gold, read = _gold(reader)
         constraints, scores = reader.constraints(), reader.scores(outputs)
+        constrained = symbols_of(x for _, x in constraints)
+        try:
+            lowered = _convex(reader, scores, constrained)
+        except BadPart as error:
+            if by_loss:
+                raise BadPart(error.node, f"{error}, and least-loss needs a convex loss") from None
+            lowered = _formula(reader, scores, constrained)
         spanning = keys.spanning()
         reader.probe(keys, spanning, outputs.as_keys if outputs.keys else spanning)
-        terms = [_term(space, atom.operation, atom.arguments) for atom in atoms]
-    read |= symbols_of(x for atom in atoms for x in atom.arguments)
-    read |= symbols_of(x for _, x in constraints)
-    by_loss = own.predicts == convex.LEAST_LOSS
-    unread = set() if by_loss else _unread(scores.values(), read)
-    # On bits, a loss may read only the score of 1. That of 0 is then 0, as for a sigmoid.
-    bits = range(space.slots) if isinstance(space, Multilabel) else ()
-    zeros = unread & {(slot, 0) for slot in bits if (slot, 1) in read}
-    if predicts and unread - zeros:
+    if predicts and lowered.unread:
         raise InputError(
-            f"the loss {own.name} does not depend on {reader.unknowns.spell(min(unread - zeros))}, "
+            f"the loss {own.name} does not depend on {reader.unknowns.spell(min(lowered.unread))}, "
             "but the prediction does; use it in the loss, or say what the model predicts by "
             "exactsp.loss(..., score=g), where g(w, z) scores the output z"
         )
-    source: Json = {"name": own.name, "form": convex.FORM, "terms": terms, "gold": gold}
+    source: Json = {"name": own.name, **lowered.source}
     if by_loss:
         require(
-            not constraints and all(kind != FREE for kind, _ in read),
+            not constraints and all(kind != FREE for kind, _ in lowered.read),
             f"the loss {own.name} cannot predict by least-loss: it has w.free or subject_to",
         )
         source["predicts"] = own.predicts
-    if own.score or zeros:
-        source["scores"] = {z: _written(space, x, zeros) for z, x in scores.items()}
+    if lowered.scores:
+        source["scores"] = lowered.scores
     if own.subject_to:
         source["constraints"] = [_term(space, relation, [x]) for relation, x in constraints]
     return source
+
+
+def _zeros(space: Space, read: Collection[Symbol]) -> set[Symbol]:
+    """On bits, a loss may read only the score of 1. That of 0 is then 0, as for a sigmoid."""
+    bits = range(space.slots) if isinstance(space, Multilabel) else ()
+    return {(slot, 0) for slot in bits if (slot, 1) in read and (slot, 0) not in read}
+
+
+def _convex(reader: Reader, graphs: dict[str, Sum], constrained: set[Symbol]) -> _Lowered:
+    """Or `BadPart`, unless the loss is a sum of convex atoms and the scores are affine."""
+    own, space = reader.own, reader.space
+    scores = {z: rewrite.affine(x) for z, x in graphs.items()}
+    atoms, gold, read = _gold(reader)
+    terms = [_term(space, atom.operation, atom.arguments) for atom in atoms]
+    read |= constrained | symbols_of(x for atom in atoms for x in atom.arguments)
+    telling = _telling([x.scores for x in scores.values()])
+    unread = {symbol for symbol in telling - read if symbol[0] != LOG_OF}
+    if own.predicts == convex.LEAST_LOSS:
+        unread = set()
+    zeros = unread & _zeros(space, read)
+    written = None
+    if own.score or zeros:
+        written = {z: _written(space, x, zeros) for z, x in scores.items()}
+    source = {"form": convex.FORM, "terms": terms, "gold": gold}
+    return _Lowered(source, read, unread - zeros, written)
+
+
+def _formula(reader: Reader, graphs: dict[str, Sum], constrained: set[Symbol]) -> _Lowered:
+    space, build = reader.space, Builder(partial(_name, reader.space))
+    gold = {space.spell(y): build(x) for y, x in reader.graphs()}
+    read = constrained | {build.symbols[name] for x in gold.values() for name in x.unknowns}
+    build.zeros = _zeros(space, read)
+    scores = {z: build(x) for z, x in graphs.items()}
+    telling = _telling([x.terms.items() for x in scores.values()])
+    unread = {build.symbols[name] for x in telling for name in x.unknowns} - read
+    listed = scores if reader.own.score or build.zeros else {}
+    writer = Writer([*gold.values(), *listed.values()])
+    source: Json = {"form": general.FORM, "shared": writer.shared}
+    source["gold"] = {y: writer(x) for y, x in gold.items()}
+    written = {z: writer(x) for z, x in listed.items()}
+    for x in build.partial:
+        writer.keep(x)
+    return _Lowered(source, read, unread, written or None)
 
 
 def _gold(reader: Reader) -> tuple[list[Node], Json, set[Symbol]]:
@@ -77,9 +147,8 @@ def _gold(reader: Reader) -> tuple[list[Node], Json, set[Symbol]]:
     space = reader.space
     numbers: dict[Node, int] = {}
     gold, options, outside = {}, 0, set()
-    for done, y in enumerate(space.structures):
-        progress.report("calling the loss on each structure", done, len(space.structures))
-        scores, constant, nodes = rewrite.convex(reader.graph(y))
+    for y, graph in reader.graphs():
+        scores, constant, nodes = rewrite.convex(graph)
         weighted = list(nodes)
         for symbol, n in scores:
             outside.add(symbol)
@@ -97,11 +166,10 @@ def _gold(reader: Reader) -> tuple[list[Node], Json, set[Symbol]]:
     return list(numbers), gold, outside
 
 
-def _unread(scores: Collection[Sum], read: Collection[Symbol]) -> set[Symbol]:
-    """The unknowns that tell outputs apart, though nothing trains them."""
-    holders = Counter(pair for score in scores for pair in score.scores)
-    telling = {symbol for (symbol, _), n in holders.items() if n < len(scores)}
-    return {symbol for symbol in telling if symbol[0] != LOG_OF and symbol not in read}
+def _telling(scores: Sequence[Iterable[tuple[T, Rational]]]) -> set[T]:
+    """The terms that tell outputs apart."""
+    holders = Counter(pair for score in scores for pair in score)
+    return {term for (term, _), n in holders.items() if n < len(scores)}
 
 
 def _term(space: Space, atom: str, options: Iterable[Sum]) -> Json:
@@ -110,11 +178,11 @@ def _term(space: Space, atom: str, options: Iterable[Sum]) -> Json:
 
 def _named(space: Space, scores: Iterable[tuple[Symbol, Rational]]) -> dict[str, str]:
     """The coefficients of the unknowns."""
-    return {
-        symbol[1] if symbol[0] == FREE else space.part_name(symbol): write(n)
-        for symbol, n in scores
-        if symbol[0] != LOG_OF
-    }
+    return {_name(space, symbol): write(n) for symbol, n in scores if symbol[0] != LOG_OF}
+
+
+def _name(space: Space, symbol: Symbol) -> str:
+    return str(symbol[1]) if symbol[0] == FREE else space.part_name(symbol)
 
 
 def _written(space: Space, x: Sum, zeros: Collection[Symbol] = ()) -> Json:
@@ -151,7 +219,7 @@ def token_wise(own: Loss, space: Space, golds: Iterable[Structure]) -> TokenLoss
         for y in golds:
             try:
                 x = rewrite.convex(reader.graph(y))
-            except _ListsAll:
+            except (_ListsAll, BadPart):
                 return None
             if (targets := _targets(x, values)) is None:
                 return None

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from copy import copy
 from typing import Any
 
+from exactsp import progress
 from exactsp.kernel.atoms import NON_POSITIVE, ZERO
 from exactsp.kernel.base import InputError, quote, require
 from exactsp.kernel.spaces import Structure
@@ -37,17 +38,21 @@ class Reader:
         w, gold = Scores(self.unknowns), self.unknowns.assignment(y)
         return calls.formula(f"for {self.space.spell(y)} it", self.own.function, w, gold)
 
+    def graphs(self) -> Iterator[tuple[Structure, Sum]]:
+        for done, y in enumerate(self.space.structures):
+            progress.report("calling the loss on each structure", done, len(self.space.structures))
+            yield y, self.graph(y)
+
     def scores(self, outputs: Outputs) -> dict[str, Sum]:
-        """The affine score of each output, by its spelling."""
+        """The score of each output, by its spelling."""
         listed, keys = self.space, self.unknowns.structures
         if outputs.keys:
             listed, keys = outputs.target.outputs, outputs.keys
         scores = {}
         for z, key in zip(map(listed.spell, listed.structures), keys, strict=True):
             where, score = f"the output {quote(z)} has no score: score", self.own.score
-            graph = calls.formula(where, score or Scores.score, Scores(self.unknowns), copy(key))
-            scores[z] = rewritten(graph)
-            require(not scores[z].nodes, f"the score of {quote(z)} must be affine")
+            w = Scores(self.unknowns)
+            scores[z] = calls.formula(where, score or Scores.score, w, copy(key))
         return scores
 
     def constraints(self) -> list[tuple[str, Sum]]:

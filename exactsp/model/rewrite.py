@@ -77,6 +77,14 @@ def rewritten(x: Sum) -> Sum:
     return substituted(x)
 
 
+def affine(x: Sum) -> Sum:
+    """The same function, without nodes; or `BadPart`."""
+    x = rewritten(x)
+    if x.nodes:
+        raise BadPart(x.nodes[0][0], "it is not affine")
+    return x
+
+
 def convex(x: Sum) -> Sum:
     """The same function, with atoms of positive weight for its only nodes; or `BadPart`."""
     x = rewritten(x)

@@ -29,7 +29,7 @@ class Outputs(NamedTuple):
     """A target, and each of its outputs as the user's functions receive it."""
 
     target: Target
-    keys: list[Any] | None  # None if the outputs are Y
+    keys: list[Any] | None  # None if what is scored is Y
     as_keys: Sequence[Any] = ()  # the same, for `calls.probe`
 
 
