@@ -20,6 +20,7 @@ def bound(
     loss: AnyLoss = "separable",
     *,
     target: AnyTarget | None = None,
+    decoder: str = "map",
     cost: Costs | None = None,
     given: AnyGiven | None = None,
     budget: int | None = None,
@@ -30,7 +31,7 @@ def bound(
     the candidates for that example, and the work on the bound in proportion.
     """
     require(isinstance(space, Space), "bound takes a space, as made by exactsp.space")
-    return answer(Asked(space.kernel, loss, target, "map", cost, given), Request(budget))
+    return answer(Asked(space.kernel, loss, target, decoder, cost, given), Request(budget))
 
 
 def answer(asked: Asked, request: Request) -> Theorem:

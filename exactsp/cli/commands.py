@@ -56,7 +56,7 @@ LOSS = _option(
     "--loss", "NAME", "A name from `exactsp list` (default: separable), or FILE.py:NAME."
 )
 TARGET = _option("--target", "NAME", "zero-one (default), hamming, f1, cost, or FILE.py:NAME.")
-DECODER = _option("--decoder", "NAME", "map (default), marginal or greedy.")
+DECODER = _option("--decoder", "NAME", "map (default), marginal, greedy or minimum-risk.")
 OUT = _option("--out", "DIR", "Write the certificates here.", type=PATH)
 EVERY_DISTRIBUTION = (
     _option("--space", "NAME", "A name from `exactsp list`."),

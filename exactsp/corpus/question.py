@@ -19,7 +19,12 @@ from exactsp.prove.long import evidence as long
 from exactsp.read.corpus.annotations import space_of
 
 OFFER = "use zero-one, hamming or, for tags, f1"
-STANDARD = (*(("separable", decoder) for decoder in DECODERS), ("nll", "map"))
+STANDARD = (
+    ("separable", "map"),
+    ("separable", "marginal"),
+    ("separable", "greedy"),
+    ("nll", "map"),
+)
 
 
 class Question(NamedTuple):

@@ -19,6 +19,7 @@ class Decoder(NamedTuple):
     by_score: bool = False  # it predicts the structures of highest score
     by_loss: bool = False  # it predicts those that would have the least loss as gold
     by_risk: bool = False  # it predicts the outputs of least cost under the softmax of the scores
+    by_link: bool = False  # it predicts the outputs of highest score under the loss's `link`
     by_marginal_sum: bool = False  # it predicts those with the largest sum of marginals
     by_slot: bool = False  # it predicts each assignment that has a likeliest value in every slot
     symmetric: bool = False  # it treats relabelled structures alike
@@ -51,9 +52,13 @@ def slotwise_product(p: Distribution) -> Product:
 
 
 LEAST_LOSS = Decoder("map", by_loss=True)  # what `map` means for a loss that says so
+BY_LINK = Decoder("map", by_link=True)  # likewise
 DECODERS = {
     "map": Decoder("map", by_score=True, symmetric=True),
     "marginal": Decoder("marginal", by_marginal_sum=True, symmetric=True, decode=_largest_sum),
     "greedy": Decoder("greedy", by_slot=True, symmetric=True, decode=_slot_by_slot),
     "minimum-risk": Decoder("minimum-risk", by_risk=True, symmetric=True),
 }
+# What `minimum-risk` comes to under exact match, and where the softmax's marginals decide.
+LIKELIEST = DECODERS["map"]._replace(name="minimum-risk")
+CENTRAL = DECODERS["marginal"]._replace(name="minimum-risk", by_risk=True)

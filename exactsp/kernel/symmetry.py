@@ -36,24 +36,28 @@ class Substitution:
                 options, shift = self._centred(listed)
                 rest.append((alpha, shift))
             else:
-                options = _unordered(map(self, listed))
+                options = unordered(map(self, listed))
             weights[atom, options] = self.meter.total([weights.get((atom, options), 0), alpha])
         return weights, linear(rest, self.meter)
 
     def _centre(self, listed: Sequence[Form]) -> tuple[Hashable, Form]:
-        """Less the least coefficient of each key, so that terms match whatever their shifts."""
-        options = list(map(self, listed))
-        columns: dict[Key, list[Rational]] = {}
-        for option in options:
-            for key, x in option.items():
-                columns.setdefault(key, []).append(x)
-        least = (min(xs if len(xs) == len(listed) else [0, *xs]) for xs in columns.values())
-        if shift := {key: x for key, x in zip(columns, least, strict=True) if x}:
-            options = [minus(option, shift, self.meter) for option in options]
-        return _unordered(options), shift
+        options, shift = centred(list(map(self, listed)), self.meter)
+        return unordered(options), shift
 
 
-def _unordered(options: Iterable[Form]) -> Hashable:
+def centred(options: Sequence[Form], meter: Meter) -> tuple[Sequence[Form], Form]:
+    """Less the least coefficient of each key, so that terms match whatever their shifts."""
+    columns: dict[Key, list[Rational]] = {}
+    for option in options:
+        for key, x in option.items():
+            columns.setdefault(key, []).append(x)
+    least = (min(xs if len(xs) == len(options) else [0, *xs]) for xs in columns.values())
+    if shift := {key: x for key, x in zip(columns, least, strict=True) if x}:
+        options = [minus(option, shift, meter) for option in options]
+    return options, shift
+
+
+def unordered(options: Iterable[Form]) -> Hashable:
     repeats = Counter(map(frozen, options))
     return frozenset(repeats.items())
 

@@ -26,6 +26,7 @@ from exactsp.model.graph import (
     symbols_of,
     under_log,
 )
+from exactsp.model.link import Linked, linked
 from exactsp.model.loss import MAX_STRUCTURES, Loss
 from exactsp.model.reader import Reader
 from exactsp.model.scores import Labelling, Outputs, Unknowns
@@ -106,12 +107,23 @@ def _zeros(space: Space, read: Collection[Symbol]) -> set[Symbol]:
 
 
 def _convex(reader: Reader, graphs: dict[str, Sum], constrained: set[Symbol]) -> _Lowered:
-    """Or `BadPart`, unless the loss is a sum of convex atoms and the scores are affine."""
+    """Or `BadPart`, unless the loss is a sum of convex atoms and the scores are affine.
+
+    They may be so in softmaxes, and are then its link.
+    """
     own, space = reader.own, reader.space
-    scores = {z: rewrite.affine(x) for z, x in graphs.items()}
     atoms, gold, read = _gold(reader)
     terms = [_term(space, atom.operation, atom.arguments) for atom in atoms]
     read |= constrained | symbols_of(x for atom in atoms for x in atom.arguments)
+    source = {"form": convex.FORM, "terms": terms, "gold": gold}
+    try:
+        scores = {z: rewrite.affine(x) for z, x in graphs.items()}
+    except BadPart:
+        build = Builder(partial(_name, space))
+        build.zeros = _zeros(space, read)
+        if (link := linked(build, graphs)) is None:
+            raise
+        return _with_link(space, source, read, link)
     telling = _telling([x.scores for x in scores.values()])
     unread = {symbol for symbol in telling - read if symbol[0] != LOG_OF}
     if own.predicts == convex.LEAST_LOSS:
@@ -120,8 +132,17 @@ def _convex(reader: Reader, graphs: dict[str, Sum], constrained: set[Symbol]) ->
     written = None
     if own.score or zeros:
         written = {z: _written(space, x, zeros) for z, x in scores.items()}
-    source = {"form": convex.FORM, "terms": terms, "gold": gold}
     return _Lowered(source, read, unread - zeros, written)
+
+
+def _with_link(space: Space, source: Json, read: set[Symbol], link: Linked) -> _Lowered:
+    written = {
+        "softmaxes": [[_written(space, x) for x in options] for options in link.softmaxes],
+        "scores": {z: _written(space, x) for z, x in link.scores.items()},
+    }
+    used = symbols_of(x for options in link.softmaxes for x in options)
+    unread = {symbol for symbol in used - read if symbol[0] != LOG_OF}
+    return _Lowered(source | {"link": written}, read, unread, None)
 
 
 def _formula(reader: Reader, graphs: dict[str, Sum], constrained: set[Symbol]) -> _Lowered:

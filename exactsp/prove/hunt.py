@@ -168,7 +168,7 @@ class Hunt:
     def _prove(self) -> None:
         """First `consistent`, and if that fails or a tie is seen, "never worse than a tie"."""
         setting, account = self.setting, self.account
-        if not RULES["descent"].applies(setting):
+        if not RULES["quadratic-bound"].applies(setting):
             return
         budget.require_start(setting, self.request.budget and self.effort)
         self._turn(budget.starting_price(setting))
@@ -176,6 +176,9 @@ class Hunt:
 
         with giving_up():
             model = DescentModel(setting, self.effort, self._turn)
+            if setting.reads_probabilities:
+                account.proof = self._bound(model)
+                return
             self._excluding_ties = True
             with suppress(_Tied):
                 if evidence := self._descend(model, tie=False):
@@ -183,6 +186,17 @@ class Hunt:
             self._excluding_ties = False
             if not account.proof and not account.suspected.failure:
                 account.no_worse = self._descend(model, tie=True)
+
+    def _bound(self, model: "DescentModel") -> Theorem:
+        """The argument by rays needs affine scores. A bound does not, and implies the verdict."""
+        from exactsp.prove.descent.bound import bounded
+        from exactsp.prove.descent.search import OpenCase
+
+        try:
+            return bounded(self.setting, model)
+        except OpenCase as error:
+            Trials(self.account.suspected, self.request.unique_mode).near(error.p)
+            raise
 
     def _descend(self, model: "DescentModel", tie: bool) -> Json | None:
         from exactsp.prove.descent.search import OpenCase, evidence

@@ -12,7 +12,7 @@ from exactsp.kernel.losses import TokenLoss
 from exactsp.kernel.risk import Block
 from exactsp.kernel.rules import RULES
 from exactsp.kernel.verify import Theorem, conclude
-from exactsp.prove import Undecided, enclosure
+from exactsp.prove import Undecided, enclosure, link
 from exactsp.prove.long import evidence as long
 
 WHOLE = 2000  # up to this many structures, rank all of Y even where a shortcut exists
@@ -35,6 +35,8 @@ def _attempts(
         from exactsp.prove import least_loss
 
         yield from least_loss.attempts(setting, p)
+    elif link.applies(setting, p):
+        yield from link.attempts(setting, p)
     elif RULES["convex"].applies(setting):
         from exactsp.prove.convex import evidence
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from exactsp.kernel.base import Json, Meter, Rational, fields
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.forms import ONE, Form, unknowns
+from exactsp.kernel.link import Link
 from exactsp.kernel.losses import CarriedLoss, Loss
 from exactsp.kernel.losses.expansion import Expansion
 from exactsp.kernel.risk import Term
@@ -78,8 +79,8 @@ def divided(loss: Expansion, size: Fraction, score: Rational = 1) -> Expansion:
 class _Expanded(Loss):
     expands = True
 
-    def __init__(self, expansion: Expansion) -> None:
-        self._expansion = expansion
+    def __init__(self, expansion: Expansion, link: Link | None) -> None:
+        self._expansion, self.link = expansion, link
 
     def expansion(self, target: Target, meter: Meter) -> Expansion:
         return self._expansion
@@ -110,7 +111,7 @@ def in_units(setting: Setting, meter: Meter) -> tuple[Setting, Units]:
     weight = loss_unit(loss) if isinstance(setting.loss, CarriedLoss) else Fraction(1)
     units = Units(weight, _score_unit(loss), _cost_unit(target))
     posed = copy(setting)  # what a new one would check was checked of the loss as it was written
-    posed.loss = _Expanded(divided(loss, units.weight, units.score))
+    posed.loss = _Expanded(divided(loss, units.weight, units.score), setting.loss.link)
     posed.target = target if units.cost == 1 else _Costs(target, units.cost)
     return posed, units
 

@@ -39,8 +39,9 @@ LINES = {
     },
     "decoders": {
         "map": ("Viterbi", "the structure of highest score"),
-        "marginal": ("minimum Bayes risk", "the structure with the largest sum of marginals"),
+        "marginal": ("posterior decoding", "the structure with the largest sum of marginals"),
         "greedy": ("argmax per token", "each slot's likeliest value; may be ill formed"),
+        "minimum-risk": ("minimum Bayes risk", "least expected cost under the scores' softmax"),
     },
 }
 

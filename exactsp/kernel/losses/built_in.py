@@ -25,7 +25,7 @@ class Separable(BuiltIn):
 class Nll(BuiltIn):
     name, formula = "nll", Schema(Shape.POOLED, LOG_SUM_EXP, [Option(rival=1)])
     readout = "probability"
-    fits_marginals = softmaxes_rank = splits = True
+    fits_marginals = fits_softmax = softmaxes_rank = splits = True
     learns_independent = learns_classes = symmetric = True
 
     def readouts(self, block: Block) -> dict[Structure, tuple[int, int]]:

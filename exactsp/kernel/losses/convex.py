@@ -7,6 +7,7 @@ from ..atoms import ATOMS, NON_POSITIVE, ZERO, Atom
 from ..base import InputError, Meter, Rational, at_most, fields, limits, require
 from ..distribution import Distribution, by_structure
 from ..forms import ONE, Form, Key, linear, read_form, read_unknowns
+from ..link import read_link
 from ..risk import Block, Risk, Term, default_scores
 from ..spaces import Space, Structure
 from ..targets import Target
@@ -44,7 +45,7 @@ class ConvexLoss(CarriedLoss):
 
     def __init__(self, target: Target, scored: Space, value: object, meter: Meter) -> None:
         keys = ("name", "form", "terms", "gold")
-        optional = ("scores", "constraints", "predicts", "noise")
+        optional = ("scores", "constraints", "predicts", "noise", "link")
         self.source = source = fields.record(value, "the loss", keys, optional)
         self.name = fields.text(source["name"], "the name of the loss")
         fields.choice(source["form"], "form", [FORM])
@@ -63,12 +64,15 @@ class ConvexLoss(CarriedLoss):
             gold = {y: _averaged(self.seen, p, meter) for y, p in self.noise.items()}
         for weights, _ in gold.values():
             require(min(weights.values(), default=1) > 0, "the weight of a term must be positive")
+        if "link" in source:
+            require(not self.by_loss and "scores" not in source, "a link is the only prediction")
+            self.link = read_link(target.outputs, source["link"], meter)
         if "scores" in source:
             require(not self.by_loss, "a loss that predicts least-loss has no scores")
             entries = by_structure(scored, source["scores"], "scores", meter)
             scores = {z: read_form(score, "a score") for z, score in entries.items()}
         else:
-            require(scored is target.space, "the outputs of the target need scores")
+            require(scored is target.space or self.link, "the outputs of the target need scores")
             scores = default_scores(target.space)
         self.atoms = {term.atom for term in terms}
         self.whole = Expansion(terms, constraints, gold, scores)

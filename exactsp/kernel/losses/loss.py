@@ -6,6 +6,7 @@ from fractions import Fraction
 from ..atoms import Atom
 from ..base import Json, Meter
 from ..distribution import Distribution
+from ..link import Link
 from ..risk import Block, Risk
 from ..spaces import Structure
 from ..targets import Target
@@ -18,9 +19,11 @@ class Loss:
     name: str
     atoms: Set[Atom] = frozenset()  # those that it is written in
     by_loss = False  # with `map`, the model predicts the structure of least loss
+    link: Link | None = None  # with `map`, it predicts by this, and not by affine scores
     expands = False  # it has a `risk` and an `expansion`
 
     fits_marginals = False  # the model has marginals, and they are μ at every optimum
+    fits_softmax = False  # those are the marginals of the softmax of the structures' scores
     softmaxes_rank = False  # the softmaxes of an optimum determine which structures score highest
     readout: str | None = None  # one softmax for each rises with its score; this names it
     ranks_by_product = False  # every optimum puts first the structures of greatest Π μ

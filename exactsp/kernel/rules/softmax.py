@@ -7,6 +7,8 @@ from fractions import Fraction
 
 from ..base import InputError, Json, Meter, Rational, fields, quote, require, scaled
 from ..claim import Claim, Setting
+from ..forms import ONE, Key
+from ..link import Place
 from ..losses import ConvexLoss
 from ..losses.expansion import Expansion
 from ..optima import Optima
@@ -15,8 +17,6 @@ from ..ray import expectation, read_shares, require_softmaxes
 from ..risk import Block, Risk
 from ..spaces import Structure
 from .rule import Proved, Rule
-
-Place = tuple[int, int]  # a term, and one of its options
 
 
 class BySoftmaxes(Rule):
@@ -101,6 +101,34 @@ class LeastLoss(BySoftmaxes):
         possible = ranking.contenders()
         fixed = len(possible) == 1 or all(low[y] == high[y] for y in possible)
         return Prediction(possible, fixed, [ranking])
+
+
+class ByLink(BySoftmaxes):
+    """The scores are affine in the softmaxes, so bounds on those bound them."""
+
+    name, keys, optional = "link", ("u", "d"), ("dual",)
+
+    def admit(self, setting: Setting) -> None:
+        require(setting.reads_probabilities, "it needs a prediction from probabilities")
+        require(setting.loss.expands, "it needs a loss that is written out in atoms")
+
+    def predict(self, setting: Setting, optima: Optima, evidence: Json, meter: Meter) -> Prediction:
+        link = setting.link(optima.risk.scores, meter)
+        bounds: dict[Key, tuple[Rational, Rational]] = {ONE: (1, 1)}
+        for q, place in link.places(optima.risk.terms, meter).items():
+            bounds[q] = optima.bounds(*place)
+        scale = meter.denominator([x for pair in bounds.values() for x in pair])
+        ends = {q: [scaled(x, scale) for x in pair] for q, pair in bounds.items()}
+        low, high = {}, {}
+        for z, score in link.scores.items():
+            low[z] = meter.inner(score.values(), [ends[q][x < 0] for q, x in score.items()])
+            high[z] = meter.inner(score.values(), [ends[q][x > 0] for q, x in score.items()])
+        meter.comparisons([*low.values(), *high.values()])
+        ranking = Ranking("link", range(setting.target.outputs.slots), low, high, scale)
+        possible = ranking.contenders()
+        # Outputs that tie only in a limit need not all be first anywhere near it.
+        attained = optima.radius == 0 and all(map(all, optima.dual))
+        return Prediction(possible, attained or len(possible) == 1, [ranking])
 
 
 def _exponents(

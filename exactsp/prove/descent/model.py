@@ -14,8 +14,8 @@ from exactsp.kernel.facts import EQUAL, Fact, Facts
 from exactsp.kernel.forms import ONE, Form, Key, as_rational, enclose, unknowns
 from exactsp.kernel.risk import Risk
 from exactsp.kernel.rules import RULES
+from exactsp.kernel.rules.descent.bounds import QuadraticBound
 from exactsp.kernel.rules.descent.problem import Problem
-from exactsp.kernel.rules.descent.rule import Descent
 from exactsp.notation import write
 from exactsp.prove import Undecided
 from exactsp.prove.descent.symmetry import PairOrbits, representatives
@@ -76,7 +76,7 @@ class DescentModel:
         turn: Callable[[int], None] = lambda work: None,
     ) -> None:
         """`turn` is called between cases with the work done since, and may raise to end a proof."""
-        RULES[Descent.name].admit(setting)
+        RULES[QuadraticBound.name].admit(setting)
         meter = Meter()
         posed, self.units = in_units(setting, meter)
         self.problem = problem = Problem(posed, meter)

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from itertools import permutations
 
 from exactsp.kernel.base import Json, limits
-from exactsp.kernel.forms import ONE
-from exactsp.kernel.rules.descent.problem import Pair, Problem
+from exactsp.kernel.forms import ONE, unknowns
+from exactsp.kernel.rules.descent.problem import Pair, Problem, slope_name
 from exactsp.kernel.rules.descent.symmetry import Move, orbits_of
 from exactsp.kernel.spaces import Space, Structure
 from exactsp.prove import Undecided
@@ -18,10 +18,15 @@ PairOrbits = tuple[list[Pair], list[Json]]
 class ProblemGraph(Graph):
     def __init__(self, problem: Problem) -> None:
         super().__init__(sorted(problem.unknowns))
-        self.outputs = {z: self.form("score", score) for z, score in problem.scores.items()}
+        self.outputs = {
+            z: self.form("score", {ONE: score.get(ONE, 0)} if problem.link else score)
+            for z, score in problem.scores.items()
+        }
         self.truths = {y: self.form("rest", rest) for y, rest in problem.rests.items()}
         self.tracked = len(self.labels)
         terms = [self.term(term) for term in problem.terms]
+        if problem.link:
+            self._join_slopes(problem, terms)
         for y, truth in self.truths.items():
             for k, weight in problem.weights[y].items():
                 self.join(truth, terms[k], ("weight", weight))
@@ -35,6 +40,17 @@ class ProblemGraph(Graph):
                 for y, spelled in problem.spelled.items():
                     if form.get(spelled):
                         self.join(condition, self.truths[y], ("given", form[spelled]))
+
+    def _join_slopes(self, problem: Problem, terms: list[int]) -> None:
+        """Each output to the options whose probabilities it reads. They follow their term's node."""
+        options = {
+            slope_name(k, j): terms[k] + 1 + j
+            for k, term in enumerate(problem.terms)
+            for j in range(len(term.options))
+        }
+        for z, score in problem.scores.items():
+            for slope in unknowns(score):
+                self.join(self.outputs[z], options[slope], ("reads", score[slope]))
 
 
 def _move(nodes: dict[Structure, int], images: list[int]) -> Move:

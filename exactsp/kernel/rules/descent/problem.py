@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple
 
+from ...atoms import LOG_SUM_EXP
 from ...atoms.atom import Site
 from ...base import Meter, Rational, at_most, limits, quote, require
 from ...claim import Setting
 from ...distribution import Distribution
 from ...facts import ABOVE, EQUAL, Fact, Facts
-from ...forms import ONE, Form, linear, minus, unknowns
+from ...forms import ONE, Form, linear, minus, substitute, unknowns
+from ...link import Link
 from ...spaces import Structure
 
 Pair = tuple[Structure, Structure]  # a predicted output, and a better one in the Bayes set
@@ -61,8 +63,11 @@ class Problem:
             z: {y: row[i] for y, row in rows} for i, z in enumerate(outputs.structures)
         }
         options = [option for term in self.terms for option in term.options]
-        forms = [*options, *self.rests.values(), *self.scores.values()]
+        self.link = setting.link(loss.scores, meter) if setting.reads_probabilities else None
+        forms = [*options, *self.rests.values(), *([] if self.link else loss.scores.values())]
         self.unknowns = {name for form in forms for name in unknowns(form)}
+        if self.link:
+            self.scores = self.in_slopes(self.link)
         self.sites = [self._site(k) for k in range(len(self.terms))]
         # Of the other terms, the top is a known form, or there is none.
         self.tops = {top_name(k) for k, x in enumerate(self.sites) if x.top == {top_name(k): 1}}
@@ -70,6 +75,8 @@ class Problem:
         for k, (term, site) in enumerate(zip(self.terms, self.sites, strict=True)):
             for name, fact in term.atom.facts(site, meter).items():
                 self.always[f"term {k} {name}"] = fact
+            if self.link and term.atom is LOG_SUM_EXP:
+                self._identify(k)
         for name in loss.inner:
             self.always[f"least in {name}"] = Fact(self.gradients[space.structures[0]][name], EQUAL)
 
@@ -79,6 +86,20 @@ class Problem:
         fresh = self.unknowns.isdisjoint([*slopes, top_name(k)])
         require(fresh, "an unknown of the loss has the name of a slope or of a top")
         return Site(options, [{name: 1} for name in slopes], atom.top(options, {top_name(k): 1}))
+
+    def _identify(self, k: int) -> None:
+        """Terms that differ by a shift have one softmax, and the scores read only the first."""
+        places = Link([self.terms[k].options], {}).places(self.terms, self.meter)
+        for j, place in enumerate(places.values()):
+            if place != (k, j):
+                gap: Form = {slope_name(k, j): 1, slope_name(*place): -1}
+                self.always[f"term {k} same {j}"] = Fact(gap, EQUAL)
+
+    def in_slopes(self, link: Link) -> dict[Structure, Form]:
+        """Its scores, as forms in the slopes."""
+        places = link.places(self.terms, self.meter)
+        slopes: dict[str, Form] = {q: {slope_name(*place): 1} for q, place in places.items()}
+        return {z: substitute(score, slopes, self.meter) for z, score in link.scores.items()}
 
     def excess_cost(self, z: Structure, y: Structure) -> Form:
         return minus(self.costs[z], self.costs[y], self.meter)

@@ -38,8 +38,8 @@ def _checked(problem: Problem, standard: Mapping[Structure, object], value: obje
         require(kept, "a symmetry must leave the risk and the constraints unchanged")
     names: dict[str, Form] = {problem.spelled[y]: {problem.spelled[truth[y]]: 1} for y in truth}
     relabelled = partial(substitute, values=names, meter=meter)
-    for z, score in problem.scores.items():
-        carried = frozen(image(score)) == frozen(problem.scores[move[z]])
+    for z, score in _scores_after(problem, image).items():
+        carried = frozen(score) == frozen(problem.scores[move[z]])
         require(carried, "a symmetry must carry the scores")
         kept = frozen(relabelled(problem.costs[z])) == frozen(problem.costs[move[z]])
         require(kept, "a symmetry must leave the costs unchanged")
@@ -47,6 +47,13 @@ def _checked(problem: Problem, standard: Mapping[Structure, object], value: obje
     kept = _conditions(alternatives, relabelled) == _conditions(alternatives, dict)
     require(kept, "a symmetry must leave what is given unchanged")
     return Symmetry(image, truth, move)
+
+
+def _scores_after(problem: Problem, image: Substitution) -> Mapping[Structure, Form]:
+    if problem.link is None:
+        return {z: image(score) for z, score in problem.scores.items()}
+    softmaxes = [list(map(image, options)) for options in problem.link.softmaxes]
+    return problem.in_slopes(problem.link._replace(softmaxes=softmaxes))
 
 
 def _read_move(space: Space, given: Json, key: str, meter: Meter) -> Move:
