@@ -37,6 +37,8 @@ class Coordinates:
         self.solved: dict[str, Formula] = {}  # old unknowns and shifts, in the remaining ones
         self.softmaxes: list[list[Formula]] = []
         self.reals: list[Formula] = []
+        self.options: list[Sequence[Form]] = []  # of each softmax; they are kept to be shown
+        self.forms: list[Form] = []  # likewise, of the reals
         self.facts: dict[str, Formula] = {}  # each is at least 0
         for _, atom, options in loss.constraints:
             if atom is ZERO and (left := self._affine(options[0])) is not algebra.zero:
@@ -45,7 +47,8 @@ class Coordinates:
             self._add_softmax([read_form(x, "an option") for x in fields.array(listed, "options")])
         for listed in fields.array(evidence["reals"], "reals"):
             self.reals.append(algebra.unknown(f"r{len(self.reals)}"))
-            self._solve(self._affine(read_form(listed, "a real")) - self.reals[-1])
+            self.forms.append(read_form(listed, "a real"))
+            self._solve(self._affine(self.forms[-1]) - self.reals[-1])
         probabilities = [q.name for row in self.softmaxes for q in row]
         self._totals = {algebra.sum([(q, 1) for q in row]) for row in self.softmaxes}
         self._moved, self._divided = bottom_up(self._move), cache(self._divide)
@@ -64,9 +67,10 @@ class Coordinates:
                 self.facts[f"constraint {i}.{j}"] = -self._paired(self._affine(option))
         self.gold = {y: self.image(x) for y, x in loss.gold.items()}
         self.scores = {z: self.image(x) for z, x in loss.scores.items()}
-        self.partial = list(map(self.image, loss.partial))
+        self.partial = list(dict.fromkeys(map(self.image, loss.partial)))
         used = (*self.gold.values(), *self.scores.values(), *self.partial, *self.facts.values())
-        sides = {name: REALS for x in (*self.reals, *used) for name in sorted(x.unknowns)}
+        distinct = dict.fromkeys((*self.reals, *used))
+        sides = {name: REALS for x in distinct for name in sorted(x.unknowns)}
         self.box = Box(algebra, sides | {name: UNIT for name in probabilities if name not in pairs})
         for box, leaf in cover(self.box, self.facts, evidence["defined"]):
             fields.record(leaf, "a leaf", ())
@@ -80,9 +84,10 @@ class Coordinates:
     def without(self, names: object) -> Callable[[Formula], Formula]:
         """Write these probabilities, one at most of each softmax, as 1 less the others."""
         listed = [fields.text(x, "a probability") for x in fields.array(names, "without")]
-        values = {}
+        values, wanted = {}, set(listed)
+        self.algebra.meter.charge(sum(map(len, self.softmaxes)))
         for row in self.softmaxes:
-            for q in [q for q in row if q.name and q.name in listed][:1]:
+            for q in [q for q in row if q.name and q.name in wanted][:1]:
                 others = self.algebra.sum([(x, 1) for x in row if x is not q])
                 values[q.name] = self.algebra.one - others
         require(len(values) == len(listed), "without takes one probability at most of a softmax")
@@ -102,6 +107,7 @@ class Coordinates:
             shift = self.solved.get(name) or algebra.unknown(name)
             self._solve(self._affine(option) - expanding.log(q) - shift)
         self.softmaxes.append(row)
+        self.options.append(options)
 
     def _solve(self, zero: Formula) -> None:
         """It is linear in the old unknowns and the shifts. The former are solved for first."""
@@ -134,6 +140,7 @@ class Coordinates:
     def _divide(self, pool: Formula) -> Formula:
         """The sum of the exps of its options, with what they share as a factor."""
         total = self._exps(pool)
+        require(total.terms, "an option of a log-sum-exp is undefined")  # or its exps are positive
         common, rest = expanding.factored(total)
         if rest in self._totals:
             return common
