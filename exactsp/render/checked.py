@@ -13,7 +13,8 @@ from exactsp.kernel.spaces import Structure
 from exactsp.kernel.spaces.simple import Explicit
 from exactsp.kernel.targets import CostTable
 from exactsp.notation import decimal
-from exactsp.render.document import Display, Inline, Paragraph, Scalar, join
+from exactsp.render import link
+from exactsp.render.document import Display, Inline, Math, Paragraph, Scalar, join
 from exactsp.render.formula import SHOWN, Formulas, written_out
 from exactsp.render.statement import CONDITIONS, TITLE
 
@@ -105,13 +106,16 @@ def _loss(formulas: Formulas) -> Iterator[Inline]:
         return ["loss for the gold ", formulas.structure(y), ": ", formulas.gold(whole, y)]
 
     def score(z: Structure) -> Inline:
-        return ["score of ", formulas.output(z), ": ", formulas.affine(whole.scores[z])]
+        return ["score of ", formulas.scored(z), ": ", formulas.affine(whole.scores[z])]
 
     yield from _rows(formulas, golds, gold, "losses for other gold structures")
     if isinstance(loss, TokenLoss):
         yield "gold structures that do not occur: they add nothing to the risk"
     if loss.by_loss:
         yield "prediction: the structures whose loss, taken as the gold, is least"
+    elif loss.link:
+        yield "prediction: the outputs of highest score σ"
+        yield from (["link: ", Math(line)] for line in link.equations(formulas, loss.link))
     elif isinstance(loss, ConvexLoss) and "scores" in loss.source:
         yield from _rows(formulas, whole.scores, score, "scores of other outputs")
     else:

@@ -12,7 +12,7 @@ from exactsp.kernel.losses import CarriedLoss, ConvexLoss, TokenLoss
 from exactsp.kernel.spaces import Space, Structure
 from exactsp.kernel.spaces.simple import Explicit, Multiclass
 from exactsp.kernel.targets import CostTable
-from exactsp.render import figures, losses
+from exactsp.render import figures, link, losses
 from exactsp.render.checked import many_conditions, name_list
 from exactsp.render.document import (
     Detail,
@@ -77,7 +77,9 @@ def notation(claim: Claim, formulas: Formulas) -> Iterator[Passage]:
         sentences.append("The score $⟨w, y⟩$ of $y ∈ Y$ is the sum over its parts $(i, y_i)$.")
     elif formula and "⟨w, y⟩" in plain(formula):
         sentences.append("We also write $⟨w, y⟩$ for the score of $y$.")
-    if decoder.by_marginal_sum:
+    if by_risk := link.least_risk(setting):
+        sentences.append(by_risk)
+    elif decoder.by_marginal_sum:
         sentences.append(
             "The decoder takes the structures whose parts have the largest sum of the model's "
             "marginals."
@@ -182,17 +184,23 @@ def _costs_and_loss(claim: Claim, formulas: Formulas) -> Iterator[Passage]:
         yield Display(formulas.some(constraints, formulas.term))
     if isinstance(loss, ConvexLoss) and losses.has_link(formulas):
         yield from _link(formulas, loss.whole.scores)
+    if loss.link:
+        yield Paragraph(fill("The outputs of highest score $σ$ are predicted, where"), "link")
+        yield Display(link.equations(formulas, loss.link))
 
 
 def _link(formulas: Formulas, scores: Mapping[Structure, Form]) -> Iterator[Passage]:
     def score(z: Structure) -> Inline:
-        return ["σ(", formulas.output(z), ") = ", formulas.affine(scores[z])]
+        return ["σ(", formulas.scored(z), ") = ", formulas.affine(scores[z])]
 
     def is_own(z: Structure) -> bool:
         (name, x), *others = scores[z].items() or [(ONE, 0)]
-        return x == 1 and not others and key_of(str(name)) == [formulas.output(z).text]
+        return x == 1 and not others and key_of(str(name)) == [formulas.scored(z).text]
 
-    if not formulas.names.has_parts and formulas.names.keys_differ and all(map(is_own, scores)):
+    if formulas.setting.decoder.by_risk:
+        yield Paragraph(fill("The decoder takes the softmax of the scores $σ$:"), "link")
+        yield Display(formulas.some(list(scores), score))
+    elif not formulas.names.has_parts and formulas.names.keys_differ and all(map(is_own, scores)):
         yield Paragraph(fill("Output $z$ has the score $σ(z) = w_z$."))
     else:
         yield Paragraph(fill("The outputs of highest score $σ$ are predicted:"), "link")

@@ -10,7 +10,7 @@ from typing import TypeVar
 from exactsp.families import family
 from exactsp.kernel.atoms import LOG_SUM_EXP, MAXIMUM
 from exactsp.kernel.base import InputError, Meter, Rational
-from exactsp.kernel.claim import Setting
+from exactsp.kernel.claim import Setting, scored_by
 from exactsp.kernel.facts import ABOVE, AT_LEAST, Fact
 from exactsp.kernel.forms import ONE, Form, Key
 from exactsp.kernel.losses import CarriedLoss, TokenLoss
@@ -103,6 +103,10 @@ class Formulas:
 
     def output(self, z: Structure, limit: int = NAME) -> Name:
         return self.name(self.setting.target.outputs.spell(z), limit)
+
+    def scored(self, z: Structure) -> Name:
+        """What the model scores: an output, or under `minimum-risk` a structure."""
+        return self.label(scored_by(self.setting.decoder, self.setting.target).spell(z))
 
     def listing(self, listing: Listing | None) -> Inline:
         """A set of outputs, in a sentence."""

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from ..base import Meter, at_most, fields, limits, require
 from ..distribution import by_structure
-from ..forms import Form, once_each
+from ..forms import ONE, Form, Key, once_each
 from ..formulas.formula import EXP, LOG_SUM_EXP, MAX, SOFTMAX, Algebra, Formula
 from ..formulas.reading import IN_CLAIMS, Parser, of_form
+from ..link import Link, minus_costs, probability_name
 from ..risk import Term, default_scores
 from ..spaces import Space, Structure
 from ..targets import Target
@@ -91,8 +92,22 @@ def _atom(algebra: Algebra, name: str, options: list[Formula]) -> Formula:
 
 def by_least_risk(loss: Formulation, target: Target, meter: Meter) -> Formulation:
     """An output scores minus its expected cost, under the softmax of the structures' scores."""
-    algebra, pool = loss.algebra, loss.algebra.apply(LOG_SUM_EXP, *loss.scores.values())
-    softmax = [algebra.apply(SOFTMAX, score, pool) for score in loss.scores.values()]
-    rows = list(zip(softmax, target.costs(loss.scores, meter), strict=True))
-    outputs = enumerate(target.outputs.structures)
-    return loss._replace(scores={z: algebra.sum([(q, -c[i]) for q, c in rows]) for i, z in outputs})
+    return _scored(loss, [list(loss.scores.values())], minus_costs(loss.scores, target, meter))
+
+
+def by_link(loss: Formulation, link: Link) -> Formulation:
+    softmaxes = [[of_form(loss.algebra, x) for x in options] for options in link.softmaxes]
+    return _scored(loss, softmaxes, link.scores)
+
+
+def _scored(
+    loss: Formulation, softmaxes: Sequence[Sequence[Formula]], scores: Mapping[Structure, Form]
+) -> Formulation:
+    algebra = loss.algebra
+    values: dict[Key, Formula] = {ONE: algebra.one}
+    for i, options in enumerate(softmaxes):
+        pool = algebra.apply(LOG_SUM_EXP, *options)
+        for j, option in enumerate(options):
+            values[probability_name(i, j)] = algebra.apply(SOFTMAX, option, pool)
+    sums = {z: algebra.sum([(values[q], x) for q, x in form.items()]) for z, form in scores.items()}
+    return loss._replace(scores=sums)

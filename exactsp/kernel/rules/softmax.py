@@ -124,7 +124,8 @@ class ByLink(BySoftmaxes):
             low[z] = meter.inner(score.values(), [ends[q][x < 0] for q, x in score.items()])
             high[z] = meter.inner(score.values(), [ends[q][x > 0] for q, x in score.items()])
         meter.comparisons([*low.values(), *high.values()])
-        ranking = Ranking("link", range(setting.target.outputs.slots), low, high, scale)
+        measure = "model-cost" if setting.decoder.by_risk else "link"
+        ranking = Ranking(measure, range(setting.target.outputs.slots), low, high, scale)
         possible = ranking.contenders()
         # Outputs that tie only in a limit need not all be first anywhere near it.
         attained = optima.radius == 0 and all(map(all, optima.dual))

@@ -42,7 +42,7 @@ class ProblemGraph(Graph):
                         self.join(condition, self.truths[y], ("given", form[spelled]))
 
     def _join_slopes(self, problem: Problem, terms: list[int]) -> None:
-        """Each output to the options whose probabilities it reads. They follow their term's node."""
+        """Each output to the options that it reads, whose nodes follow that of their term."""
         options = {
             slope_name(k, j): terms[k] + 1 + j
             for k, term in enumerate(problem.terms)

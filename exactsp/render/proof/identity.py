@@ -33,6 +33,7 @@ REASONS = {  # by the word that names the fact
     "slope": "the sign of a slope",
     "top": "a maximum is at least each argument",
     "sum": "the sum of a term's slopes",
+    "same": "a shift does not change a softmax",
 }
 
 

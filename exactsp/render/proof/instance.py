@@ -56,6 +56,11 @@ MEASURES = {  # a column heading, and what the number is
     "duel": ("model", "the probability, at every optimum, of beating the first mode in a duel"),
     "likelihood": ("exp(-loss)", "the model's likelihood of the structure, at every optimum"),
     "likelihood-power": ("likelihood", "one fixed power of $exp(-loss)$, at every optimum"),
+    "link": ("score", "the output's score, from the probabilities that every optimum has"),
+    "model-cost": (
+        "minus cost",
+        "minus the output's expected cost, under the probabilities that every optimum has",
+    ),
     "optimal-score": ("score", "the score at the deciding optimum"),
     "trial-score": (
         "trial score",
