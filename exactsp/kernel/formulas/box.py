@@ -27,13 +27,13 @@ PRICE, PRICE_OF_A_SERIES = 40, 160  # of an operation on intervals, whose number
 
 class Box:
     def __init__(self, algebra: Algebra, sides: Mapping[str, Interval]) -> None:
-        algebra.meter.charge(PRICE, sums=len(sides))
+        algebra.meter.charge(PRICE + len(sides))
         self.algebra, self.sides, self._known = algebra, sides, dict[Formula, Interval]()
 
     def within(self, sides: Mapping[str, Interval]) -> "Box":
         """With these sides added or replaced."""
         box = Box(self.algebra, {**self.sides, **sides})
-        self.algebra.meter.charge(sums=len(self._known) * len(sides))
+        self.algebra.meter.charge(len(self._known), sums=len(self._known) * len(sides))
         box._known = {f: x for f, x in self._known.items() if f.unknowns.isdisjoint(sides)}
         return box
 
@@ -100,6 +100,7 @@ class Box:
 
     def contenders(self, options: Sequence[Formula]) -> list[int]:
         """Options whose maximum is that of all, on this box."""
+        self.algebra.meter.charge(PRICE // 4 * len(options))
         values = [self.enclose(x) for x in options]
         best = max(range(len(values)), key=lambda i: values[i])
         return [i for i, x in enumerate(values) if i == best or x.high > values[best].low]

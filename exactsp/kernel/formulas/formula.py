@@ -70,6 +70,7 @@ class Algebra:
         if key not in self._made:
             self.meter.charge(20, sums=sum([len(x.unknowns) for x in arguments]))
             self._made[key] = Formula(self, operation, arguments, parts)
+            self.meter.charge(len(self._made[key].unknowns))  # for the memory
             at_most(self._made[key].depth, limits.MAX_DEPTH, "levels in a formula")
         return self._made[key]
 
@@ -87,8 +88,8 @@ class Algebra:
         for formula, factor in summands:
             self.meter.charge(3 * len(formula.terms), bit_size([factor]))
             for term, weight in formula.terms.items():
-                terms[term] = terms.get(term, 0) + factor * weight
-                self.meter.charge(1, terms[term].denominator.bit_length())
+                terms[term] = x = terms.get(term, 0) + factor * weight
+                self.meter.charge(1, x.numerator.bit_length() + x.denominator.bit_length())
         return self._collected(SUM, terms)
 
     def product(self, powers: Iterable[tuple[Formula, Rational]]) -> Formula:
@@ -106,6 +107,7 @@ class Algebra:
             self.meter.charge(3 * len(inner), bit_size([exponent, *inner.values()]))
             for factor, n in inner.items():
                 factors[factor] = factors.get(factor, 0) + n * exponent
+                self.meter.charge(1, factors[factor].denominator.bit_length())
         return self.sum([(self._collected(PRODUCT, factors), weight)])
 
     def _collected(self, operation: str, numbers: Parts) -> Formula:

@@ -60,6 +60,7 @@ class Parser:
             return arguments[0] ** exponent
         if operation == SOFTMAX:
             option, pool = arguments
+            self.algebra.meter.charge(sums=len(pool.arguments))
             has_it = pool.operation == LOG_SUM_EXP and option in pool.arguments
             require(has_it, "a softmax takes an option, and a log-sum-exp that has it")
         return self.algebra.apply(operation, *arguments)

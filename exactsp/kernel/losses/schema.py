@@ -98,6 +98,7 @@ class BuiltIn(Loss):
 
         @cache
         def costs(y: Structure) -> dict[Structure, Rational]:
+            require(target.outputs is block.space, "the loss needs a cost for each structure")
             (row,) = target.costs([y], meter)
             return dict(zip(block.space.structures, row.values(), strict=True))
 

@@ -47,6 +47,7 @@ class Boxes(Rule):
         listed, losers = fields.table(evidence["losers"], "losers"), {}
         for z, value in zip(outputs.parse_all(listed, meter), listed.values(), strict=True):
             given, known = fields.record(value, "a loser", ("rivals", "proof")), dict(facts)
+            meter.charge(sums=len(facts))
             rivals = [fields.text(y, "a rival") for y in fields.array(given["rivals"], "rivals")]
             for name, y in zip(rivals, outputs.parse_all(rivals, meter), strict=True):
                 known |= leads(name, coordinates.scores[z] - coordinates.scores[y])

@@ -63,7 +63,7 @@ class Exchange(Rule):
         rests = {}
         by_truth = (fields.array(evidence[key], key, len(truths)) for key in ("rests", "without"))
         for t, rest, without in zip(truths, *by_truth, strict=True):
-            rests[t] = _read_rest(chart, rest, xs if proved.over is SOFTMAX else [])
+            rests[t] = read_rest(chart, rest, xs if proved.over is SOFTMAX else [])
             summands: list[tuple[Formula, Rational]] = [(chart.gold[t], -1), (rests[t], 1)]
             for contest, (scale, rows), pairs in zip(contests, weights, terms, strict=True):
                 mass, offset = rows[t]
@@ -87,6 +87,7 @@ def contests_of(setting: Setting, by_slot: object, meter: Meter) -> list[Contest
     values = list(space.all_values(meter))
     require(setting.target.counts_slots, "slot by slot, it needs a target that counts wrong slots")
     require(prod(map(len, values)) == len(truths), "some assignment is ill formed")
+    meter.charge(len(truths) * sum(map(len, values)))
     contests = []
     for slot, some in enumerate(values):
         costs: dict[Structure, list[Rational]] = {
@@ -144,7 +145,7 @@ def _read_weights(value: object, truths: Sequence[Structure]) -> Weights:
     return Weights(fields.positive(given["scale"], "a scale"), dict(rows))
 
 
-def _read_rest(chart: Coordinates, value: object, softmaxes: Sequence[list[Formula]]) -> Formula:
+def read_rest(chart: Coordinates, value: object, softmaxes: Sequence[list[Formula]]) -> Formula:
     """A constant, or a formula that is symmetric in each softmax and smooth on its closure."""
     closed = Interval(ZERO, End(0, 1))
     box = Box(chart.algebra, {x.name: closed for row in softmaxes for x in row if x.name})
