@@ -7,18 +7,22 @@ from typing import TypeVar
 from exactsp.kernel.claim import Claim
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.given import Conditions
-from exactsp.kernel.losses import CarriedLoss, ConvexLoss, TokenLoss
+from exactsp.kernel.losses import CarriedLoss, ConvexLoss, FormulaLoss, TokenLoss
 from exactsp.kernel.outcome import Outcome
+from exactsp.kernel.risk import Term
 from exactsp.kernel.spaces import Structure
 from exactsp.kernel.spaces.simple import Explicit
 from exactsp.kernel.targets import CostTable
 from exactsp.notation import decimal
-from exactsp.render import link
-from exactsp.render.document import Display, Inline, Math, Paragraph, Scalar, join
+from exactsp.render import link, noise
+from exactsp.render.document import Detail, Display, Inline, Math, Paragraph, Scalar, join
+from exactsp.render.formats.plain import texts
 from exactsp.render.formula import SHOWN, Formulas, written_out
+from exactsp.render.general import General
 from exactsp.render.statement import CONDITIONS, TITLE
 
 NAMES = 32  # in a list
+DEFAULT_SCORES = "score of a structure: the sum of w over its parts"
 T = TypeVar("T")
 
 
@@ -58,7 +62,8 @@ def results(formulas: Formulas, outcome: Outcome) -> Iterator[Paragraph]:
 
 def contents(claim: Claim, formulas: Formulas) -> list[Inline]:
     """A line for each thing that the claim carries, gold by gold."""
-    lines = [*_space(formulas), *_costs(formulas), *_loss(formulas), *_long_names(formulas)]
+    lines = [*_space(formulas), *_costs(formulas), *_loss(formulas), *_noise(formulas)]
+    lines += _long_names(formulas)
     return lines + [["distribution: ", distribution(formulas, p)] for p in claim.distributions]
 
 
@@ -95,8 +100,34 @@ def _costs(formulas: Formulas) -> Iterator[Inline]:
     yield from _rows(formulas, target.rows, line, "rows of costs")
 
 
+def _noise(formulas: Formulas) -> list[Inline]:
+    lines = noise.lines(formulas)
+    return [["noise: ", line] for line in (noise.JUDGED, *lines) if lines]
+
+
+def _constraints(formulas: Formulas, terms: Sequence[Term]) -> list[Inline]:
+    return _rows(formulas, terms, lambda x: ["subject to: ", formulas.term(x)], "subject to")
+
+
+def _general(formulas: Formulas, loss: FormulaLoss) -> Iterator[Inline]:
+    room = formulas.detail.room(SHOWN)
+    shown = General(formulas, loss, list(loss.seen)[:room], room)
+    yield from (["loss for the gold ", y or "y", ": ", x] for y, x in shown.losses)
+    yield from (["losses for other gold structures: ", dots] for dots in shown.more_losses)
+    yield from (["score of ", z or "y", ": ", x] for z, x in shown.scores)
+    yield from (["scores of other outputs: ", dots] for dots in shown.more_scores)
+    for passage in shown.written.legend():
+        yield from (f"  {text}" for text in texts(passage, formulas.detail is Detail.WHOLE))
+    if not shown.scores:
+        yield DEFAULT_SCORES
+    yield from _constraints(formulas, loss.formulation.constraints)
+
+
 def _loss(formulas: Formulas) -> Iterator[Inline]:
     setting, loss = formulas.setting, formulas.setting.loss
+    if isinstance(loss, FormulaLoss):
+        yield from _general(formulas, loss)
+        return
     if not isinstance(loss, CarriedLoss):
         return
     golds = list(loss.targets) if isinstance(loss, TokenLoss) else setting.space.structures
@@ -119,10 +150,8 @@ def _loss(formulas: Formulas) -> Iterator[Inline]:
     elif isinstance(loss, ConvexLoss) and "scores" in loss.source:
         yield from _rows(formulas, whole.scores, score, "scores of other outputs")
     else:
-        yield "score of a structure: the sum of w over its parts"
-    yield from _rows(
-        formulas, whole.constraints, lambda x: ["subject to: ", formulas.term(x)], "subject to"
-    )
+        yield DEFAULT_SCORES
+    yield from _constraints(formulas, whole.constraints)
 
 
 def _long_names(formulas: Formulas) -> Iterator[Inline]:

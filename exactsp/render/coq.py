@@ -7,13 +7,16 @@ from importlib.resources import files
 
 from exactsp import families
 from exactsp.kernel.distribution import Distribution
-from exactsp.kernel.losses import CarriedLoss
+from exactsp.kernel.losses import CarriedLoss, FormulaLoss
+from exactsp.kernel.rules.boxes import Boxes
+from exactsp.kernel.rules.exchange.rule import Exchange
 from exactsp.kernel.spaces import Part, Space, Structure
 from exactsp.kernel.spaces.simple import Explicit
 from exactsp.kernel.spaces.trees import Trees
 from exactsp.kernel.targets import CostTable
 from exactsp.kernel.verify import Theorem
 from exactsp.records import CoqEvidence
+from exactsp.render import noise
 from exactsp.render.formats.plain import plain
 from exactsp.render.names import LEFT_TO_RIGHT, WHOLE, Names, names_in
 from exactsp.render.statement import statement
@@ -28,7 +31,13 @@ def refusal(theorem: Theorem) -> str | None:
     """What in the claim has no counterpart in the library, if anything."""
     claim, setting = theorem.claim, theorem.claim.setting
     loss = "a user-defined loss" if isinstance(setting.loss, CarriedLoss) else setting.loss.name
+    if isinstance(setting.loss, FormulaLoss):
+        loss = "a user-defined formula"
     target = "a table of costs" if isinstance(setting.target, CostTable) else setting.target.name
+    if theorem.rule in (Boxes.name, Exchange.name):
+        return f"the loss is {loss}, and Coq export does not cover its rule, {theorem.rule}"
+    if noise.channel(setting):
+        return "the loss has label noise, which Coq export does not cover"
     for what, name, covered in (
         ("kind of claim", claim.kind, ("instance",)),
         ("loss", loss, ("separable", "nll")),

@@ -8,11 +8,12 @@ from exactsp.families import family
 from exactsp.kernel.claim import Claim
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.forms import ONE, Form
-from exactsp.kernel.losses import CarriedLoss, ConvexLoss, TokenLoss
+from exactsp.kernel.losses import CarriedLoss, ConvexLoss, FormulaLoss, TokenLoss
+from exactsp.kernel.risk import Term
 from exactsp.kernel.spaces import Space, Structure
 from exactsp.kernel.spaces.simple import Explicit, Multiclass
 from exactsp.kernel.targets import CostTable
-from exactsp.render import figures, link, losses
+from exactsp.render import figures, link, losses, noise
 from exactsp.render.checked import many_conditions, name_list
 from exactsp.render.document import (
     Detail,
@@ -28,6 +29,7 @@ from exactsp.render.document import (
 )
 from exactsp.render.formats.plain import plain
 from exactsp.render.formula import SHOWN, Formulas
+from exactsp.render.general import General
 from exactsp.render.names import SPELLED, key_of
 from exactsp.render.statement import has_outputs
 from exactsp.render.typeset import indexed
@@ -73,7 +75,8 @@ def notation(claim: Claim, formulas: Formulas) -> Iterator[Passage]:
     setting, formula = formulas.setting, losses.built_in(formulas)
     space, target, decoder = setting.space, setting.target, setting.decoder
     sentences = []
-    if not losses.has_link(formulas) and not isinstance(space, Multiclass):
+    scored = isinstance(setting.loss, CarriedLoss) and "scores" in setting.loss.source
+    if not scored and not isinstance(space, Multiclass):
         sentences.append("The score $⟨w, y⟩$ of $y ∈ Y$ is the sum over its parts $(i, y_i)$.")
     elif formula and "⟨w, y⟩" in plain(formula):
         sentences.append("We also write $⟨w, y⟩$ for the score of $y$.")
@@ -101,8 +104,9 @@ def notation(claim: Claim, formulas: Formulas) -> Iterator[Passage]:
     elif target.exact_match and formula and "c(y, z)" in plain(formula):
         sentences.append("The cost $c(y, z)$ is $1$ if $z != y$, and otherwise $0$.")
     opening = [scores_of(space), " "] if formulas.names.has_parts else ""
+    mean = "$L$" if noise.channel(setting) else "the loss"
     if opening or sentences or not claim.bound:  # the statement of a bound names the risk
-        sentences.append(f"The risk $R(w)$ is the expectation of the loss{'' if formula else '.'}")
+        sentences.append(f"The risk $R(w)$ is the expectation of {mean}{'' if formula else '.'}")
         yield Paragraph([opening, fill(" ".join(sentences))], "notation")
     if formula:
         yield Display([["ℓ(w, y) = ", formula]])
@@ -115,6 +119,7 @@ def definitions(claim: Claim, formulas: Formulas) -> Iterator[Passage]:
     yield from _lists(formulas)
     yield from many_conditions(formulas)
     yield from _costs_and_loss(claim, formulas)
+    yield from noise.passages(formulas)
     yield from formulas.left_out()
 
 
@@ -168,6 +173,9 @@ def _costs_and_loss(claim: Claim, formulas: Formulas) -> Iterator[Passage]:
         return
     golds = list(loss.targets) if isinstance(loss, TokenLoss) else space.structures
     shown = _shown(claim, golds, FEW if formulas.detail is Detail.SHORT else GOLDS)
+    if isinstance(loss, FormulaLoss):
+        yield from (*_costs(formulas, {}), *_general(formulas, loss, shown))
+        return
     each, equations, remarks = losses.carried(formulas, golds, shown)
     narrow = len(each) == len(golds) and all(len(plain(x)) <= CELL for x in each.values())
     tabled = narrow and isinstance(claim.setting.target, CostTable)
@@ -179,14 +187,35 @@ def _costs_and_loss(claim: Claim, formulas: Formulas) -> Iterator[Passage]:
         yield from (Display([*lines, *equations]), *remarks)
     elif equations:
         yield Paragraph(["Here ", join(map(Math, equations)), "."])
-    if isinstance(loss, ConvexLoss) and (constraints := loss.whole.constraints):
-        yield Paragraph("The scores are subject to")
-        yield Display(formulas.some(constraints, formulas.term))
+    if isinstance(loss, ConvexLoss):
+        yield from _constraints(formulas, loss.whole.constraints)
     if isinstance(loss, ConvexLoss) and losses.has_link(formulas):
         yield from _link(formulas, loss.whole.scores)
     if loss.link:
         yield Paragraph(fill("The outputs of highest score $σ$ are predicted, where"), "link")
         yield Display(link.equations(formulas, loss.link))
+
+
+def _constraints(formulas: Formulas, terms: Sequence[Term]) -> Iterator[Passage]:
+    if terms:
+        yield Paragraph("The scores are subject to")
+        yield Display(formulas.some(terms, formulas.term))
+
+
+def _general(
+    formulas: Formulas, loss: FormulaLoss, golds: Sequence[Structure]
+) -> Iterator[Passage]:
+    shown = General(formulas, loss, golds, SHOWN)
+    yield Paragraph(fill("For the scores $w$:"), "loss")
+    yield Display([*(["ℓ(w, ", y or "y", ") = ", x] for y, x in shown.losses), *shown.more_losses])
+    if shown.scores:
+        text = "The outputs of highest score $s$ are predicted:"
+        if formulas.setting.decoder.by_risk:
+            text = "The decoder takes the softmax of the scores $s$:"
+        yield Paragraph(fill(text))
+        yield Display([*(["s(", z or "y", ") = ", x] for z, x in shown.scores), *shown.more_scores])
+    yield from shown.written.legend()
+    yield from _constraints(formulas, loss.formulation.constraints)
 
 
 def _link(formulas: Formulas, scores: Mapping[Structure, Form]) -> Iterator[Passage]:

@@ -13,7 +13,7 @@ from exactsp.kernel.base import InputError, Meter, Rational
 from exactsp.kernel.claim import Setting, scored_by
 from exactsp.kernel.facts import ABOVE, AT_LEAST, Fact
 from exactsp.kernel.forms import ONE, Form, Key
-from exactsp.kernel.losses import CarriedLoss, TokenLoss
+from exactsp.kernel.losses import CarriedLoss, ConvexLoss, TokenLoss
 from exactsp.kernel.losses.expansion import Expansion, Gold
 from exactsp.kernel.outcome import Listing
 from exactsp.kernel.risk import Term
@@ -35,7 +35,9 @@ T = TypeVar("T")
 
 
 def written_out(setting: Setting, golds: Iterable[Structure]) -> Expansion:
-    """The loss in atoms, for these structures at least. All of them may be too many."""
+    """The loss in atoms, before any noise, for these structures at least."""
+    if isinstance(setting.loss, ConvexLoss):
+        return setting.loss.whole._replace(gold=setting.loss.seen)
     if isinstance(setting.loss, TokenLoss):
         return _token_wise(setting.loss, golds)
     return setting.loss.expansion(setting.target, Meter())
@@ -70,6 +72,8 @@ class Formulas:
     def __init__(self, setting: Setting, detail: Detail = Detail.SCREEN) -> None:
         self.setting, self.space, self.detail = setting, setting.space, detail
         self.names = names_in(setting)
+        noisy = isinstance(setting.loss, CarriedLoss) and setting.loss.noise
+        self.loss = "L" if noisy else "ℓ"  # for a true structure, and so the mean over any noise
         self.abridged = False  # whether something has been left out so far
 
     def more(self, count: int) -> list[Inline]:

@@ -18,7 +18,7 @@ from exactsp import families
 from exactsp.kernel.base.limits import MAX_DESCENT
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.forms import unknowns
-from exactsp.kernel.losses import LOSSES, ConvexLoss
+from exactsp.kernel.losses import LOSSES, ConvexLoss, FormulaLoss
 from exactsp.kernel.spaces import Space
 from exactsp.kernel.targets import TARGETS, CostTable
 from exactsp.notation import parts_of
@@ -29,6 +29,9 @@ TAIL = 19  # characters from the end of a cut name, if there is room for three t
 LEFT_TO_RIGHT = "\u200e"  # it keeps Hebrew or Arabic from drawing the numbers after it leftwards
 SIGNS = {  # of a proof, as they are spelled where the encoding lacks them
     "Δ": "Delta",
+    "α": "alpha",
+    "β": "beta",
+    "σ": "sigma",
     "κ": "kappa",
     "λ": "lambda",
     "μ": "mu",
@@ -160,13 +163,20 @@ class Names:
     def _unknowns(self) -> dict[str, list[str | int] | None]:
         """Those of a user's loss, each with its key if it has one."""
         loss = self.setting.loss if self.setting else None
-        if not isinstance(loss, ConvexLoss):
+        names: list[str] = []
+        if isinstance(loss, FormulaLoss):
+            found = loss.formulation
+            formulas = (*loss.seen.values(), *found.scores.values(), *found.partial)
+            names += sorted(frozenset[str]().union(*(x.unknowns for x in formulas)))
+            forms = [option for term in found.constraints for option in term.options]
+        elif isinstance(loss, ConvexLoss):
+            terms, constraints, _, scores, _ = loss.whole
+            forms = [option for term in (*terms, *constraints) for option in term.options]
+            forms += [*(rest for _, rest in loss.seen.values()), *scores.values()]
+        else:
             return {}
-        terms, constraints, gold, scores, _ = loss.whole
-        forms = [option for term in (*terms, *constraints) for option in term.options]
-        forms += [*(rest for _, rest in gold.values()), *scores.values()]
-        names = dict.fromkeys(name for form in forms for name in unknowns(form))
-        return {name: key_of(name) for name in names}
+        names += [name for form in forms for name in unknowns(form)]
+        return {name: key_of(name) for name in dict.fromkeys(names)}
 
     @cached_property
     def has_parts(self) -> bool:

@@ -1,18 +1,21 @@
 """What is shown of a theorem on a screen. This module is light: `verify` uses it."""
 
+from exactsp.kernel.rules.exchange.rule import Exchanged
 from exactsp.kernel.verify import Theorem
-from exactsp.render import checked
+from exactsp.render import checked, noise
 from exactsp.render.document import Detail, Paragraph, Passage
 from exactsp.render.formats.plain import lines, plain
 from exactsp.render.formula import Formulas
 from exactsp.render.proof import proof
+from exactsp.render.proof.exchange import ExchangeProof
 from exactsp.render.statement import RULES, empty_mark, statement
 
 
 def explained(theorem: Theorem) -> tuple[str, list[Passage]]:
     """The verdict, and what the terminal and a notebook show below it."""
     rule = Paragraph(RULES.get(theorem.rule, theorem.rule), "kernel rule")
-    passages = [Paragraph(statement(theorem)), *proof(theorem, Detail.SCREEN), rule]
+    channel = noise.passages(Formulas(theorem.claim.setting))
+    passages = [Paragraph(statement(theorem)), *channel, *proof(theorem, Detail.SCREEN), rule]
     return theorem.verdict + empty_mark(theorem), passages
 
 
@@ -28,5 +31,7 @@ def verified(theorem: Theorem, full: bool) -> list[str]:
         passages += checked.results(formulas, theorem.outcome)
     elif full:
         passages += proof(theorem, Detail.WHOLE)
+    elif isinstance(theorem.parsed, Exchanged):
+        passages += [*ExchangeProof(theorem.parsed, formulas).form(), *formulas.left_out()]
     passages.append(Paragraph(RULES.get(theorem.rule, theorem.rule), "rule"))
     return [plain(statement(theorem)), *contents, *lines(passages, full)]

@@ -1,0 +1,314 @@
+"""A kernel `Formula`, as a person would write it. What is long and repeated gets a letter."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from enum import IntEnum
+from fractions import Fraction
+from typing import NamedTuple
+
+from exactsp.kernel.base import Rational
+from exactsp.kernel.formulas.expanding import each_times
+from exactsp.kernel.formulas.formula import (
+    EXP,
+    GAP,
+    LOG,
+    LOG_SUM_EXP,
+    MAX,
+    SLOPE,
+    SOFTMAX,
+    SUM,
+    UNKNOWN,
+    Formula,
+)
+from exactsp.render import typeset
+from exactsp.render.document import (
+    Display,
+    Inline,
+    Math,
+    Paragraph,
+    Passage,
+    Scalar,
+    Typeset,
+    fill,
+    join,
+)
+from exactsp.render.formats.plain import plain
+from exactsp.render.formula import Formulas, Speller
+from exactsp.render.typeset import COMMA, TIMES, magnitude, numbered, total
+
+SUM_OVER, MAX_OVER = "sum over", "max over"  # of an unknown that spells the index, and a body
+REPEATED, LONG = 60, 600  # characters of a part that gets a letter: if it recurs, and in any case
+NESTED = 10  # levels, likewise
+UNBROKEN = 36  # characters in a fraction's half or under a root, where no line can break
+FACTOR = Typeset(" ", r"\penalty700\,")
+MEANINGS = {
+    "sigmoid": "$σ(t) = 1/(1 + {power})$",
+    "bracket": "a condition in square brackets is $1$ where it holds, and otherwise $0$",
+    "letters": "each $A$ stands for a part that is long or repeated",
+}
+
+
+class Binding(IntEnum):
+    """How tightly a formula holds together."""
+
+    SUM = 1
+    OPEN = 2  # it would take in a factor that follows, as log x and 1/x would
+    PRODUCT = 3
+    POWER = 4
+    CALL = 5
+    SYMBOL = 6
+
+
+class Text(NamedTuple):
+    inline: Inline
+    binding: Binding
+
+
+def _group(inline: Inline) -> Inline:
+    """Larger brackets go round brackets."""
+    return typeset.group(inline) if "(" in plain(inline) else ["(", inline, ")"]
+
+
+def _bound(text: Text, least: Binding) -> Inline:
+    return text.inline if text.binding >= least else _group(text.inline)
+
+
+def _call(function: Inline, arguments: Sequence[Inline]) -> Text:
+    return Text([function, _group(join(arguments, COMMA))], Binding.CALL)
+
+
+def _number(x: Rational) -> Text:
+    return Text(Scalar(x), Binding.SYMBOL if x >= 0 and x.denominator == 1 else Binding.SUM)
+
+
+def _raised(base: Text, exponent: Text) -> Text:
+    if len(plain(exponent.inline)) > UNBROKEN:
+        arrow = Typeset("^", r"\mathbin{\wedge}")
+        return Text([_group(base.inline), arrow, _group(exponent.inline)], Binding.POWER)
+    pattern = "#1^#2" if exponent.binding is Binding.SYMBOL else "#1^(#2)"
+    parts = [_bound(base, Binding.CALL), exponent.inline]
+    return Text(Typeset(pattern, "#1^{#2}", parts), Binding.POWER)
+
+
+def _side_by_side(factors: Sequence[Text]) -> Text:
+    if len(factors) <= 1:
+        return factors[0] if factors else _number(1)
+    *first, last = sorted(factors, key=lambda factor: factor.binding is Binding.OPEN)
+    listed = [*(_bound(factor, Binding.PRODUCT) for factor in first), _bound(last, Binding.OPEN)]
+    is_open = last.binding is Binding.OPEN
+    return Text(join(listed, FACTOR), Binding.OPEN if is_open else Binding.PRODUCT)
+
+
+def _fraction(above: Text, below: Text) -> Text:
+    slashed = [_bound(above, Binding.PRODUCT), _bound(below, Binding.POWER)]
+    halves = [plain(above.inline), plain(below.inline)]
+    if any(len(half) > UNBROKEN or "/" in half for half in halves):
+        return Text(Typeset("#1/#2", r"#1\big/\penalty700 #2", slashed), Binding.OPEN)
+    parts = [*slashed, above.inline, below.inline]
+    return Text(Typeset("#1/#2", r"\frac{#3}{#4}", parts), Binding.OPEN)
+
+
+def _looks_negative(formula: Formula) -> bool:
+    return all(x < 0 for x in formula.terms.values())
+
+
+class Expressions:
+    """Writes the formulas `shown`, in which `symbol` names the unknowns. `legend` ends the list.
+
+    `softmaxes` defines those unknowns that are written q. Other softmaxes are numbered.
+    """
+
+    def __init__(
+        self,
+        formulas: Formulas,
+        shown: Sequence[Formula],
+        symbol: Speller,
+        softmaxes: Sequence[Inline] = (),
+    ) -> None:
+        self.formulas, self.symbol, self.softmaxes = formulas, symbol, softmaxes
+        self.letter = "r" if softmaxes else "q"
+        self._uses: Counter[Formula] = Counter()
+        self._recurring: set[Formula] = set()
+        self._several = False  # softmaxes
+        self._start()
+        for formula in shown:  # a first pass, to see what recurs
+            self._text(formula)
+        self._recurring = {formula for formula, count in self._uses.items() if count > 1}
+        self._several = len(self._pools) > 1
+        self._start()
+
+    def _start(self) -> None:
+        self._known: dict[Formula, tuple[Text, int]] = {}  # each with its levels
+        self._pools: dict[Formula, list[Inline]] = {}
+        self._definitions: list[Inline] = []
+        self._meanings: set[str] = set()
+        self._levels = self._letters = 0
+
+    def __call__(self, formula: Formula) -> Inline:
+        return self._text(formula).inline
+
+    def legend(self) -> Iterator[Passage]:
+        """What the signs and letters that have been written stand for."""
+        meanings: list[Inline] = [*map(Math, self.softmaxes)]
+        for key, text in MEANINGS.items():
+            meanings += [fill(text, power=typeset.power("-t"))] * (key in self._meanings)
+        if meanings:
+            yield Paragraph(["Here ", join(meanings, "; "), ":" if self._definitions else "."])
+        elif self._definitions:
+            yield Paragraph("Here")
+        if self._definitions:
+            yield Display(self.formulas.some(self._definitions, lambda x: x), stacked=True)
+
+    def _text(self, formula: Formula) -> Text:
+        self._uses[formula] += 1
+        outer = self._levels
+        if formula not in self._known:
+            self._levels = 0
+            text = self._written(formula)
+            room = REPEATED if formula in self._recurring else LONG
+            long = formula.arguments and len(plain(text.inline)) > room
+            if long or self._levels >= NESTED:
+                text, self._levels = self._named(text), 0
+            self._known[formula] = text, self._levels + 1
+        text, levels = self._known[formula]
+        self._levels = max(outer, levels)
+        return text
+
+    def _named(self, text: Text) -> Text:
+        self._letters += 1
+        letter = numbered("A", self._letters)
+        self._definitions.append([letter, " = ", text.inline])
+        self._meanings.add("letters")
+        return Text(letter, Binding.SYMBOL)
+
+    def _each(self, formulas: Sequence[Formula]) -> list[Inline]:
+        return self.formulas.some(formulas, self)
+
+    def _written(self, formula: Formula) -> Text:
+        operation, arguments = formula.operation, formula.arguments
+        if formula.number is not None:
+            return _number(formula.number)
+        if operation == UNKNOWN:
+            return Text(self.symbol(formula.name), Binding.SYMBOL)
+        if operation == SUM:
+            return self._sum(formula)
+        if operation == EXP:
+            return self._exp(arguments[0])
+        if operation == LOG:
+            return self._log(arguments[0])
+        if operation == GAP:
+            t = self._text(arguments[0]).inline
+            return Text([t, " - 1 - ", self._log(arguments[0]).inline], Binding.SUM)
+        if operation == MAX:
+            return self._maximum(arguments)
+        if operation == SLOPE:
+            return self._slope(arguments)
+        if operation == SOFTMAX:
+            return self._softmax(*arguments)
+        if operation == LOG_SUM_EXP:
+            powers = self.formulas.some(arguments, lambda x: self._exp(x).inline)
+            return _call("log", [join(powers, " + ")])
+        if operation in (SUM_OVER, MAX_OVER):
+            index, body = self(arguments[0]), _bound(self._text(arguments[1]), Binding.OPEN)
+            return Text(typeset.over(operation.split()[0], index, body), Binding.OPEN)
+        return self._product(formula)
+
+    def _sum(self, formula: Formula) -> Text:
+        """In the order of 1 + x − y, and of x − y − 1."""
+        one = formula.algebra.one
+        terms = sorted(formula.terms.items(), key=lambda x: (x[1] < 0, (x[0] is one) == (x[1] < 0)))
+        room = self.formulas.detail.room(2 * NESTED)
+        summands = [(x, "") if term is one else self._term(term, x) for term, x in terms[:room]]
+        inline = total([*summands, *((1, x) for x in self.formulas.more(len(terms) - room))])
+        return Text(inline, Binding.OPEN if len(terms) == 1 and summands[0][0] > 0 else Binding.SUM)
+
+    def _term(self, term: Formula, weight: Rational) -> tuple[Rational, Inline]:
+        if weight < 0 and term.operation == MAX and all(map(_looks_negative, term.arguments)):
+            return -weight, _call("min", self._each([-x for x in term.arguments])).inline
+        text = _bound(self._text(term), Binding.OPEN)
+        if magnitude(weight) != 1 and plain(text)[0].isdigit():  # as in 2 · 1/x
+            return weight, ["· ", text]
+        return weight, text
+
+    def _product(self, formula: Formula) -> Text:
+        """Unknowns come first, and functions last."""
+        ranks = {UNKNOWN: 0, SOFTMAX: 0, SUM: 1}
+        factors = sorted(formula.factors.items(), key=lambda x: ranks.get(x[0].operation, 2))
+        above = [self._power(base, n) for base, n in factors if n > 0]
+        below = [self._power(base, -n) for base, n in factors if n < 0]
+        top = self._factors(above)
+        return _fraction(top, self._factors(below)) if below else top
+
+    def _factors(self, factors: Sequence[Text]) -> Text:
+        """A digit never follows another factor without brackets."""
+        listed = []
+        for factor in factors:
+            runs_on = len(factors) > 1 and plain(factor.inline)[0].isdigit()
+            listed.append(Text(_group(factor.inline), Binding.CALL) if runs_on else factor)
+        return _side_by_side(listed)
+
+    def _power(self, base: Formula, exponent: Rational) -> Text:
+        text = self._text(base)
+        if exponent == 1:
+            return text
+        if exponent == Fraction(1, 2) and len(plain(text.inline)) <= UNBROKEN:
+            return Text(Typeset("sqrt(#1)", r"\sqrt{#1}", [text.inline]), Binding.POWER)
+        if exponent.denominator == 1:
+            return _raised(text, _number(exponent))
+        slashed = [Scalar(exponent.numerator), "/", Scalar(exponent.denominator)]
+        return _raised(text, Text(slashed, Binding.OPEN))
+
+    def _exp(self, exponent: Formula) -> Text:
+        if not exponent.terms:
+            return _number(1)
+        for base in next(iter(exponent.terms)).factors:
+            if base.operation == LOG and all(x.factors.get(base) == 1 for x in exponent.terms):
+                rest = each_times(exponent, base**-1)
+                return _raised(self._text(base.arguments[0]), self._text(rest))
+        text = self(exponent)
+        if len(plain(text)) > typeset.EXPONENT or "/" in plain(text):
+            return _call("exp", [text])
+        return Text(Typeset("exp(#1)", "e^{#1}", [text]), Binding.POWER)
+
+    def _log(self, argument: Formula) -> Text:
+        text = self._text(argument)
+        if text.binding is Binding.SYMBOL or argument.operation in (SOFTMAX, SUM_OVER):
+            return Text(["log ", text.inline], Binding.OPEN)
+        return Text(_call("log", [text.inline]).inline, Binding.POWER)
+
+    def _maximum(self, options: Sequence[Formula]) -> Text:
+        if len(options) == 2 and not (options[0] + options[1]).terms:
+            inner = self(min(options, key=_looks_negative))
+            return Text(Typeset("|#1|", r"\lvert #1\rvert ", [inner]), Binding.CALL)
+        return _call("max", self._each(options))
+
+    def _slope(self, arguments: Sequence[Formula]) -> Text:
+        """The derivative of a maximum, away from its kinks."""
+        self._meanings.add("bracket")
+        count, summands = len(arguments) // 2, list[typeset.Addend]()
+        options = arguments[:count]
+        for i, rate in enumerate(arguments[count:]):
+            if rate.terms:
+                others = self._each([*options[:i], *options[i + 1 :]])
+                rival = others[0] if count == 2 else _call("max", others).inline
+                leads: Inline = ["[", self(options[i]), " > ", rival, "]"]
+                if rate.number is None:
+                    leads = [leads, TIMES, _bound(self._text(rate), Binding.PRODUCT)]
+                summands.append((rate.number or 1, leads))
+        alone = [x for x, _ in summands] == [1]
+        return Text(total(summands), Binding.PRODUCT if alone else Binding.SUM)
+
+    def _softmax(self, option: Formula, pool: Formula) -> Text:
+        options = list(pool.arguments)
+        place = options.index(option)
+        if len(options) == 2:
+            self._meanings.add("sigmoid")
+            return _call("σ", [self(option - options[1 - place])])
+        if pool not in self._pools:
+            inner = _call("softmax", self._each(options)).inline
+            number = [len(self._pools) + 1] * self._several
+            names = [numbered(self.letter, *number, j + 1) for j in range(len(options))]
+            self._pools[pool] = names
+            listed = join(names if len(names) <= 3 else [names[0], "...", names[-1]], COMMA)
+            self._definitions.append(["(", listed, ") = ", inner])
+        return Text(self._pools[pool][place], Binding.SYMBOL)

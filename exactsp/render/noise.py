@@ -1,0 +1,66 @@
+"""The channel of a loss that is trained on noisy labels."""
+
+from collections.abc import Iterator, Mapping
+
+from exactsp.kernel.claim import Setting
+from exactsp.kernel.distribution import Distribution
+from exactsp.kernel.losses import CarriedLoss
+from exactsp.kernel.spaces import Structure
+from exactsp.render.document import Inline, Items, Math, Paragraph, Passage, Scalar, fill, join
+from exactsp.render.formula import Formulas
+from exactsp.render.typeset import over
+
+Channel = Mapping[Structure, Distribution]
+JUDGED = "trained on the seen label, judged on the true one"
+
+
+def channel(setting: Setting) -> Channel | None:
+    return setting.loss.noise if isinstance(setting.loss, CarriedLoss) else None
+
+
+def _uniform(rows: Channel) -> Inline | None:
+    """In words, if every label is kept alike, and flipped to every other alike."""
+    kept = {row[y] for y, row in rows.items()}
+    if len(kept) > 1:
+        return None
+    if kept == {1}:
+        return "every label is seen as it is"
+    for y, row in rows.items():
+        flips = [n for seen, n in row.counts.items() if seen != y]
+        if len(flips) < len(rows) - 1 or len(set(flips)) > 1:
+            return None
+    (keep,) = kept
+    other = "the other" if len(rows) == 2 else "each other"
+    flip = Scalar((1 - keep) / (len(rows) - 1))
+    return ["a label is kept with probability ", Scalar(keep), f", and seen as {other} with ", flip]
+
+
+def _row(formulas: Formulas, y: Structure, row: Distribution) -> Inline:
+    def entry(seen: Structure) -> Inline:
+        return [formulas.structure(seen), " with probability ", Scalar(row[seen])]
+
+    listed = join(formulas.some(list(row.counts), entry))
+    return ["the truth ", formulas.structure(y), " is seen as ", listed]
+
+
+def lines(formulas: Formulas) -> list[Inline]:
+    """The whole channel, if there is one."""
+    if not (rows := channel(formulas.setting)):
+        return []
+    if words := _uniform(rows):
+        return [words]
+    return formulas.some(list(rows), lambda y: _row(formulas, y, rows[y]))
+
+
+def passages(formulas: Formulas) -> Iterator[Passage]:
+    if not (listed := lines(formulas)):
+        return
+    text = (
+        "The model is trained on the seen label $y'$, and judged on the true one. So the risk is "
+        "the expectation of {mean}, where "
+    )
+    mean = Math(["L(w, y) = ", over("sum", "y'", "P(y' | y) ℓ(w, y')")])
+    ending = [listed[0], "."] if len(listed) == 1 else ""
+    yield Paragraph([fill(text, mean=mean), ending], "noise")
+    if not ending:
+        yield Items(listed)

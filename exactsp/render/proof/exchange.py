@@ -1,0 +1,331 @@
+"""The proof by exchange: the form of the loss, the sign of one derivative, and the two moves.
+
+docs/rules/exchange.md has the argument.
+"""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+from exactsp.kernel.base import Meter
+from exactsp.kernel.forms import Form, linear, minus
+from exactsp.kernel.formulas.formula import GAP, SLOPE, Formula, nodes_in
+from exactsp.kernel.formulas.intervals import ZERO, End, Interval
+from exactsp.kernel.formulas.lower import Cell, Lower
+from exactsp.kernel.formulas.reading import of_form
+from exactsp.kernel.risk import default_scores
+from exactsp.kernel.rules.exchange.rule import Contest, Exchanged, Weights
+from exactsp.kernel.rules.exchange.signs import FREE, PAIRS, SIGMOIDS, SOFTMAX, SUM_ZERO, X
+from exactsp.kernel.spaces.simple import Multiclass
+from exactsp.render.document import (
+    Detail,
+    Display,
+    Inline,
+    Paragraph,
+    Passage,
+    Scalar,
+    fill,
+    join,
+)
+from exactsp.render.expression import Expressions
+from exactsp.render.formula import Formulas
+from exactsp.render.proof.coordinates import pieces, sigmoid, softmax, vector
+from exactsp.render.typeset import COMMA, TIMES, group, indexed, numbered, over, total
+
+USUAL = {  # what the x_j are, if they come straight from the scores
+    SOFTMAX: "Let $x$ be the softmax of {scores}.",
+    SIGMOIDS: "Let $x$ hold the sigmoids of {scores}.",
+    FREE: "Let $x$ hold {scores}.",
+    SUM_ZERO: "Let $x$ hold {scores}, whose sum is $0$.",
+    PAIRS: "Let $x$ hold {scores}.",
+}
+RANGES = {
+    SOFTMAX: "ranges over the open simplex",
+    SIGMOIDS: "has free entries in $(0, 1)$",
+    FREE: "has free entries",
+    SUM_ZERO: "is free but for its sum of $0$",
+    PAIRS: "has free differences",
+}
+LIMITS = {  # what the kernel checked
+    SIGMOIDS: " Also $g -> +inf$ as $x -> 1$, and $f -> +inf$ as $x -> 0$.",
+    FREE: " Also $g -> +inf$ as $x -> +inf$, and $f -> +inf$ as $x -> -inf$.",
+    SUM_ZERO: " Also $g -> +inf$ as $x -> +inf$.",
+}
+_WEIGHED = "The risk weighs $g(x_z)$ and $f(x_y)$ by at least ${gap}$, so by their limits "
+MEETS = {  # why [a, b] meets T
+    SOFTMAX: "As $a <= 1/2$ and $b >= 1/{k}$, $[a, b]$ meets $T$.",
+    SIGMOIDS: _WEIGHED + "$0 < a <= b < 1$.",
+    FREE: _WEIGHED + "both are finite.",
+    SUM_ZERO: "Then $b >= 0$, and $b$ is finite, as the risk weighs $g(x_z)$ by at least ${gap}$.",
+}
+SUPPOSE = (
+    "Let $y$ be better than $z$ by $Δ > 0$, and suppose that the risk tends to its infimum while "
+    "$z$ is first."
+)
+SLOT = (
+    "A wrong prediction has a slot in which some value $y$ is better than its $z$, by $Δ > 0$. "
+    "Suppose that the risk tends to its infimum while $z$ is first in that slot."
+)
+MOVES = (
+    "On a subsequence, $x_y -> a$ and $x_z -> b >= a$. {meets} If $a < b$, swapping $x_y$ and "
+    "$x_z$ lowers the risk by ${gap}{times}(h(x_y) - h(x_z))$, which stays away from $0$. If "
+    "$a = b$, moving a little from $x_z$ to $x_y$ lowers it at the rate $-{gap}{times}h'(a) > 0$."
+)
+MOVES_OF_PAIRS = (
+    "Let $d = x_z - x_y >= 0$. Swapping $x_y$ and $x_z$ lowers the risk by at least "
+    "${gap}{times}(f(-d) - f(d))$, which stays away from $0$ unless $d -> 0$. If it does, moving a "
+    "little from $x_z$ to $x_y$ lowers the risk at a rate of at least $-2{gap}{times}f'(0) > 0$, on "
+    "a subsequence: a difference that runs to infinity adds nothing, as $f$ is monotone and the "
+    "risk stays bounded."
+)
+SYMMETRY = " As $G$ is smooth and symmetric, it affects neither move."
+ABSURD = " Either way the risk would fall below its infimum."
+
+
+def _end(end: End) -> Inline:
+    if end.infinite:
+        return "+inf" if end.infinite > 0 else "-inf"
+    x = Fraction(end.value)
+    return Scalar(x) if x.denominator == 1 else [Scalar(x.numerator), "/", Scalar(x.denominator)]
+
+
+def _interval(side: Interval) -> Inline:
+    low, high = side
+    return ["(" if low.nudge else "[", _end(low), ", ", _end(high), ")" if high.nudge else "]"]
+
+
+def _is_plain(contest: Contest, weights: Weights) -> bool:
+    """Whether the truth has f, and every other output g."""
+    for t, (mass, offset) in weights.rows.items():
+        for j, cost in enumerate(contest.costs[t]):
+            if mass != 1 or weights.scale * cost + offset != (j != contest.picks.get(t)):
+                return False
+    return True
+
+
+class ExchangeProof:
+    def __init__(self, found: Exchanged, formulas: Formulas) -> None:
+        self.found, self.signs, self.formulas = found, found.signs, formulas
+        self.over, self.setting = found.signs.over, formulas.setting
+        self.by_slot = len(found.contests) > 1
+        self.plain = self.setting.target.outputs is formulas.space and all(
+            map(_is_plain, found.contests, found.weights)
+        )
+        scales = {weights.scale for weights in found.weights}
+        self.gap = "Δ" if scales == {1} else "κΔ"
+        self.rests = dict(found.rests) if any(x.unknowns for x in found.rests.values()) else {}
+        self.symbols: dict[str, Inline] = {X: X}
+        for i, row in enumerate(found.xs, 1):
+            for j, x in enumerate(row, 1):
+                self.symbols[x.name] = numbered(X, *[i] * self.by_slot, j)
+
+    def passages(self) -> Iterator[Passage]:
+        yield from self.form()
+        yield from self._headed("signs", self._signs())
+        yield from self._headed("two moves", [self._moves()])
+
+    def _headed(self, heading: str, passages: Sequence[Passage]) -> list[Passage]:
+        first, *others = passages
+        short = self.formulas.detail is Detail.SHORT
+        return [first if short else first._replace(heading=heading), *others]
+
+    def _written(self, shown: Sequence[Formula]) -> Expressions:
+        def symbol(name: str) -> Inline:
+            return self.symbols.get(name) or self.formulas.name(name)
+
+        return Expressions(self.formulas, shown, symbol)
+
+    def form(self) -> list[Passage]:
+        """What the kernel found the loss to be."""
+        signs, formulas = self.signs, self.formulas
+        functions = {"f": signs.f} if self.over is PAIRS else signs.functions
+        rests = dict.fromkeys(self.rests.values())
+        golds = list(self.rests)[: formulas.detail.room(4)] if len(rests) > 1 else []
+        shown = [self.rests[t] for t in golds] or list(rests)
+        written = self._written([*functions.values(), *shown])
+        lines: list[Inline] = [[f"{name}(x) = ", written(x)] for name, x in functions.items()]
+        lines += [
+            [indexed("G", formulas.structure(t)), " = ", written(self.rests[t])] for t in golds
+        ]
+        lines += formulas.more(len(self.rests) - len(golds)) if golds else []
+        lines += [["G_t = ", written(x)] for x in shown if not golds]
+        loss: Inline = [f"{formulas.loss}(w, t) = ", self._sum()]
+        passages = [*self._unknowns(), Display([loss, *lines]), *written.legend(), *self._weights()]
+        return self._headed("form", passages)
+
+    def _unknowns(self) -> Iterator[Passage]:
+        classes = isinstance(self.formulas.space, Multiclass)
+        first = " in each slot" * self.by_slot
+        ending = f" The greatest $x_j${first} is predicted, and for the truth $t$,"
+        if all(map(self._is_usual, range(len(self.found.contests)))):
+            scores = "the scores $w$" if classes else "the structures' scores"
+            if self.by_slot:
+                scores = "the scores of each slot $i$"
+            yield Paragraph(fill(USUAL[self.over].replace("{scores}", scores) + ending))
+            return
+        what = "values of each slot $i$" if self.by_slot else "outputs"
+        yield Paragraph(fill(f"For the {what}, in their order, let"))
+        yield Display(self.formulas.some(range(len(self.found.xs)), self._definition), stacked=True)
+        each = "Each" if self.by_slot else "This"
+        yield Paragraph(fill(f"{each} $x$ {RANGES[self.over]}.{ending}"))
+
+    def _arguments(self, i: int) -> list[Form]:
+        """Of each x_j of one contest, or of its softmax or sigmoid: a form in the scores."""
+        chart, row = self.found.coordinates, self.found.xs[i]
+        if self.over is SOFTMAX:
+            return chart.options[i]
+        if self.over is SIGMOIDS:
+            pairs = zip(chart.softmaxes, chart.options, strict=True)
+            logits = {q[1]: minus(options[1], options[0], Meter()) for q, options in pairs}
+            return [logits[x] for x in row]
+        forms = dict(zip(chart.reals, chart.forms, strict=True))
+        return [linear([(n, forms[real]) for real, n in x.terms.items()], Meter()) for x in row]
+
+    def _is_usual(self, i: int) -> bool:
+        """Whether those are the default scores. A softmax and pairs ignore a shift."""
+        chart, space = self.found.coordinates, self.formulas.space
+        if self.setting.target.outputs is not space:
+            return False
+        scores: list[Form] = list(default_scores(space).values())
+        if self.by_slot:
+            scores = [{space.part_name((i, value)): 1} for value in space.values(i)]
+        algebra = chart.formulation.algebra
+        gaps = {
+            chart.image(of_form(algebra, x) - of_form(algebra, score))
+            for x, score in zip(self._arguments(i), scores, strict=True)
+        }
+        return len(gaps) == 1 and (self.over in (SOFTMAX, PAIRS) or not gaps.pop().terms)
+
+    def _definition(self, i: int) -> Inline:
+        formulas, forms = self.formulas, self._arguments(i)
+        name = indexed(X, formulas.label(formulas.space.slot_name(i))) if self.by_slot else X
+        if self.over is SOFTMAX:
+            return [name, " = ", softmax(formulas, forms)]
+        if self.over is SIGMOIDS:
+            return [name, " = ", vector(formulas.some(forms, lambda x: sigmoid(formulas, [{}, x])))]
+        return [name, " = ", vector(formulas.some(forms, formulas.affine))]
+
+    def _sum(self) -> Inline:
+        """The right side of the form."""
+
+        def entry(letter: str, index: str) -> Inline:
+            return indexed(letter, f"i,{index}") if self.by_slot else f"{letter}_{index}"
+
+        own, has_g = "t_i" if self.by_slot else "t", bool(self.signs.g.terms)
+        j = own if self.plain else "j"
+        f: Inline = ["f(", entry(X, j), ")"]
+        if self.over is PAIRS:
+            f = over("sum", f"u != {j}", ["f(", entry(X, j), " - ", entry(X, "u"), ")"])
+        g: Inline = ["g(", entry(X, "j"), ")"]
+        if self.plain:
+            body: Inline = [f, " + ", over("sum", f"j != {own}", g)] if has_g else f
+            if self.by_slot:
+                body = over("sum", "i", group(body) if has_g else body)
+        else:
+            f, g = ([entry(weight, "j"), TIMES, x] for weight, x in (("α", f), ("β", g)))
+            body = over("sum", "i,j" if self.by_slot else "j", group([f, " + ", g]) if has_g else f)
+        if self.rests:
+            return [body, " + G_t"]
+        return [body, " + const"] if any(x.terms for x in self.found.rests.values()) else body
+
+    def _weights(self) -> Iterator[Passage]:
+        formulas, weights = self.formulas, self.found.weights
+        if self.plain and self.gap == "Δ":
+            return
+        if self.plain:
+            yield Paragraph(fill("A cost of $1$ has the weight $κ = {x}$.", x=self._scale(0)))
+            return
+        cost = "[j != t_i]" if self.by_slot else "c(t, j)"
+        alpha, beta = (indexed(x, "i,j") if self.by_slot else f"{x}_j" for x in "αβ")
+        rows = {row for each in weights for row in each.rows.values()}
+        scales = {each.scale for each in weights}
+        if len(rows) == len(scales) == 1:
+            (mass, offset), scale = rows.pop(), scales.pop()
+            b = total([(1, cost if scale == 1 else ["κ", TIMES, cost]), (offset, "")])
+            kappa = fill(", with $κ = {x}$", x=Scalar(scale)) if scale != 1 else ""
+            text = (
+                "The weights ${beta} = {b}$ and ${alpha} = {m} - {beta}$ are not negative{kappa}."
+            )
+            yield Paragraph(fill(text, alpha=alpha, beta=beta, b=b, m=Scalar(mass), kappa=kappa))
+            return
+        text = "The weights ${beta} = κ{times}{c} + d_t$ and ${alpha} = m_t - {beta}$ are not negative:"
+        yield Paragraph(fill(text, alpha=alpha, beta=beta, c=cost, times=TIMES))
+        yield Display(formulas.some(range(len(weights)), self._numbers), stacked=True)
+
+    def _scale(self, i: int) -> Inline:
+        return Scalar(self.found.weights[i].scale)
+
+    def _numbers(self, i: int) -> Inline:
+        """The weights of one contest, with the truths in their order."""
+        formulas, rows = self.formulas, list(self.found.weights[i].rows.values())
+        m, d = (vector(formulas.some(column, Scalar)) for column in zip(*rows, strict=True))
+        slot = ["i = ", formulas.label(formulas.space.slot_name(i)), ": "] if self.by_slot else ""
+        return [slot, join([["κ = ", self._scale(i)], ["m = ", m], ["d = ", d]], COMMA)]
+
+    def _signs(self) -> list[Passage]:
+        signs, pairs = self.signs, self.over is PAIRS
+        bounds = [signs.falls] if signs.falls.low > ZERO else [signs.falls, signs.strictly]
+        whole = self.formulas.detail >= Detail.PAGE
+        cells = [
+            [x for x in found.cells if x.formula is not signs.fall]
+            if whole or len(found.cells) == 1
+            else []
+            for found in bounds
+        ]
+        other = cells[0].pop().formula if len(signs.falls.cells) == 1 and cells[0] else None
+        others = [x for row in cells for x in row if x.formula is not other]
+        shown = [signs.fall, *[other] * bool(other), *(x.formula for x in others)]
+        shown = [x for x in shown if x]
+        written = self._written(shown)
+        rate = "-f'(x)" if pairs else "-h'(x)"
+        chain = join([rate, written(signs.fall), *([written(other)] if other else [])], " = ")
+        operations = {node.operation for x in shown for node in nodes_in(x)}
+        away = "Away from kinks, " if SLOPE in operations else ""
+        opening = f"{away}the derivative has" if pairs else f"{away}$h = f - g$ has"
+        if not (pairs or away):
+            opening = "With $h = f - g$,"
+        passages: list[Passage] = [
+            Paragraph(fill(opening[0].upper() + opening[1:])),
+            Display([chain]),
+        ]
+        if others:
+
+            def line(cell: Cell) -> Inline:
+                where = ["x ∈ ", _interval(cell.box.sides[X]), ": "]
+                return [where, f"{rate} = ", written(cell.formula)]
+
+            passages += [
+                Paragraph("Likewise,"),
+                Display(self.formulas.some(others, line), ".", True),
+            ]
+        return [*passages, *written.legend(), Paragraph(self._checked(bounds, GAP in operations))]
+
+    def _checked(self, bounds: Sequence[Lower], has_gap: bool) -> Inline:
+        signs, strict = self.signs, len(bounds) == 1
+        everywhere = "on $(0, 1)$" if self.over in (SOFTMAX, SIGMOIDS) else "everywhere"
+        ties = "on $T = {ties}$" if self.over in (SOFTMAX, SUM_ZERO) else everywhere
+        if self.over is PAIRS:
+            text = "It is positive" if strict else "It is never negative, and positive at $0$"
+        elif strict:
+            text = f"It is positive {everywhere}"
+        else:
+            text, ties = f"It is never negative, and positive {ties}", ties.replace(" = {ties}", "")
+        if has_gap:
+            text += ", as $log u <= u - 1$"
+        if any(pieces(found) > 1 for found in bounds):
+            count = sum(map(pieces, bounds))
+            text += f"; the certificate checks this by interval arithmetic on {count:,} pieces"
+        functions = "The function $f$ is" if self.over is PAIRS else "Both $f$ and $g$ are"
+        smooth = "" if self.over is PAIRS else f" {ties}"
+        text += (
+            f". {functions} bounded below, and differentiable{smooth}.{LIMITS.get(self.over, '')}"
+        )
+        return fill(text, ties=_interval(signs.ties))
+
+    def _moves(self) -> Paragraph:
+        most = Scalar(max(contest.size for contest in self.found.contests))
+        meets = fill(MEETS.get(self.over, ""), k=most, gap=self.gap)
+        text = " ".join(
+            [SLOT if self.by_slot else SUPPOSE, MOVES_OF_PAIRS if self.over is PAIRS else MOVES]
+        )
+        text += SYMMETRY * bool(self.rests) + ABSURD
+        return Paragraph(fill(text, meets=meets, gap=self.gap, times=TIMES))
