@@ -101,6 +101,7 @@ class Account:
     tie: Theorem | None = None
     no_worse: Json | None = None  # evidence for the verdict `tie` that lacks only a witness
     obstacle: str = ""  # to a proof by descent
+    unmet: str = ""  # the hypothesis that a proof by exchange lacks
     too_large: bool = False  # the space, to enumerate
     interrupted: bool = False
 

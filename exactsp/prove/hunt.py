@@ -66,10 +66,29 @@ def decide(setting: Setting, request: Request, pose: Pose | None) -> Account:
     if evidence := every.find(setting):
         account.proof = every.accept(setting, "all", evidence)
         return account
+    if not setting.loss.expands:
+        _exchange(account)
+    if account.proof:
+        return account
     if isinstance(setting.target, F1) and not long.applies(setting):
         families.structures(setting.space)  # an example on fewer words could not be proved here
     Hunt(account, request, _seeds(setting.given, pose) if pose else iter(())).run()
     return account
+
+
+def _exchange(account: Account) -> None:
+    """It is tried once, and not after the search has seen that the loss can tie or fail."""
+    setting, log = account.own.setting, (account.own, account.suspected)
+    if account.proof or account.unmet or any(found.tie or found.failure for found in log):
+        return
+    if RULES["exchange"].applies(setting):
+        report("looking for a proof")
+        from exactsp.prove.exchange.evidence import prove
+
+        try:
+            account.proof = prove(setting)
+        except Undecided as error:
+            account.unmet = str(error)
 
 
 def bound(setting: Setting, candidates: int | None) -> Theorem:
@@ -129,6 +148,9 @@ class Hunt:
                 self._prove()
             except Undecided as error:
                 self.account.obstacle = str(error)
+                self._excluding_ties = False
+                self._turn(budget.START)
+                _exchange(self.account)
             self._debt = inf
             self._turn()
         except _Over as over:
@@ -184,6 +206,7 @@ class Hunt:
                 if evidence := self._descend(model, tie=False):
                     account.proof = every.accept(setting, "all", evidence)
             self._excluding_ties = False
+            _exchange(account)
             if not account.proof and not account.suspected.failure:
                 account.no_worse = self._descend(model, tie=True)
 

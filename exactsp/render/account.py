@@ -48,8 +48,9 @@ def _ending(account: Account) -> Iterator[str]:
         yield from ["The example is not known to be minimal."] if account.smallest else ()
     elif account.no_worse:
         yield "A proof by descent excludes worse than a tie, but needs a tie to go with it."
-    elif account.obstacle:
-        yield f"No proof by descent was found: {account.obstacle}."
+    else:
+        for rule, reason in (("descent", account.obstacle), ("exchange", account.unmet)):
+            yield from [f"No proof by {rule} was found: {reason}."] if reason else ()
 
 
 def _unproved(account: Account) -> list[str]:

@@ -1,0 +1,1 @@
+"""Evidence for the rule `exchange`: the form of a loss, and the signs that it must have."""

@@ -1,0 +1,177 @@
+"""Write a formula so that intervals see its sign: a factor, times a sum of products of facts.
+
+A fact is a formula that intervals see to be at least 0. One linear program finds the sum.
+"""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cache
+from itertools import islice
+from math import ceil, floor
+from typing import NamedTuple
+
+from exactsp.kernel.base import Rational
+from exactsp.kernel.formulas.box import Box
+from exactsp.kernel.formulas.expanding import each_times, expanded, least_powers, multiplied_out
+from exactsp.kernel.formulas.formula import EXP, GAP, LOG, SUM, Formula, Undefined, nodes_in
+from exactsp.kernel.formulas.intervals import ZERO
+from exactsp.prove.work import Work
+
+MAX_FACTORS, MAX_PRODUCTS, MAX_TERMS = 4, 1500, 60
+GOAL, STRICT = "goal", "strict"  # a column and a row of the program
+
+
+class Product(NamedTuple):
+    written: Formula
+    opened: Formula  # the same, expanded
+    strict: bool  # it is above 0
+    size: int  # how hard it is to read
+
+
+def factored_form(formula: Formula, box: Box, strict: bool, work: Work) -> Formula | None:
+    """An equal formula that is plainly at least 0 on the box, or above 0 if `strict`."""
+    common, written = _pull_out(formula, box, strict)
+    factor, goal = _cleared(written, box, strict)
+    common *= factor
+    low = box.enclose(common * goal).low
+    if low > ZERO or (low == ZERO and not strict):
+        return common * goal
+    if len(goal.terms) > MAX_TERMS:
+        return None
+    for products in _products(_facts([written, goal], box), goal, work):
+        if weights := _combination(products, goal, strict, work):
+            return common * box.algebra.sum((products[i].written, x) for i, x in weights.items())
+    return None
+
+
+def _pull_out(formula: Formula, box: Box, strict: bool) -> tuple[Formula, Formula]:
+    """The positive factor that all terms share, denominators included, and what it multiplies."""
+    algebra, shared = box.algebra, []
+    for base, exponent in least_powers(formula).items():
+        low, high = box.enclose(base)
+        if low > ZERO or high < ZERO or (low == ZERO and exponent > 0 and not strict):
+            shared.append((base, exponent))
+    common = algebra.product(shared)
+    rest = each_times(formula, common**-1)
+    return (-common, -rest) if box.enclose(common).high <= ZERO else (common, rest)
+
+
+def _cleared(formula: Formula, box: Box, strict: bool) -> tuple[Formula, Formula]:
+    """Expanded, without its denominators and common factors. Those come first."""
+    common, rest = box.algebra.one, expanded(formula, box)
+    while True:
+        factor, left = _pull_out(rest, box, strict)
+        if factor is box.algebra.one:
+            return common, rest
+        common, rest = common * factor, multiplied_out(left)
+
+
+def _facts(formulas: list[Formula], box: Box) -> list[Product]:
+    found: dict[Formula, Product] = {}
+    for formula in formulas:
+        for node in nodes_in(formula):
+            for fact in _facts_about(node, box):
+                try:
+                    factor, opened = _cleared(fact, box, strict=True)
+                    whole = expanded(fact, box)
+                    pairs = [(fact, whole), (fact * factor**-1, opened)]
+                    lows = [box.enclose(written).low for written, _ in pairs]
+                except Undefined:
+                    continue
+                for (written, opened), low in zip(pairs, lows, strict=True):
+                    if low >= ZERO and opened.number is None:
+                        size = len(nodes_in(written))
+                        found.setdefault(opened, Product(written, opened, low > ZERO, size))
+    return list(found.values())
+
+
+def _facts_about(node: Formula, box: Box) -> Iterator[Formula]:
+    """Candidates. Those that are not plainly at least 0 are dropped later."""
+    algebra = box.algebra
+    if node.operation == SUM:
+        return
+    for base, exponent in node.factors.items():
+        if base.operation == SUM:
+            yield from (base, -base)
+        power = base**exponent
+        low, high = box.enclose(power)
+        if not low.infinite:
+            yield power - algebra.constant(_short(low.value, up=False))
+        if not high.infinite:
+            yield algebra.constant(_short(high.value, up=True)) - power
+        if low > ZERO and low.value:
+            yield power
+        if high < ZERO and high.value:
+            yield -power
+    if node.operation == EXP and node.unknowns:
+        yield from (algebra.apply(GAP, node), algebra.apply(GAP, node**-1))
+    if node.operation == LOG and node.unknowns:
+        (inner,) = node.arguments
+        yield from (algebra.apply(GAP, inner), algebra.apply(GAP, inner**-1))
+        for term in inner.terms if inner.positive else ():  # log(a + b) is above log a
+            yield algebra.apply(LOG, each_times(inner, term**-1))
+
+
+def _short(x: Rational, up: bool) -> Rational:
+    """A number of few digits on that side of x, and of its sign."""
+    if x.denominator <= 1000:
+        return x
+    grid = 4 * 2 ** max(0, x.denominator.bit_length() - x.numerator.bit_length())
+    return Fraction((ceil if up else floor)(x * grid), grid)
+
+
+def _products(facts: list[Product], goal: Formula, work: Work) -> Iterator[list[Product]]:
+    """Those of at most one fact, then of two, and so on. None has much higher powers than the goal."""
+    algebra, spans = goal.algebra, dict[Formula, Rational]()
+    for term in [*goal.terms, *(term for fact in facts for term in fact.opened.terms)]:
+        for base, exponent in term.factors.items():
+            spare = int(base.operation != LOG and term in goal.terms)
+            spans[base] = max(spans.get(base, 0), abs(exponent) + spare)
+
+    @cache
+    def times(a: Formula, b: Formula) -> Formula | None:
+        product = multiplied_out(a * b)
+        powers = [pair for term in product.terms for pair in term.factors.items()]
+        return product if all(abs(n) <= spans.get(x, 1) for x, n in powers) else None
+
+    def extended(newest: list[tuple[int, Product]]) -> Iterator[tuple[int, Product]]:
+        for start, a in newest:
+            for i, b in enumerate(facts[start:], start):
+                work.charge(len(a.opened.terms) * len(b.opened.terms))
+                if not all(times(s, t) for s in a.opened.terms for t in b.opened.terms):
+                    continue
+                pairs = [(s, t) for s in a.opened.terms.items() for t in b.opened.terms.items()]
+                opened = algebra.sum((times(s, t) or s, m * n) for (s, m), (t, n) in pairs)
+                if opened not in found:
+                    written, strict = a.written * b.written, a.strict and b.strict
+                    found[opened] = Product(written, opened, strict, a.size + b.size)
+                    yield i, found[opened]
+
+    found = {algebra.one: Product(algebra.one, algebra.one, True, 1)}
+    newest = [(0, found[algebra.one])]
+    for _ in range(MAX_FACTORS):
+        if newest := list(islice(extended(newest), MAX_PRODUCTS - len(found))):
+            yield list(found.values())
+
+
+def _combination(
+    products: list[Product], goal: Formula, strict: bool, work: Work
+) -> dict[int, Fraction] | None:
+    """The weights of a short sum that is the goal. If `strict`, one of its products is."""
+    from exactsp.prove.solvers.combination import Column, Cone
+
+    columns: dict[object, Column] = {}
+    for i, product in enumerate(products):
+        columns[i] = Column(product.opened.terms, size=product.size)
+    found = Cone(columns, work).cheapest(goal.terms)
+    if found and strict and not any(products[i].strict for i in found.multipliers):
+        # The strict products have a weight of 1, and make some multiple of the goal.
+        for i, product in enumerate(products):
+            entries = {STRICT: int(product.strict)} | dict(columns[i].entries)
+            columns[i] = columns[i]._replace(entries=entries)
+        columns[GOAL] = Column((-goal).terms)
+        found = Cone(columns, work).cheapest({STRICT: 1})
+    if found is None:
+        return None
+    multiple = found.multipliers.pop(GOAL, 1)
+    return {i: x / multiple for i, x in found.multipliers.items()}

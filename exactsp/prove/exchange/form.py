@@ -1,0 +1,191 @@
+"""The ways in which a loss has the form of exchange, in one layout."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import cache
+from typing import NamedTuple
+
+from exactsp.kernel.base import Rational
+from exactsp.kernel.formulas.box import Box
+from exactsp.kernel.formulas.expanding import expanded, log, normal
+from exactsp.kernel.formulas.formula import MAX, Formula, Undefined, bottom_up, nodes_in
+from exactsp.kernel.formulas.intervals import ZERO, End, Interval
+from exactsp.kernel.losses.general import Formulation
+from exactsp.kernel.rules.exchange.rule import Contest, arranged
+from exactsp.kernel.rules.exchange.signs import FREE, PAIRS, SIGMOIDS, SOFTMAX, SUM_ZERO, X
+from exactsp.kernel.spaces import Structure
+from exactsp.prove.coordinates import form_of
+from exactsp.prove.exchange.fit import Fit, Line, Vector, fit, in_span
+from exactsp.prove.exchange.layouts import Layout, rivals
+from exactsp.prove.exchange.shares import Misfit, Shares, Splitter, at, folded
+
+# Of two outputs with one unknown: the part of the loss that goes to the better one.
+HALF = Fraction(1, 2)
+FOLDS = {SOFTMAX: (1, HALF), SUM_ZERO: (0, HALF), PAIRS: (1,)}
+
+
+class Form(NamedTuple):
+    f: Formula
+    g: Formula
+    scales: list[Rational]  # for each contest
+    rows: list[list[tuple[Rational, Rational]]]  # for each contest and each truth
+    rests: list[Formula]  # for each truth, and likewise `without`
+    without: list[list[str]]
+
+
+class Fitter:
+    def __init__(self, layout: Layout, contests: Sequence[Contest]) -> None:
+        self.layout, self.over, self.contests = layout, layout.over, contests
+        self.chart = chart = layout.chart.coordinates
+        self.algebra = chart.algebra
+        self.xs = arranged(chart, self.over, [each.size for each in contests])
+        self.split = Splitter(chart, self.over, self.xs)
+        self.x, self.box = self.split.x, Box(self.algebra, {X: self.over.each})
+        self.expanded = cache(lambda formula: expanded(formula, self.box))
+        self.exact = self._vector(lambda term: not term.unknowns)
+        self._at, self._folded = cache(at), cache(folded)
+
+    def link(self, loss: Formulation) -> Formula:
+        x, scores = self.x, rivals(loss, self.contests[0], self.contests)
+        if all(form_of(score) is not None for score in scores):
+            if self.over not in (SOFTMAX, SIGMOIDS):
+                return x
+            odds = log(x) if self.over is SOFTMAX else log(x) - log(self.algebra.one - x)
+            return self.algebra.sum([(odds, 1 / Fraction(self.layout.factor))])
+        link = self.split(self.chart.image(scores[1]) - self.chart.image(scores[0])).functions[0][1]
+        return self.algebra.sum([(link, HALF if self._is_folded(0) else 1)])
+
+    def forms(self) -> Iterator[Form]:
+        """Raises `Misfit` at the first truth whose loss does not come apart."""
+        shares = {t: self._shares(t) for t in self.chart.gold}
+        folds = FOLDS[self.over] if any(map(self._is_folded, range(len(self.xs)))) else (1,)
+        for fold in folds:
+            lines = {t: self._lines(t, each, fold) for t, each in shares.items()}
+            distinct = list(dict.fromkeys(line for row in lines.values() for line in row))
+            for loose in self._vectors():
+                with suppress(Misfit):
+                    found = fit(distinct, self.exact, loose, without_g=self.over is PAIRS)
+                    yield self._form(found, lines, shares)
+
+    def _is_folded(self, i: int) -> bool:
+        return len(self.xs[i]) == 2 and self.over not in (SIGMOIDS, FREE)
+
+    def _shares(self, t: Structure) -> Shares:
+        if self.over is PAIRS and max(map(len, self.xs)) > 2:
+            found = [self._pair_shares(t, i) for i in range(len(self.xs))]
+            return Shares(found, self.algebra.zero, False)
+        shares = self.split(self.chart.gold[t])
+        allowed = {q.name for row in self.xs for q in row if self.over is SOFTMAX}
+        if not shares.rest.unknowns <= allowed:
+            raise Misfit
+        return shares
+
+    def _lines(self, t: Structure, shares: Shares, fold: Rational) -> list[Line]:
+        lines = []
+        for i, (contest, functions) in enumerate(zip(self.contests, shares.functions, strict=True)):
+            costs = contest.costs[t]
+            if self._is_folded(i):
+                first = HALF if costs[0] == costs[1] else fold if costs[0] < costs[1] else 1 - fold
+                functions = self._folded(self.over, functions[1], self.x, first)
+            lines.append(Line(i, tuple(functions), tuple(costs)))
+        return lines
+
+    def _vector(self, ignored: Callable[[Formula], bool]) -> Vector:
+        @cache
+        def vector(function: Formula) -> Formula:
+            terms = self.expanded(function).terms.items()
+            return self.algebra.sum(pair for pair in terms if not ignored(pair[0]))
+
+        return vector
+
+    def _vectors(self) -> Iterator[Vector]:
+        """A rest takes what all outputs share: a constant, then x too, then all that is smooth."""
+        yield self.exact
+        if self.over in (SOFTMAX, SUM_ZERO):
+            yield self._vector(lambda term: term is self.x or not term.unknowns)
+        if self.over is SOFTMAX:
+            yield self._vector(_is_smooth_on_the_closure)
+
+    def _form(
+        self, found: Fit, lines: dict[Structure, list[Line]], shares: dict[Structure, Shares]
+    ) -> Form:
+        algebra, (f, g, scales, rows) = self.algebra, found
+        if self.over is PAIRS:
+            rests = [self._pair_rest(t, found, lines[t]) for t in lines]
+            without: list[list[str]] = [[] for _ in lines]
+        else:
+
+            @cache
+            def left_by(line: Line) -> Formula:
+                (mass, offset), scale = rows[line], scales[line.contest]
+                left = {}
+                for function, cost in set(zip(line.functions, line.costs, strict=True)):
+                    b = scale * cost + offset
+                    difference = algebra.sum([(function, 1), (f, b - mass), (g, -b)])
+                    left[function, cost] = self.expanded(difference)
+                parts = zip(line.functions, line.costs, self.xs[line.contest], strict=True)
+                return algebra.sum((self._at(left[a, b], x), 1) for a, b, x in parts)
+
+            rests, without = [], []
+            for t, row in lines.items():
+                rest = algebra.sum([(shares[t].rest, 1), *((left_by(line), 1) for line in row)])
+                rests.append(self.split.summed(rest))
+                summed = shares[t].summed or rests[-1] is not rest
+                without.append(self._worst(t) if summed else [])
+        by_contest = [[rows[row[i]] for row in lines.values()] for i in range(len(self.xs))]
+        return Form(f, g, [scales[i] for i in range(len(self.xs))], by_contest, rests, without)
+
+    def _worst(self, t: Structure) -> list[str]:
+        """Of each softmax, the probability that the loss is least likely to divide by."""
+        costs = [contest.costs[t] for contest in self.contests]
+        rows = zip(self.xs, costs, strict=True)
+        return [row[cost.index(max(cost))].name for row, cost in rows if len(row) > 2]
+
+    def _along(self, loss: Formula, i: int, j: int, x: Formula) -> Formula:
+        """For pairs: the loss where this one x_j leads the others of its contest by x."""
+        size = len(self.xs[i])
+        values = dict.fromkeys(self.chart.box.sides, self.algebra.zero)
+        for place, real in enumerate(self.xs[i][1:], 1):
+            values[real.name] = self.algebra.sum([(x, (place == j) - Fraction(1, size))])
+        return bottom_up(lambda y, inner: values.get(y.name) or normal(y.algebra, y, inner))(loss)
+
+    def _pair_shares(self, t: Structure, i: int) -> list[Formula]:
+        """Each a_j · f. Along x_j the loss is (k − 1) · a_j · f(x) + (Σ a − a_j) · f(−x)."""
+        algebra, x, loss = self.algebra, self.x, self.chart.gold[t]
+        costs, k = self.contests[i].costs[t], len(self.xs[i])
+        if k == 2:
+            return [algebra.zero, self._along(loss, i, 1, x + x)]
+        best, worst = costs.index(min(costs)), costs.index(max(costs))
+        if best == worst:
+            raise Misfit
+        lead = self._along(loss, i, best, x)
+        change = lead - self._along(loss, i, worst, x)
+        f = algebra.sum([(change, k - 1), (_tidy(at(change, -x)), 1)])
+        f = algebra.sum((y, Fraction(n, k * (k - 2))) for y, n in f.terms.items() if y.unknowns)
+        weights = in_span(self.exact(lead), [self.exact(f), self.exact(at(f, -x))])
+        if weights is None:
+            raise Misfit
+        drops = [Fraction(cost - costs[best], costs[worst] - costs[best]) for cost in costs]
+        return [algebra.sum([(f, weights[0] / (k - 1) - drop)]) for drop in drops]
+
+    def _pair_rest(self, t: Structure, found: Fit, lines: list[Line]) -> Formula:
+        """What is left of the loss where all scores are level."""
+        zero, count = self.algebra.zero, Fraction(0)
+        for line in lines:
+            (mass, offset), scale = found.rows[line], found.scales[line.contest]
+            count += (len(line.costs) - 1) * sum(mass - offset - scale * c for c in line.costs)
+        level = self._along(self.chart.gold[t], 0, 0, zero)
+        return self.expanded(self.algebra.sum([(level, 1), (at(found.f, zero), -count)]))
+
+
+def _tidy(formula: Formula) -> Formula:
+    return bottom_up(lambda node, arguments: normal(node.algebra, node, arguments))(formula)
+
+
+def _is_smooth_on_the_closure(term: Formula) -> bool:
+    try:
+        Box(term.algebra, {X: Interval(ZERO, End(0, 1))}).require_lipschitz(term)
+    except Undefined:
+        return False
+    return all(node.operation != MAX for node in nodes_in(term))

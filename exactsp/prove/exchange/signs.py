@@ -1,0 +1,218 @@
+"""Proofs of what exchange asks of f, g and the link, for each value of the outer unknowns."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from itertools import combinations, islice, product
+from math import floor
+
+from exactsp.kernel.base import Json, Rational
+from exactsp.kernel.formulas.box import Box
+from exactsp.kernel.formulas.derivative import derivative
+from exactsp.kernel.formulas.formula import MAX, SLOPE, Formula, Undefined, nodes_in
+from exactsp.kernel.formulas.intervals import ABOVE_ZERO, ZERO, End, Interval
+from exactsp.kernel.formulas.lower import lower
+from exactsp.kernel.rules.exchange.signs import (
+    HALF,
+    PAIRS,
+    SOFTMAX,
+    Arrangement,
+    X,
+    is_smooth,
+    tail_of,
+)
+from exactsp.notation import write
+from exactsp.prove import Undecided
+from exactsp.prove.exchange.factoring import factored_form
+from exactsp.prove.formulas import write_formula
+from exactsp.prove.work import Work
+
+Point = dict[str, Rational]
+MAX_SAMPLES, MAX_HALVINGS = 200, 4
+MAX_WORK = 3_000_000
+# How far an offset lies below the least value that was seen, and the slope of a limit.
+MARGINS = ((1, Fraction(1)), (4, Fraction(1, 64)), (4096, Fraction(1, 4096)))
+
+
+class Unmet(Undecided):
+    """A hypothesis of the rule fails, or is not seen to hold."""
+
+
+def prove_signs(
+    f: Formula, g: Formula, link: Formula, over: Arrangement, outer: Box, most: int | None
+) -> Json:
+    """The evidence's `signs`, for at most `most` outputs. Raises `Unmet`."""
+    ties = over.ties
+    if over is SOFTMAX and most:
+        ties = Interval(End(0, Fraction(1, most)), HALF)
+    whole, tied = outer.within({X: over.each}), outer.within({X: ties})
+    functions, work = {"f": f, "g": g}, Work(MAX_WORK)
+    for name, formula in (functions | {"the link": link}).items():
+        try:
+            whole.require_lipschitz(formula)
+        except Undefined as error:
+            raise Unmet(f"in {name}, {error}") from None
+    fall, rise = derivative(g - f, X), derivative(link, X)
+    return {
+        "smooth": _smooth(functions, whole if over is PAIRS else tied),
+        "falls": _require(fall, whole, False, work, "f - g must never rise"),
+        "strictly": _require(fall, tied, True, work, "f - g must fall where outputs can tie"),
+        "link": _require(rise, whole, True, work, "the score must rise with x"),
+        "floors": {name: _floor(name, x, whole, work) for name, x in functions.items()},
+        "limits": {name: _limit(name, functions[name], whole, work) for name in over.limits},
+    }
+
+
+def _require(formula: Formula, box: Box, strict: bool, work: Work, hypothesis: str) -> Json:
+    if (point := _refuted(formula, box, strict)) is not None:
+        raise Unmet(f"{hypothesis}, and that fails at {_spelled(point)}")
+    if (proof := prove_sign(formula, box, strict, work)) is None:
+        raise Unmet(f"{hypothesis}, and that could not be shown")
+    return proof
+
+
+def _spelled(point: Point) -> str:
+    return ", ".join(f"{name} = {write(x)}" for name, x in point.items()) or "every x"
+
+
+def prove_sign(
+    formula: Formula, box: Box, strict: bool, work: Work, halvings: int = MAX_HALVINGS
+) -> Json | None:
+    """A proof for `lower` that the formula is at least 0, or above 0 if `strict`."""
+    least = ABOVE_ZERO if strict else ZERO
+    if box.enclose(formula).low >= least:
+        return {}
+    if _refuted(formula, box, strict) is not None:
+        return None
+    if not (cut := _kink(formula, box)):
+        with suppress(Undefined):
+            if other := factored_form(formula, box, strict, work):
+                proof = {"as": write_formula(other)}
+                if lower(formula, box, {}, proof).low >= least:
+                    return proof
+        low, high = box.sides[X]
+        if not halvings or low == high:
+            return None
+        cut, halvings = (X, _middle(box.sides[X])), halvings - 1
+    name, at = cut[0], write(cut[1])
+    split: Json = {"split": name, "at": at}
+    for side, half in zip(("below", "above"), box.halves(name, at), strict=True):
+        split[side] = prove_sign(formula, half, strict, work, halvings)
+        if split[side] is None:
+            return None
+    return split
+
+
+def _middle(side: Interval) -> Rational:
+    low, high = side
+    if low.infinite and high.infinite:
+        return 0
+    if low.infinite:
+        return high.value - 1 - abs(high.value)
+    return low.value + 1 + abs(low.value) if high.infinite else Fraction(low.value + high.value, 2)
+
+
+def _kink(formula: Formula, box: Box) -> tuple[str, Rational] | None:
+    """An unknown, and a value inside its side at which two options of a maximum cross."""
+    for node in nodes_in(formula):
+        options = node.arguments if node.operation == MAX else ()
+        if node.operation == SLOPE:
+            options = node.arguments[: len(node.arguments) // 2]
+        for i, j in combinations(box.contenders(options) if options else (), 2):
+            gap = options[i] - options[j]
+            for name in sorted(gap.unknowns):
+                x = box.unknown(name)
+                if gap.terms.keys() <= {x, box.algebra.one}:
+                    root = -Fraction(gap.terms.get(box.algebra.one, 0), gap.terms[x])
+                    if box.sides[name].low < End(0, root) < box.sides[name].high:
+                        return name, root
+    return None
+
+
+def _samples(side: Interval) -> list[Rational]:
+    """Its middle first, then its closed ends, then points ever nearer to each end."""
+    found = [_middle(side), *(end.value for end in side if not end.nudge)]
+    left = right = found[0]
+    for _ in range(7):
+        left = _middle(Interval(side.low, End(0, left)))
+        right = _middle(Interval(End(0, right), side.high))
+        found += [left, right]
+    return list(dict.fromkeys(found))
+
+
+def _values(formula: Formula, box: Box) -> Iterator[tuple[Point, Interval]]:
+    """At points spread over the box."""
+    names = sorted(formula.unknowns)
+    each = round(MAX_SAMPLES ** (1 / max(1, len(names))))
+    grid = product(*(_samples(box.sides[name])[:each] for name in names))
+    for values in islice(grid, MAX_SAMPLES):
+        point = dict(zip(names, values, strict=True))
+        with suppress(Undefined):  # far out, an exp is rounded to 0
+            yield point, box.at(point).enclose(formula)
+
+
+def _refuted(formula: Formula, box: Box, strict: bool) -> Point | None:
+    least = ABOVE_ZERO if strict else ZERO
+    return next((point for point, x in _values(formula, box) if x.high < least), None)
+
+
+def _smooth(functions: dict[str, Formula], box: Box, halvings: int = 8) -> Json:
+    rough = [name for name, formula in functions.items() if not is_smooth(formula, box)]
+    if not rough:
+        return {}
+    low, high = box.sides[X]
+    if kink := _kink(functions[rough[0]], box):
+        raise Unmet(f"{rough[0]} must be smooth, and has a kink at {_spelled(dict([kink]))}")
+    if not halvings or low == high:
+        raise Unmet(f"{rough[0]} must be smooth where outputs can tie, and may have a kink")
+    at = write(_middle(box.sides[X]))
+    below, above = (_smooth(functions, half, halvings - 1) for half in box.halves(X, at))
+    return {"split": X, "at": at, "below": below, "above": above}
+
+
+def _sizes(formula: Formula, box: Box) -> list[Formula]:
+    """The terms' factors in the outer unknowns alone, each made to be at least 0."""
+    found = {}
+    for term in formula.terms:
+        size = box.algebra.product(p for p in term.factors.items() if X not in p[0].unknowns)
+        if size.unknowns:
+            low, high = box.enclose(size)
+            found[size if low >= ZERO else -size if high <= ZERO else size**2] = None
+    return list(found)
+
+
+def _offset(formula: Formula, box: Box, margin: int, work: Work) -> Json | None:
+    """An offset that the formula is never below, with the proof."""
+    algebra, low = box.algebra, box.enclose(formula).low
+    if not low.infinite:
+        return {"offset": write(floor(low.value)), "proof": {}}
+    sizes = algebra.sum((size, margin) for size in _sizes(formula, box))
+    lows = [x.low.value for _, x in _values(formula + sizes, box) if not x.low.infinite]
+    least = floor(min(lows, default=0))
+    offset = algebra.constant(least - margin * max(1, -least)) - sizes
+    for tried in [algebra.zero, offset] if least >= 0 and margin == 1 else [offset]:
+        if (proof := prove_sign(formula - tried, box, False, work, halvings=1)) is not None:
+            return {"offset": write_formula(tried), "proof": proof}
+    return None
+
+
+def _floor(name: str, formula: Formula, box: Box, work: Work) -> Json:
+    for margin, _ in MARGINS:
+        if found := _offset(formula, box, margin, work):
+            return found
+    raise Unmet(f"{name} must be bounded below, and that could not be shown")
+
+
+def _limit(name: str, formula: Formula, whole: Box, work: Work) -> Json:
+    algebra = whole.algebra
+    tail, growth = tail_of(whole.unknown(X), whole.sides[X], upper=name == "g")
+    box = whole.within({X: tail})
+    hypothesis = f"{name} must tend to infinity as x {'rises' if name == 'g' else 'falls'}"
+    if not box.enclose(formula).high.infinite:
+        raise Unmet(f"{hypothesis}, and it is bounded")
+    units = [algebra.one, *(x for x in _sizes(formula, box) if box.enclose(x).low > ZERO)]
+    for (margin, share), unit in product(MARGINS, reversed(units)):
+        slope = unit * algebra.constant(share)
+        if found := _offset(formula - slope * growth, box, margin, work):
+            return found | {"slope": write_formula(slope)}
+    raise Unmet(f"{hypothesis}, and that could not be shown")
