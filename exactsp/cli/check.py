@@ -41,7 +41,7 @@ def _poser(problem: ProblemFile, flags: dict[str, str | None]) -> Callable[[], S
 
     def pose() -> Setting:
         goal = resolve_target(problem.space, target, costs).target
-        return Setting(problem.space, carried_loss(source, goal), goal, chosen)
+        return Setting(problem.space, carried_loss(source, goal, chosen), goal, chosen)
 
     return pose
 

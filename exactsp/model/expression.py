@@ -1,5 +1,6 @@
 """What a user's function computes with. Its operators build a graph, and judge nothing."""
 
+import math
 import sys
 from collections import deque
 from collections.abc import Callable
@@ -102,6 +103,8 @@ class Expression:
         return applied(POWER, base, Sum((), power))
 
     def __rpow__(self, base: Numeric) -> "Expression":
+        if isinstance(base, float) and base == math.e:
+            return applied(EXP, self.expand())
         return lift(base) ** self
 
     def __pos__(self) -> "Expression":

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from fractions import Fraction
 from functools import cache
+from itertools import permutations
 
 from exactsp.kernel.base import Meter, Rational, at_most, limits
 from exactsp.kernel.formulas import formula as kernel
@@ -50,7 +51,17 @@ class Builder:
     def _sum(self, x: Sum) -> Formula:
         terms = [(self.algebra.one, x.constant)] if x.constant else []
         terms += [(self._symbol(symbol), n) for symbol, n in x.scores if symbol not in self.zeros]
-        return self.algebra.sum(terms + [(self._done[node], n) for node, n in x.nodes])
+        whole = self.algebra.sum(terms + [(self._done[node], n) for node, n in x.nodes])
+        for term, n in whole.terms.items():  # max(0, d) − max(0, −d) is d
+            if n < 0 and term.operation == MAX and len(term.arguments) == 2:
+                d = term.arguments[1]
+                mirror = self._max([self.algebra.zero, -d])
+                if term.arguments[0] is self.algebra.zero and whole.terms.get(mirror, 0) > 0:
+                    whole = self.algebra.sum([(whole, 1), (term, -n), (mirror, n), (d, n)])
+        return whole
+
+    def _max(self, options: Sequence[Formula]) -> Formula:
+        return self.algebra.apply(MAX, *sorted(options, key=lambda x: x is not self.algebra.zero))
 
     def _symbol(self, symbol: Symbol) -> Formula:
         if symbol[0] == LOG_OF:
@@ -63,7 +74,7 @@ class Builder:
         if node.operation == LOG_SUM_EXP:
             return self._pool(arguments)
         if node.operation == MAX:
-            return algebra.apply(MAX, *arguments)
+            return self._max(arguments)
         if node.operation == EXP:
             return self._exp(first)
         if node.operation == PRODUCT:
@@ -76,7 +87,7 @@ class Builder:
         assert node.operation in (SQUARE, POWER)  # only the convex rules make the other atoms
         exponent = 2 if node.operation == SQUARE else node.arguments[1].constant
         if first is algebra.zero and exponent < 0:
-            raise BadPart(node, "it divides by zero")
+            raise BadPart(node, "the formula is undefined: it divides by 0")
         power = first**exponent
         if exponent < 0 or exponent.denominator > 1:
             for base, n in next(iter(power.terms), algebra.one).factors.items():
@@ -95,6 +106,10 @@ class Builder:
         """Log-sum-exps that differ by a shift of all their options come out as one, plus that."""
         if len(options) == 1:
             return options[0]
+        for high, low in permutations(options) if len(options) == 2 else ():
+            if d := inside_abs(high - low):  # log(1 + exp −|d|) is log(1 + exp d) − max(0, d)
+                pair = [self.algebra.zero, d]
+                return high + self._pool(pair) - self._max(pair)
         weights: dict[Formula, list[Rational]] = {}
         for option in options:
             for term, n in option.terms.items():
@@ -122,15 +137,15 @@ class Builder:
     def _exponential(self, power: Formula) -> Formula:
         """exp(power), with each softmax and each exp of a log as a factor."""
         algebra, factors = self.algebra, []
-        for term, n in power.terms.items():
-            if term.operation == LOG:
-                factors.append((term.arguments[0], n))
-                power = algebra.sum([(power, 1), (term, -n)])
         for pool in [term for term in power.terms if term.operation == LOG_SUM_EXP]:
             while pool in power.terms and (found := _softmax_in(power, pool)):
                 option, n = found
                 factors.append((algebra.apply(SOFTMAX, option, pool), n))
                 power = algebra.sum([(power, 1), (option, -n), (pool, n)])
+        for term, n in power.terms.items():
+            if term.operation == LOG:
+                factors.append((term.arguments[0], n))
+                power = algebra.sum([(power, 1), (term, -n)])
         if power is not algebra.zero:
             factors.append((algebra.apply(EXP, power), 1))
         return algebra.product(factors)
@@ -166,6 +181,17 @@ class Builder:
         return self.algebra.sum([(gathered, weight)])
 
 
+def inside_abs(x: Formula) -> Formula | None:
+    """d, if x is |d|."""
+    if len(x.terms) != 1:
+        return None
+    ((term, n),) = x.terms.items()
+    if n < 0 or term.operation != MAX or len(term.arguments) != 2:
+        return None
+    first, second = term.arguments
+    return x.algebra.sum([(second, n)]) if first is -second else None
+
+
 def _is_exp(term: Formula) -> bool:
     return all(base.operation == EXP for base in term.factors)
 
@@ -192,11 +218,12 @@ def _softmax_in(power: Formula, pool: Formula) -> tuple[Formula, Rational] | Non
         return only, whole
     best, most = None, 0
     for option in pool.arguments:
-        ratios = [Fraction(rest.terms.get(x, 0), n) for x, n in option.terms.items()]
+        ratios = [Fraction(rest.terms.get(x, 0), n) for x, n in option.terms.items() if x.unknowns]
         for n in [n for n in dict.fromkeys(ratios) if 0 < n / whole <= 1]:
             cleared = ratios.count(n) - ratios.count(Fraction(0))
             if cleared > most:
                 best, most = (option, n), cleared
-    if best is None and whole > 0 and algebra.zero in pool.arguments:
-        return algebra.zero, whole
+    numbers = [option for option in pool.arguments if not option.unknowns]
+    if best is None and whole > 0 and numbers:
+        return numbers[0], whole
     return best

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, overload
 
 from exactsp.kernel.base import require
-from exactsp.kernel.losses.convex import PREDICTS
+from exactsp.kernel.losses.convex import LEAST_LOSS, PREDICTS
 from exactsp.model.expression import Expression
 from exactsp.model.names import unknown
 from exactsp.model.numbers import Numeric
@@ -14,6 +14,7 @@ from exactsp.model.scores import Labelling, Scores
 MAX_STRUCTURES = 2000  # for a loss that is carried whole
 LossFunction = Callable[[Scores, Labelling], Expression | Numeric]
 LinkFunction = Callable[[Scores, Any], Expression | Numeric]
+NoiseFunction = Callable[[Labelling, Labelling], Numeric]
 Domain = Callable[[Scores], Iterable[Any]]
 
 
@@ -26,6 +27,7 @@ class Loss:
     predicts: str = "highest-score"
     score: LinkFunction | None = None
     subject_to: Domain | None = None
+    noise: NoiseFunction | None = None
 
     def __call__(self, w: Scores, y: Labelling) -> Expression | Numeric:
         return self.function(w, y)
@@ -40,44 +42,58 @@ def loss(
     /,
     *,
     name: str | None = None,
-    predicts: str = ...,
+    predicts: str | None = None,
     score: LinkFunction | None = None,
     subject_to: Domain | None = None,
+    noise: NoiseFunction | None = None,
 ) -> Loss: ...
 @overload
 def loss(
     *,
     name: str | None = None,
-    predicts: str = ...,
+    predicts: str | None = None,
     score: LinkFunction | None = None,
     subject_to: Domain | None = None,
+    noise: NoiseFunction | None = None,
 ) -> Callable[[LossFunction], Loss]: ...
 def loss(
     function: LossFunction | None = None,
     /,
     *,
     name: str | None = None,
-    predicts: str = "highest-score",
+    predicts: str | None = None,
     score: LinkFunction | None = None,
     subject_to: Domain | None = None,
+    noise: NoiseFunction | None = None,
 ) -> Loss | Callable[[LossFunction], Loss]:
     """Mark `f(w, y)` as a loss. A locally normalised model says `predicts="least-loss"`.
 
-    `score(w, z)` is the affine score of output z, and `subject_to(w)` lists affine conditions.
+    `score(w, z)` is the score of output z, and `subject_to(w)` lists affine conditions.
+    `noise(y, seen)` is the probability of training on `seen` when the truth is y.
+    If f is a `Loss` already, it keeps what is not given here.
     """
-    if predicts not in PREDICTS:
+    if predicts is not None and predicts not in PREDICTS:
         raise unknown("predicts", predicts, PREDICTS)
     require(score is None or callable(score), "score must be a function of w and an output")
     require(subject_to is None or callable(subject_to), "subject_to must be a function of w")
-    require(
-        score is None or predicts != "least-loss",
-        "a model that predicts by least loss reads no scores; drop score= or predicts=",
-    )
+    require(noise is None or callable(noise), "noise must be a function of y and the seen label")
 
     def mark(f: LossFunction) -> Loss:
         require(callable(f), "a loss of your own must be a function of w and y")
-        label = f.name if isinstance(f, Loss) else getattr(f, "__name__", "loss")
-        return Loss(f, name or label, predicts, score, subject_to)
+        old = f if isinstance(f, Loss) else Loss(f, getattr(f, "__name__", "loss"))
+        own = Loss(
+            f,
+            name or old.name,
+            predicts or old.predicts,
+            score or old.score,
+            subject_to or old.subject_to,
+            noise or old.noise,
+        )
+        if own.predicts == LEAST_LOSS:
+            cause = "a model that predicts by least loss"
+            require(own.score is None, f"{cause} reads no scores; drop score= or predicts=")
+            require(own.noise is None, f"{cause} takes no noise; drop noise= or predicts=")
+        return own
 
     return mark if function is None else mark(function)
 

@@ -24,12 +24,15 @@ from exactsp.model.graph import (
     Sum,
     Symbol,
     symbols_of,
+    total,
     under_log,
 )
 from exactsp.model.link import Linked, linked
 from exactsp.model.loss import MAX_STRUCTURES, Loss
+from exactsp.model.noise import Channel, channel
 from exactsp.model.reader import Reader
 from exactsp.model.scores import Labelling, Outputs, Unknowns
+from exactsp.model.undefined import require_defined
 from exactsp.model.values import has_look_alike
 from exactsp.model.writing import Writer
 from exactsp.notation import write, write_parts
@@ -71,13 +74,13 @@ def _source(own: Loss, space: Space, outputs: Outputs, predicts: bool) -> Json:
     by_loss = own.predicts == convex.LEAST_LOSS
     with reader.naming():
         constraints, scores = reader.constraints(), reader.scores(outputs)
-        constrained = symbols_of(x for _, x in constraints)
+        noise = channel(own.noise, reader.unknowns, keys) if own.noise else None
         try:
-            lowered = _convex(reader, scores, constrained)
+            lowered = _convex(reader, scores, symbols_of(x for _, x in constraints), noise)
         except BadPart as error:
             if by_loss:
                 raise BadPart(error.node, f"{error}, and least-loss needs a convex loss") from None
-            lowered = _formula(reader, scores, constrained)
+            lowered = _formula(reader, scores, constraints)
         spanning = keys.spanning()
         reader.probe(keys, spanning, outputs.as_keys if outputs.keys else spanning)
     if predicts and lowered.unread:
@@ -97,6 +100,11 @@ def _source(own: Loss, space: Space, outputs: Outputs, predicts: bool) -> Json:
         source["scores"] = lowered.scores
     if own.subject_to:
         source["constraints"] = [_term(space, relation, [x]) for relation, x in constraints]
+    if noise:
+        source["noise"] = {
+            space.spell(y): {space.spell(seen): write(x) for seen, x in row.items()}
+            for y, row in noise.items()
+        }
     return source
 
 
@@ -106,13 +114,15 @@ def _zeros(space: Space, read: Collection[Symbol]) -> set[Symbol]:
     return {(slot, 0) for slot in bits if (slot, 1) in read and (slot, 0) not in read}
 
 
-def _convex(reader: Reader, graphs: dict[str, Sum], constrained: set[Symbol]) -> _Lowered:
+def _convex(
+    reader: Reader, graphs: dict[str, Sum], constrained: set[Symbol], noise: Channel | None
+) -> _Lowered:
     """Or `BadPart`, unless the loss is a sum of convex atoms and the scores are affine.
 
     They may be so in softmaxes, and are then its link.
     """
     own, space = reader.own, reader.space
-    atoms, gold, read = _gold(reader)
+    atoms, gold, read = _gold(space, _convex_sums(reader, noise))
     terms = [_term(space, atom.operation, atom.arguments) for atom in atoms]
     read |= constrained | symbols_of(x for atom in atoms for x in atom.arguments)
     source = {"form": convex.FORM, "terms": terms, "gold": gold}
@@ -145,14 +155,19 @@ def _with_link(space: Space, source: Json, read: set[Symbol], link: Linked) -> _
     return _Lowered(source | {"link": written}, read, unread, None)
 
 
-def _formula(reader: Reader, graphs: dict[str, Sum], constrained: set[Symbol]) -> _Lowered:
+def _formula(
+    reader: Reader, graphs: dict[str, Sum], constraints: list[tuple[str, Sum]]
+) -> _Lowered:
     space, build = reader.space, Builder(partial(_name, reader.space))
     gold = {space.spell(y): build(x) for y, x in reader.graphs()}
-    read = constrained | {build.symbols[name] for x in gold.values() for name in x.unknowns}
+    lefts = [(relation, build(x)) for relation, x in constraints]
+    read = {build.symbols[name] for x in gold.values() for name in x.unknowns}
+    read |= symbols_of(x for _, x in constraints)
     build.zeros = _zeros(space, read)
     scores = {z: build(x) for z, x in graphs.items()}
     telling = _telling([x.terms.items() for x in scores.values()])
     unread = {build.symbols[name] for x in telling for name in x.unknowns} - read
+    require_defined(build, reader.unknowns, lefts)
     listed = scores if reader.own.score or build.zeros else {}
     writer = Writer([*gold.values(), *listed.values()])
     source: Json = {"form": general.FORM, "shared": writer.shared}
@@ -163,13 +178,24 @@ def _formula(reader: Reader, graphs: dict[str, Sum], constrained: set[Symbol]) -
     return _Lowered(source, read, unread, written or None)
 
 
-def _gold(reader: Reader) -> tuple[list[Node], Json, set[Symbol]]:
+def _convex_sums(reader: Reader, noise: Channel | None) -> Iterable[Sum]:
+    """The loss for each structure. With noise, only the means of these need be convex."""
+    if noise is None:
+        return (rewrite.convex(x) for _, x in reader.graphs())
+    sums = [rewrite.atoms(x) for _, x in reader.graphs()]
+    if any(n < 0 for x in sums for _, n in x.nodes):
+        sums = rewrite.alike(sums)
+        seen = dict(zip(reader.space.structures, sums, strict=True))
+        for row in noise.values():
+            rewrite.require_positive(total([(n, seen[y]) for y, n in row.items()]))
+    return sums
+
+
+def _gold(space: Space, sums: Iterable[Sum]) -> tuple[list[Node], Json, set[Symbol]]:
     """The atoms, the loss for each structure, and the symbols that stand outside the atoms."""
-    space = reader.space
     numbers: dict[Node, int] = {}
     gold, options, outside = {}, 0, set()
-    for y, graph in reader.graphs():
-        scores, constant, nodes = rewrite.convex(graph)
+    for y, (scores, constant, nodes) in zip(space.structures, sums, strict=True):
         weighted = list(nodes)
         for symbol, n in scores:
             outside.add(symbol)
@@ -230,7 +256,7 @@ class _Unlisted(Unknowns):
 
 def token_wise(own: Loss, space: Space, golds: Iterable[Structure]) -> TokenLoss | None:
     """The loss for these gold structures, if for each it is a cross-entropy for each slot."""
-    plain = not (own.score or own.subject_to) and own.predicts == convex.HIGHEST_SCORE
+    plain = not (own.score or own.subject_to or own.noise) and own.predicts == convex.HIGHEST_SCORE
     if not plain or not isinstance(space, Factored):
         return None
     reader, gold, golds = Reader(own, _Unlisted(space)), {}, list(golds)

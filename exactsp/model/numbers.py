@@ -8,13 +8,14 @@ from fractions import Fraction
 from functools import lru_cache
 from numbers import Rational, Real
 
-from exactsp.kernel.base import InputError, TooLarge, quote
+from exactsp.kernel.base import InputError, TooLarge, quote, require
 from exactsp.model.floats import Reading, read_float
 from exactsp.model.rounding import posed
 
 Numeric = int | float | Fraction | Decimal | str
 MAX_DIGITS = 500
 MAX_EXPONENT = 500
+REACH = 1e-5  # a probability is seldom computed from a small difference
 
 _DECIMAL = r"([0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE]([+-]?[0-9]+))?"
 _NUMBER = re.compile(rf"([+-]?){_DECIMAL}(?: ?/ ?([0-9]+))? ?(%?)")
@@ -33,6 +34,15 @@ def read_number(value: object, what: str, *, count: bool = False) -> Reading:
         value = float(written) if is_printed_float else value
     is_float = isinstance(value, Real) and not isinstance(value, Rational)
     return read_float(value) if is_float else Reading(written)
+
+
+def read_weight(value: object, what: str, *, count: bool = False) -> Reading:
+    """A probability or a count."""
+    weight = read_number(value, what, count=count)
+    if weight.error and not weight.is_guess and abs(weight.value) <= weight.error:
+        weight = Reading(Fraction(0), epsilon=weight.epsilon)  # as for 1 - 0.9 - 0.1
+    require(weight.value >= 0, f"{what} is negative; use 0 or more")
+    return weight
 
 
 def exact(value: object, what: str, *, count: bool = False) -> Fraction:

@@ -13,7 +13,7 @@ from exactsp.model import calls
 from exactsp.model.expression import NO_VALUE, Condition
 from exactsp.model.graph import BadPart, Sum, source, spelled
 from exactsp.model.loss import Loss
-from exactsp.model.rewrite import rewritten
+from exactsp.model.rewrite import affine
 from exactsp.model.scores import Labelling, Outputs, Scores, Unknowns
 
 RELATIONS = {"<=": NON_POSITIVE.name, "==": ZERO.name}
@@ -64,10 +64,11 @@ class Reader:
             require(item is not False, "the domain is empty: subject_to lists a false condition")
             if isinstance(item, Condition):
                 require(item.relation in RELATIONS, NO_VALUE)
-                left = rewritten(item.left.expand())
-                cure = "write abs(x) <= 1 as x <= 1 and x >= -1"
-                require(not left.nodes, f"a condition must be affine; {cure}")
-                found.append((RELATIONS[item.relation], left))
+                try:
+                    found.append((RELATIONS[item.relation], affine(item.left.expand())))
+                except BadPart:
+                    cure = "write abs(x) <= 1 as x <= 1 and x >= -1"
+                    raise InputError(f"a condition must be affine; {cure}") from None
             elif item is not True:
                 raise InputError("subject_to must list conditions, each written with ==, <= or >=")
         return found

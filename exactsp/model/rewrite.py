@@ -1,12 +1,12 @@
 """A graph, rewritten as a sum of convex atoms as far as it goes.
 
 Each rule is an identity for all real scores. A logarithm, a ratio or a root is taken only of what
-is a positive sum of exps, and is refused otherwise. So whatever is rewritten is defined everywhere,
-and may cancel. A node that no rule lowers stays in the graph, for `convex` to name.
+is a positive sum of exps, and is a `BadPart` otherwise. So whatever is rewritten is defined
+everywhere, and may cancel. A node that no rule lowers stays in the graph.
 """
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain, product
 from math import log2
 
@@ -34,28 +34,7 @@ from exactsp.model.graph import (
 ZERO, ONE = Sum(), Sum((), 1)
 MAX_BITS = 12  # of the number of exps that one product of sums is multiplied out to
 
-NOT_POSITIVE = (
-    "log takes a positive number or a sum of exps, or a product or ratio of such sums; "
-    "of anything else it may be undefined, or not convex"
-)
-RATIO = (
-    "it is divided by what is neither rational nor a sum of exps; such a ratio, as in the Dice "
-    "loss, may be undefined, or not convex"
-)
-SOFTMAX = (
-    "a softmax probability or another ratio of exps is not convex in the scores, and neither are "
-    "the focal and Dice losses that use it; minus its log is"
-)
-OTHER_POWER = (
-    "the only powers that the rules show convex are those of an exp, and the square of an affine "
-    "form or of a maximum with a constant option of 0 or more, as in maximum(0, 1 - x) ** 2"
-)
-OTHER_PRODUCT = (
-    "scores are multiplied by each other, and such a product, as in the focal loss, is not convex; "
-    "or by an irrational number, which no rule takes; write e ** x as exactsp.exp(x)"
-)
-NESTED = "terms nest in a way that the rules cannot show convex"
-ABOVE = "; put a w.free(...) in place of each maximum, and keep it above the options by subject_to"
+NOT_CONVEX = "no rule shows it convex"
 
 
 def rewritten(x: Sum) -> Sum:
@@ -85,33 +64,36 @@ def affine(x: Sum) -> Sum:
     return x
 
 
-def convex(x: Sum) -> Sum:
-    """The same function, with atoms of positive weight for its only nodes; or `BadPart`."""
+def atoms(x: Sum) -> Sum:
+    """The same function, with atoms of any weight for its only nodes; or `BadPart`."""
     x = rewritten(x)
-    if not all(node.is_atom for node, _ in x.nodes):
-        x = total([(1, Sum(x.scores, x.constant)), *((n, _atoms(node)) for node, n in x.nodes)])
+    if all(node.is_atom for node, _ in x.nodes):
+        return x
+    return total([(1, Sum(x.scores, x.constant)), *((n, _atoms(node)) for node, n in x.nodes)])
+
+
+def convex(x: Sum) -> Sum:
+    """The same, and their weights are positive."""
+    return require_positive(atoms(x))
+
+
+def require_positive(x: Sum) -> Sum:
     for node, weight in x.nodes:
         if weight < 0:
-            raise BadPart(node, f"the term has the negative weight {weight}, so it is not convex")
+            raise BadPart(node, NOT_CONVEX)
     return x
 
 
 def _atoms(node: Node) -> Sum:
     if node.is_atom:
         return node.alone()
-    inner = [pair for x in node.arguments for pair in x.nodes]
     if node.operation == EXP:
         if options := _options(node.arguments[0], MAX):
             return Node(EXP, options).alone()  # the kernel's exp is that of its greatest option
         exps = _multiplied_out(node.arguments[0])
         if all(each.is_atom for each, _ in exps.nodes):
             return exps
-        if any(each.operation == LOG_SUM_EXP and n < 0 for each, n in inner):
-            raise BadPart(node, SOFTMAX)
-    for part in (node, *(each for each, _ in inner if not each.is_atom)):
-        if part.operation in (PRODUCT, POWER, SQUARE):
-            raise BadPart(part, OTHER_PRODUCT if part.operation == PRODUCT else OTHER_POWER)
-    raise BadPart(node, NESTED + ABOVE * all(each.operation == MAX and n > 0 for each, n in inner))
+    raise BadPart(node, NOT_CONVEX)
 
 
 def _rule(node: Node, arguments: list[Sum]) -> Sum:
@@ -126,13 +108,13 @@ def _rule(node: Node, arguments: list[Sum]) -> Sum:
         return _square(arguments[0])
     if node.operation == LOG:
         if (found := _logarithm(arguments[0])) is None:
-            raise BadPart(node, NOT_POSITIVE)
+            raise BadPart(node, NOT_CONVEX)
         return found
     base, (_, exponent, _) = arguments
     if (found := _power(base, exponent)) is not None:
         return found
     if exponent < 0 or exponent.denominator > 1:  # it may be undefined
-        raise BadPart(node, RATIO if exponent < 0 else OTHER_POWER)
+        raise BadPart(node, NOT_CONVEX)
     return Node(POWER, arguments).alone()
 
 
@@ -163,12 +145,25 @@ def _pooled(operation: str, arguments: Sequence[Sum]) -> Sum:
         options = list(chain.from_iterable(filter(None, nested)))
         at_most(len(options), limits.MAX_OPTIONS, "options")
         return Node(operation, options).alone()
+    if operation == LOG_SUM_EXP and len(arguments) == 2 and (found := _unfolded(*arguments)):
+        return found
     shared = set(arguments[0].nodes).intersection(*(x.nodes for x in arguments))
     if not shared:
         return Node(operation, arguments).alone()
     common = Sum(nodes=tuple(pair for pair in arguments[0].nodes if pair in shared))
     rests = [x._replace(nodes=tuple(p for p in x.nodes if p not in shared)) for x in arguments]
     return total([(1, common), (1, _pooled(operation, rests))])
+
+
+def _unfolded(a: Sum, b: Sum) -> Sum | None:
+    """A stable softplus: log(1 + exp −|d|) is log(1 + exp d) − max(0, d)."""
+    for high, low in ((a, b), (b, a)):
+        options = _options(total([(1, high), (-1, low)]), MAX) or ()
+        if len(options) == 2 and options[0] == _times(-1, options[1]):
+            pair = [ZERO, max(options)]
+            soft, hard = Node(LOG_SUM_EXP, pair).alone(), Node(MAX, pair).alone()
+            return total([(1, high), (1, soft), (-1, hard)])
+    return None
 
 
 @lru_cache(maxsize=4)  # a normaliser is the same for every gold
@@ -282,6 +277,25 @@ def _merged(x: Sum) -> Sum:
                 summands += [(-weight, node.alone()), (weight, rest)]
                 summands += [(moved, heaviest.alone()), (-moved, its_rest)]
     return total(summands)
+
+
+def alike(sums: Sequence[Sum]) -> list[Sum]:
+    """Sums of atoms, in which like atoms are one: then they cancel in a mean of the sums."""
+    first: dict[Node, tuple[Node, Rational, Sum]] = {}
+
+    @cache
+    def image(node: Node) -> Sum:
+        if node.operation not in _STANDARD:
+            return node.alone()
+        standard, scale, rest = _STANDARD[node.operation](node)
+        kept, unit, its_rest = first.setdefault(standard, (node, scale, rest))
+        ratio = quotient(scale, unit)
+        return total([(ratio, kept.alone()), (-ratio, its_rest), (1, rest)])
+
+    return [
+        total([(1, Sum(x.scores, x.constant)), *((n, image(node)) for node, n in x.nodes)])
+        for x in sums
+    ]
 
 
 Standard = tuple[Node, Rational, Sum]  # an atom is scale · standard + an affine rest

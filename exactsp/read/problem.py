@@ -12,8 +12,8 @@ from typing import NamedTuple
 from exactsp.families import family
 from exactsp.jsontext import no_repeats
 from exactsp.kernel.base import InputError, Meter, fields, quote, require
-from exactsp.kernel.claim import read_loss
-from exactsp.kernel.decoders import DECODERS
+from exactsp.kernel.claim import read_loss, scored_by
+from exactsp.kernel.decoders import DECODERS, Decoder
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.losses import LOSSES, Loss
 from exactsp.kernel.losses.loss import AnyMarginal
@@ -68,10 +68,10 @@ def parse_problem(
     return problem
 
 
-def carried_loss(source: fields.Json, target: Target) -> Loss:
+def carried_loss(source: fields.Json, target: Target, decoder: Decoder) -> Loss:
     """The table [loss], which is the loss of a claim. It may score the outputs of the target."""
     try:
-        return read_loss("instance", target, target.outputs, source, Meter())
+        return read_loss("instance", target, scored_by(decoder, target), source, Meter())
     except InputError as error:
         raise InputError(
             f"[loss] does not fit this problem: {error}; pass --loss FILE.py:NAME"

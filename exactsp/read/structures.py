@@ -15,13 +15,11 @@ from exactsp.kernel.spaces import SPACES, Space, Structure, read_space
 from exactsp.kernel.targets import CostTable
 from exactsp.model.floats import Reading, as_single, row_error
 from exactsp.model.names import name_of, plain
-from exactsp.model.numbers import exact, rational, read_number
+from exactsp.model.numbers import REACH, exact, rational, read_number, read_weight
 from exactsp.model.rounding import as_written
 from exactsp.notation import brief, write, write_space
 from exactsp.read.series import as_dict
 from exactsp.read.slots import Predicate, assignments, originals, read_domains, require_within
-
-REACH = 1e-5  # a probability is seldom computed from a small difference
 
 
 def _text(written: object) -> str:
@@ -143,11 +141,7 @@ def make_distribution(space: Space, table: object, *, counts: bool) -> Distribut
     what, each = ("counts", "count") if counts else ("the distribution", "probability")
     weights = {}
     for y, value in entries(space, table, what).items():
-        weight = read_number(value, f"the {each} of {quote(y)}", count=counts)
-        if weight.error and not weight.is_guess and abs(weight.value) <= weight.error:
-            weight = Reading(Fraction(0), epsilon=weight.epsilon)  # as for 1 - 0.9 - 0.1
-        require(weight.value >= 0, f"the {each} of {quote(y)} is negative; use 0 or more")
-        weights[y] = weight
+        weights[y] = read_weight(value, f"the {each} of {quote(y)}", count=counts)
     meter = Meter()
     total = meter.total([weight.value for weight in weights.values()])
     require(total, f"{what} must give some structure a positive weight")
