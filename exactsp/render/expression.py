@@ -6,7 +6,7 @@ from enum import IntEnum
 from fractions import Fraction
 from typing import NamedTuple
 
-from exactsp.kernel.base import Rational
+from exactsp.kernel.base import Rational, TooLarge
 from exactsp.kernel.formulas.expanding import each_times
 from exactsp.kernel.formulas.formula import (
     EXP,
@@ -14,11 +14,13 @@ from exactsp.kernel.formulas.formula import (
     LOG,
     LOG_SUM_EXP,
     MAX,
+    PRODUCT,
     SLOPE,
     SOFTMAX,
     SUM,
     UNKNOWN,
     Formula,
+    bottom_up,
 )
 from exactsp.render import typeset
 from exactsp.render.document import (
@@ -34,9 +36,10 @@ from exactsp.render.document import (
 )
 from exactsp.render.formats.plain import plain
 from exactsp.render.formula import Formulas, Speller
-from exactsp.render.typeset import COMMA, TIMES, magnitude, numbered, total
+from exactsp.render.typeset import COMMA, magnitude, numbered, total
 
 SUM_OVER, MAX_OVER = "sum over", "max over"  # of an unknown that spells the index, and a body
+LEADS = "leads"  # 1 where its first argument is above the others, and otherwise 0
 REPEATED, LONG = 60, 600  # characters of a part that gets a letter: if it recurs, and in any case
 NESTED = 10  # levels, likewise
 UNBROKEN = 36  # characters in a fraction's half or under a root, where no line can break
@@ -112,6 +115,35 @@ def _looks_negative(formula: Formula) -> bool:
     return all(x < 0 for x in formula.terms.values())
 
 
+def _is_exp(base: Formula) -> bool:
+    """Whether it is written as a power of e, and not of another base."""
+    terms = base.arguments[0].terms if base.operation == EXP else None
+    return terms is not None and all(x.operation != LOG for term in terms for x in term.factors)
+
+
+def _divides(base: Formula, exponent: Rational) -> bool:
+    return exponent < 0 and not _is_exp(base)
+
+
+def away_from_kinks(formula: Formula) -> Formula:
+    """With the derivative of each maximum as that of the option that leads."""
+
+    def rule(node: Formula, arguments: list[Formula]) -> Formula:
+        algebra, count = node.algebra, len(arguments) // 2
+        if node.operation != SLOPE:
+            return algebra.like(node, arguments)
+        options, summands = list(dict.fromkeys(arguments[:count])), []
+        for option, rate in dict(zip(arguments[:count], arguments[count:], strict=True)).items():
+            leads = algebra.apply(LEADS, option, *(x for x in options if x is not option))
+            summands.append((leads * rate, 1))
+        return algebra.sum(summands)
+
+    try:
+        return bottom_up(rule)(formula)
+    except TooLarge:  # it has too many levels to be rewritten
+        return formula
+
+
 class Expressions:
     """Writes the formulas `shown`, in which `symbol` names the unknowns. `legend` ends the list.
 
@@ -139,7 +171,7 @@ class Expressions:
 
     def _start(self) -> None:
         self._known: dict[Formula, tuple[Text, int]] = {}  # each with its levels
-        self._pools: dict[Formula, list[Inline]] = {}
+        self._pools: dict[Formula, list[int]] = {}  # each with its number, if it needs one
         self._definitions: list[Inline] = []
         self._meanings: set[str] = set()
         self._levels = self._letters = 0
@@ -201,8 +233,8 @@ class Expressions:
             return Text([t, " - 1 - ", self._log(arguments[0]).inline], Binding.SUM)
         if operation == MAX:
             return self._maximum(arguments)
-        if operation == SLOPE:
-            return self._slope(arguments)
+        if operation == LEADS:
+            return self._leads(arguments[0], arguments[1:])
         if operation == SOFTMAX:
             return self._softmax(*arguments)
         if operation == LOG_SUM_EXP:
@@ -211,7 +243,9 @@ class Expressions:
         if operation in (SUM_OVER, MAX_OVER):
             index, body = self(arguments[0]), _bound(self._text(arguments[1]), Binding.OPEN)
             return Text(typeset.over(operation.split()[0], index, body), Binding.OPEN)
-        return self._product(formula)
+        if operation == PRODUCT:
+            return self._product(formula)
+        return _call(operation, self._each(arguments))
 
     def _sum(self, formula: Formula) -> Text:
         """In the order of 1 + x − y, and of x − y − 1."""
@@ -225,25 +259,29 @@ class Expressions:
     def _term(self, term: Formula, weight: Rational) -> tuple[Rational, Inline]:
         if weight < 0 and term.operation == MAX and all(map(_looks_negative, term.arguments)):
             return -weight, _call("min", self._each([-x for x in term.arguments])).inline
+        if magnitude(weight) != 1 and any(_divides(*pair) for pair in term.factors.items()):
+            return (1 if weight > 0 else -1), self._product(term, magnitude(weight)).inline
         text = _bound(self._text(term), Binding.OPEN)
-        if magnitude(weight) != 1 and plain(text)[0].isdigit():  # as in 2 · 1/x
+        if magnitude(weight) != 1 and plain(text)[0].isdigit():  # as in 3 · 2^x
             return weight, ["· ", text]
         return weight, text
 
-    def _product(self, formula: Formula) -> Text:
-        """Unknowns come first, and functions last."""
+    def _product(self, formula: Formula, weight: Rational = 1) -> Text:
+        """Unknowns come first, and functions last. Powers of e are one."""
         ranks = {UNKNOWN: 0, SOFTMAX: 0, SUM: 1}
         factors = sorted(formula.factors.items(), key=lambda x: ranks.get(x[0].operation, 2))
-        above = [self._power(base, n) for base, n in factors if n > 0]
-        below = [self._power(base, -n) for base, n in factors if n < 0]
-        top = self._factors(above)
-        return _fraction(top, self._factors(below)) if below else top
+        above = [self._power(base, n) for base, n in factors if n > 0 and not _is_exp(base)]
+        below = [self._power(base, -n) for base, n in factors if _divides(base, n)]
+        if exps := [(base.arguments[0], n) for base, n in factors if _is_exp(base)]:
+            above.append(self._exp(formula.algebra.sum(exps)))
+        top = self._factors(weight.numerator, above)
+        return _fraction(top, self._factors(weight.denominator, below)) if below else top
 
-    def _factors(self, factors: Sequence[Text]) -> Text:
+    def _factors(self, number: int, factors: Sequence[Text]) -> Text:
         """A digit never follows another factor without brackets."""
-        listed = []
+        listed = [_number(number)] * (number != 1)
         for factor in factors:
-            runs_on = len(factors) > 1 and plain(factor.inline)[0].isdigit()
+            runs_on = (number != 1 or len(factors) > 1) and plain(factor.inline)[0].isdigit()
             listed.append(Text(_group(factor.inline), Binding.CALL) if runs_on else factor)
         return _side_by_side(listed)
 
@@ -282,21 +320,12 @@ class Expressions:
             return Text(Typeset("|#1|", r"\lvert #1\rvert ", [inner]), Binding.CALL)
         return _call("max", self._each(options))
 
-    def _slope(self, arguments: Sequence[Formula]) -> Text:
-        """The derivative of a maximum, away from its kinks."""
+    def _leads(self, option: Formula, others: Sequence[Formula]) -> Text:
         self._meanings.add("bracket")
-        count, summands = len(arguments) // 2, list[typeset.Addend]()
-        options = arguments[:count]
-        for i, rate in enumerate(arguments[count:]):
-            if rate.terms:
-                others = self._each([*options[:i], *options[i + 1 :]])
-                rival = others[0] if count == 2 else _call("max", others).inline
-                leads: Inline = ["[", self(options[i]), " > ", rival, "]"]
-                if rate.number is None:
-                    leads = [leads, TIMES, _bound(self._text(rate), Binding.PRODUCT)]
-                summands.append((rate.number or 1, leads))
-        alone = [x for x, _ in summands] == [1]
-        return Text(total(summands), Binding.PRODUCT if alone else Binding.SUM)
+        rival = self._maximum(others).inline if others[1:] else self(others[0])
+        if not others[1:] and not (option + others[0]).terms:
+            rival = "0"
+        return Text(["[", self(option), " > ", rival, "]"], Binding.CALL)
 
     def _softmax(self, option: Formula, pool: Formula) -> Text:
         options = list(pool.arguments)
@@ -305,10 +334,7 @@ class Expressions:
             self._meanings.add("sigmoid")
             return _call("σ", [self(option - options[1 - place])])
         if pool not in self._pools:
-            inner = _call("softmax", self._each(options)).inline
-            number = [len(self._pools) + 1] * self._several
-            names = [numbered(self.letter, *number, j + 1) for j in range(len(options))]
-            self._pools[pool] = names
-            listed = join(names if len(names) <= 3 else [names[0], "...", names[-1]], COMMA)
-            self._definitions.append(["(", listed, ") = ", inner])
-        return Text(self._pools[pool][place], Binding.SYMBOL)
+            definition = _call("softmax", self._each(options)).inline
+            self._pools[pool] = [len(self._pools) + 1] * self._several
+            self._definitions.append([numbered(self.letter, *self._pools[pool]), " = ", definition])
+        return Text(numbered(self.letter, *self._pools[pool], place + 1), Binding.SYMBOL)

@@ -127,7 +127,12 @@ class Indices:
             return written
         if node.operation == SOFTMAX:
             option, pool = arguments[0], self._pools[arguments[1]]
-            return self._probabilities(pool).get(option) or algebra.apply(SOFTMAX, option, pool)
+            if q := self._probabilities(pool).get(option):
+                return q
+            if len(pool.arguments) == 2:  # so that a sigmoid has one spelling
+                option = algebra.sum([(option, 2), *((x, -1) for x in pool.arguments)])
+                pool = algebra.apply(LOG_SUM_EXP, algebra.zero, option)
+            return algebra.apply(SOFTMAX, option, pool)
         formula = algebra.like(node, arguments)
         return self._with_logs(formula) if node.operation == SUM else formula
 
@@ -215,7 +220,7 @@ class Indices:
             sums = {"": body}
         summands = [(rests.pop(), 1)]
         for where, body in sums.items():
-            sign = -1 if all(x < 0 for x in body.terms.values()) else 1
+            sign = -1 if all(n < 0 and x.operation != MAX for x, n in body.terms.items()) else 1
             index = self._leaf(Leaf(SLOTS, ANY_SLOT, where))
             if body.terms:
                 summands.append((algebra.apply(SUM_OVER, index, algebra.sum([(body, sign)])), sign))

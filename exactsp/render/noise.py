@@ -31,8 +31,8 @@ def _uniform(rows: Channel) -> Inline | None:
             return None
     (keep,) = kept
     other = "the other" if len(rows) == 2 else "each other"
-    flip = Scalar((1 - keep) / (len(rows) - 1))
-    return ["a label is kept with probability ", Scalar(keep), f", and seen as {other} with ", flip]
+    text = "a label is kept with probability {keep}, and flipped to {other} label with {flip}"
+    return fill(text, keep=Scalar(keep), other=other, flip=Scalar((1 - keep) / (len(rows) - 1)))
 
 
 def _row(formulas: Formulas, y: Structure, row: Distribution) -> Inline:

@@ -55,6 +55,11 @@ def either(typed: Inline, printed: Inline) -> Inline:
     return Typeset("#1", "#2", [typed, printed])
 
 
+def words(text: str) -> Inline:
+    """Our own words, inside a formula."""
+    return Typeset(text, rf"\allowbreak\text{{{text}}}")
+
+
 def indexed(letter: Inline, index: Inline) -> Inline:
     return Typeset("#1[#2]", "#1_{#2}", [letter, index])
 

@@ -23,13 +23,14 @@ from exactsp.render.document import (
     Paragraph,
     Passage,
     Scalar,
+    Typeset,
     fill,
     join,
 )
-from exactsp.render.expression import Expressions
+from exactsp.render.expression import Expressions, away_from_kinks
 from exactsp.render.formula import Formulas
 from exactsp.render.proof.coordinates import pieces, sigmoid, softmax, vector
-from exactsp.render.typeset import COMMA, TIMES, group, indexed, numbered, over, total
+from exactsp.render.typeset import COMMA, TIMES, group, indexed, numbered, over, total, words
 
 USUAL = {  # what the x_j are, if they come straight from the scores
     SOFTMAX: "Let $x$ be the softmax of {scores}.",
@@ -90,6 +91,8 @@ def _end(end: End) -> Inline:
 
 def _interval(side: Interval) -> Inline:
     low, high = side
+    if low == high:
+        return Typeset("{#1}", r"\{#1\}", [_end(low)])
     return ["(" if low.nudge else "[", _end(low), ", ", _end(high), ")" if high.nudge else "]"]
 
 
@@ -106,7 +109,8 @@ class ExchangeProof:
     def __init__(self, found: Exchanged, formulas: Formulas) -> None:
         self.found, self.signs, self.formulas = found, found.signs, formulas
         self.over, self.setting = found.signs.over, formulas.setting
-        self.by_slot = len(found.contests) > 1
+        picks = list(found.contests[0].picks.values())
+        self.by_slot = len(found.contests) > 1 or picks != list(range(len(picks)))
         self.plain = self.setting.target.outputs is formulas.space and all(
             map(_is_plain, found.contests, found.weights)
         )
@@ -162,8 +166,8 @@ class ExchangeProof:
                 scores = "the scores of each slot $i$"
             yield Paragraph(fill(USUAL[self.over].replace("{scores}", scores) + ending))
             return
-        what = "values of each slot $i$" if self.by_slot else "outputs"
-        yield Paragraph(fill(f"For the {what}, in their order, let"))
+        what = "values of each slot $i$" if self.by_slot else "outputs, in their order"
+        yield Paragraph(fill(f"For the {what}, let"))
         yield Display(self.formulas.some(range(len(self.found.xs)), self._definition), stacked=True)
         each = "Each" if self.by_slot else "This"
         yield Paragraph(fill(f"{each} $x$ {RANGES[self.over]}.{ending}"))
@@ -196,13 +200,18 @@ class ExchangeProof:
         return len(gaps) == 1 and (self.over in (SOFTMAX, PAIRS) or not gaps.pop().terms)
 
     def _definition(self, i: int) -> Inline:
-        formulas, forms = self.formulas, self._arguments(i)
-        name = indexed(X, formulas.label(formulas.space.slot_name(i))) if self.by_slot else X
+        formulas, forms, space = self.formulas, self._arguments(i), self.formulas.space
         if self.over is SOFTMAX:
-            return [name, " = ", softmax(formulas, forms)]
-        if self.over is SIGMOIDS:
-            return [name, " = ", vector(formulas.some(forms, lambda x: sigmoid(formulas, [{}, x])))]
-        return [name, " = ", vector(formulas.some(forms, formulas.affine))]
+            value = softmax(formulas, forms)
+        elif self.over is SIGMOIDS:
+            value = vector(formulas.some(forms, lambda x: sigmoid(formulas, [{}, x])))
+        else:
+            value = vector(formulas.some(forms, formulas.affine))
+        if not self.by_slot:
+            return ["x = ", value]
+        values = formulas.some(space.values(i), lambda v: formulas.label(space.names[v]))
+        name = indexed(X, formulas.label(space.slot_name(i)))
+        return [name, " = ", value, words(" for "), vector(values)]
 
     def _sum(self) -> Inline:
         """The right side of the form."""
@@ -235,6 +244,7 @@ class ExchangeProof:
             yield Paragraph(fill("A cost of $1$ has the weight $κ = {x}$.", x=self._scale(0)))
             return
         cost = "[j != t_i]" if self.by_slot else "c(t, j)"
+        opening = "The weights" if self.by_slot else "For the cost $c$, the weights"
         alpha, beta = (indexed(x, "i,j") if self.by_slot else f"{x}_j" for x in "αβ")
         rows = {row for each in weights for row in each.rows.values()}
         scales = {each.scale for each in weights}
@@ -242,12 +252,12 @@ class ExchangeProof:
             (mass, offset), scale = rows.pop(), scales.pop()
             b = total([(1, cost if scale == 1 else ["κ", TIMES, cost]), (offset, "")])
             kappa = fill(", with $κ = {x}$", x=Scalar(scale)) if scale != 1 else ""
-            text = (
-                "The weights ${beta} = {b}$ and ${alpha} = {m} - {beta}$ are not negative{kappa}."
-            )
+            text = opening + " ${beta} = {b}$ and ${alpha} = {m} - {beta}$ are not negative{kappa}."
             yield Paragraph(fill(text, alpha=alpha, beta=beta, b=b, m=Scalar(mass), kappa=kappa))
             return
-        text = "The weights ${beta} = κ{times}{c} + d_t$ and ${alpha} = m_t - {beta}$ are not negative:"
+        text = (
+            opening + " ${beta} = κ{times}{c} + d_t$ and ${alpha} = m_t - {beta}$ are not negative:"
+        )
         yield Paragraph(fill(text, alpha=alpha, beta=beta, c=cost, times=TIMES))
         yield Display(formulas.some(range(len(weights)), self._numbers), stacked=True)
 
@@ -262,64 +272,59 @@ class ExchangeProof:
         return [slot, join([["κ = ", self._scale(i)], ["m = ", m], ["d = ", d]], COMMA)]
 
     def _signs(self) -> list[Passage]:
-        signs, pairs = self.signs, self.over is PAIRS
-        bounds = [signs.falls] if signs.falls.low > ZERO else [signs.falls, signs.strictly]
-        whole = self.formulas.detail >= Detail.PAGE
-        cells = [
-            [x for x in found.cells if x.formula is not signs.fall]
-            if whole or len(found.cells) == 1
-            else []
-            for found in bounds
-        ]
-        other = cells[0].pop().formula if len(signs.falls.cells) == 1 and cells[0] else None
-        others = [x for row in cells for x in row if x.formula is not other]
-        shown = [signs.fall, *[other] * bool(other), *(x.formula for x in others)]
-        shown = [x for x in shown if x]
-        written = self._written(shown)
-        rate = "-f'(x)" if pairs else "-h'(x)"
-        chain = join([rate, written(signs.fall), *([written(other)] if other else [])], " = ")
+        """The derivative, and the other forms in which the kernel saw its sign."""
+        signs, bounds = self.signs, self._bounds()
+        rate = "-f'(x)" if self.over is PAIRS else "-h'(x)"
+        chain = [signs.fall]
+        if len(bounds[0].cells) == 1:
+            chain = list(dict.fromkeys([signs.fall, bounds[0].cells[0].formula]))
+        cells = [cell for found in bounds for cell in found.cells if cell.formula not in chain]
+        if self.formulas.detail < Detail.PAGE and sum(len(x.cells) for x in bounds) > len(bounds):
+            cells = []
+        shown = {x: away_from_kinks(x) for x in (*chain, *(cell.formula for cell in cells))}
+        written = self._written(list(shown.values()))
         operations = {node.operation for x in shown for node in nodes_in(x)}
-        away = "Away from kinks, " if SLOPE in operations else ""
-        opening = f"{away}the derivative has" if pairs else f"{away}$h = f - g$ has"
-        if not (pairs or away):
-            opening = "With $h = f - g$,"
+
+        def line(cell: Cell) -> Inline:
+            value = written(shown[cell.formula])
+            return [f"{rate} = ", value, words(" on "), _interval(cell.box.sides[X])]
+
+        opening = "Then" if self.over is PAIRS else "With $h = f - g$,"
         passages: list[Passage] = [
-            Paragraph(fill(opening[0].upper() + opening[1:])),
-            Display([chain]),
+            Paragraph(fill(opening + " away from kinks," * (SLOPE in operations))),
+            Display([join([rate, *(written(shown[x]) for x in chain)], " = ")]),
         ]
-        if others:
+        if cells:
+            passages += [Paragraph("Also"), Display(self.formulas.some(cells, line), stacked=True)]
+        return [*passages, *written.legend(), Paragraph(self._checked(rate, GAP in operations))]
 
-            def line(cell: Cell) -> Inline:
-                where = ["x ∈ ", _interval(cell.box.sides[X]), ": "]
-                return [where, f"{rate} = ", written(cell.formula)]
+    def _bounds(self) -> list[Lower]:
+        """One is enough, if it shows that the derivative is never 0."""
+        signs = self.signs
+        if signs.falls.low > ZERO:
+            return [signs.falls]
+        return [signs.strictly] if signs.ties == self.over.each else [signs.falls, signs.strictly]
 
-            passages += [
-                Paragraph("Likewise,"),
-                Display(self.formulas.some(others, line), ".", True),
-            ]
-        return [*passages, *written.legend(), Paragraph(self._checked(bounds, GAP in operations))]
-
-    def _checked(self, bounds: Sequence[Lower], has_gap: bool) -> Inline:
-        signs, strict = self.signs, len(bounds) == 1
+    def _checked(self, rate: str, has_gap: bool) -> Inline:
+        bounds = self._bounds()
         everywhere = "on $(0, 1)$" if self.over in (SOFTMAX, SIGMOIDS) else "everywhere"
         ties = "on $T = {ties}$" if self.over in (SOFTMAX, SUM_ZERO) else everywhere
-        if self.over is PAIRS:
-            text = "It is positive" if strict else "It is never negative, and positive at $0$"
-        elif strict:
-            text = f"It is positive {everywhere}"
+        if len(bounds) == 1:
+            text = f"So ${rate} > 0$ {everywhere}"
         else:
-            text, ties = f"It is never negative, and positive {ties}", ties.replace(" = {ties}", "")
+            where = "at $0$" if self.over is PAIRS else ties
+            text = f"So ${rate} >= 0$ {everywhere}, and it is positive {where}"
+            ties = ties.replace(" = {ties}", "")
         if has_gap:
             text += ", as $log u <= u - 1$"
         if any(pieces(found) > 1 for found in bounds):
             count = sum(map(pieces, bounds))
             text += f"; the certificate checks this by interval arithmetic on {count:,} pieces"
-        functions = "The function $f$ is" if self.over is PAIRS else "Both $f$ and $g$ are"
-        smooth = "" if self.over is PAIRS else f" {ties}"
-        text += (
-            f". {functions} bounded below, and differentiable{smooth}.{LIMITS.get(self.over, '')}"
-        )
-        return fill(text, ties=_interval(signs.ties))
+        if self.over is PAIRS:
+            text += ". Also $f$ is bounded below, and differentiable."
+        else:
+            text += f". Both $f$ and $g$ are bounded below, and differentiable {ties}."
+        return fill(text + LIMITS.get(self.over, ""), ties=_interval(self.signs.ties))
 
     def _moves(self) -> Paragraph:
         most = Scalar(max(contest.size for contest in self.found.contests))
