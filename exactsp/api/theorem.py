@@ -12,6 +12,7 @@ from exactsp.kernel.base import InputError, Rejected, TooLarge
 from exactsp.kernel.claim import Bound
 from exactsp.kernel.outcome import Listing
 from exactsp.kernel.product import LISTED
+from exactsp.kernel.rules.descent.refutation import NoBound
 from exactsp.kernel.spaces import Space as KernelSpace
 from exactsp.migrate.opening import as_saved, opened
 from exactsp.model.names import unknown
@@ -56,7 +57,7 @@ class Theorem:
 
     @property
     def verdict(self) -> str:
-        """`consistent`, `tie`, `inconsistent`, or for twins `not-consistent`."""
+        """`consistent`, `tie`, `inconsistent`, for twins `not-consistent`, or `refuted`."""
         return self.kernel.verdict
 
     @property
@@ -99,12 +100,18 @@ class Theorem:
     @property
     def _bound(self) -> Bound | None:
         """If some optimum predicts a wrong output, the best constant is 0, whatever the power."""
-        refuted = self.verdict in ("tie", "inconsistent")
-        return Bound(Fraction(0), 1, sharp=True) if refuted else self.kernel.claim.bound
+        if self.verdict in ("tie", "inconsistent") or self.kernel.rule == NoBound.name:
+            return Bound(Fraction(0), 1, sharp=True)
+        return self.kernel.claim.bound if self.holds else None
+
+    @property
+    def holds(self) -> bool | None:
+        """Whether the regret bound that it states is true. None if it states none."""
+        return None if self.kernel.claim.bound is None else self.verdict != "refuted"
 
     @property
     def constant(self) -> Fraction | None:
-        """The excess risk is at least constant · regret ^ power. None if no bound is claimed."""
+        """The excess risk is at least constant · regret ^ power. None if no bound is proved."""
         return self._bound.constant if self._bound else None
 
     @property
@@ -134,6 +141,7 @@ class Theorem:
         constant: Numeric | None = None,
         power: int | None = None,
         sharp: bool | None = None,
+        holds: bool | None = None,
     ) -> Self:
         """Raise `FalseClaim` unless all that is given holds. Returns the theorem."""
         from exactsp.read.structures import spelling
@@ -154,7 +162,7 @@ class Theorem:
         for what, number in (("regret", regret), ("risk", risk), ("constant", constant)):
             if number is not None:
                 pairs.append((what, getattr(self, what), exact(number, what)))
-        for what, flag in (("power", power), ("sharp", sharp)):
+        for what, flag in (("power", power), ("sharp", sharp), ("holds", holds)):
             if flag is not None:
                 pairs.append((what, getattr(self, what), flag))
         if inequality is not None:

@@ -107,6 +107,7 @@ _command(
     not consistent, the constant is 0, and the answer is an example.
     """,
     *EVERY_DISTRIBUTION,
+    _option("--at-least", "C,P", "Prove or refute one bound: its constant and power, as in 1/2,2."),
 )
 _command(
     "audit",

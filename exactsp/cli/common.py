@@ -20,6 +20,7 @@ from exactsp.render.names import visible
 
 if TYPE_CHECKING:
     from exactsp.api.theorem import Theorem
+    from exactsp.kernel.claim import Bound
     from exactsp.write.folder import Output
 
 FALSE, BAD_INPUT, UNDECIDED, INTERRUPTED = 1, 2, 3, 130
@@ -97,7 +98,14 @@ def working(stage: str) -> Iterator[Callable[[str], None]]:
 
 def bound_keys(theorem: "Theorem") -> fields.Json:
     constant = None if theorem.constant is None else write(theorem.constant)
-    return {"constant": constant, "power": theorem.power, "sharp": theorem.sharp}
+    keys = {"constant": constant, "power": theorem.power, "sharp": theorem.sharp}
+    if theorem.holds is False and (bound := theorem.kernel.claim.bound):
+        return keys | stated_keys(bound, theorem.holds)
+    return keys
+
+
+def stated_keys(bound: "Bound", holds: bool | None) -> fields.Json:
+    return {"at_least": {"constant": write(bound.constant), "power": bound.power}, "holds": holds}
 
 
 def answer(theorem: "Theorem") -> fields.Json:

@@ -12,11 +12,12 @@ from exactsp.api.theorem import Theorem
 from exactsp.cli.common import note, working
 from exactsp.cli.problems import choose
 from exactsp.kernel.base import InputError, Json, require
+from exactsp.kernel.claim import Bound
 from exactsp.kernel.losses import LOSSES
 from exactsp.kernel.losses.loss import AnyMarginal
 from exactsp.model.names import name_of
 from exactsp.model.rounding import as_written
-from exactsp.notation import write_setting
+from exactsp.notation import write, write_setting
 from exactsp.prove.hunt import Request
 from exactsp.read.problem import ProblemFile, read_problem
 from exactsp.read.python import name_or_function
@@ -51,7 +52,7 @@ class Invocation:
             note(f"note: the distribution in {file} is unused; {reason}")
         return posed
 
-    def reserve(self, out: Path, endings: Sequence[str]) -> Output:
+    def reserve(self, out: Path, endings: Sequence[str], stated: Bound | None = None) -> Output:
         """The place of the answer, checked before the work starts, and named after the question."""
         loss, target, decoder, costs = self.chosen
         name = None if callable(loss) else name_of(loss, "loss", (*LOSSES, AnyMarginal.name))
@@ -65,6 +66,10 @@ class Invocation:
         elif self.given:
             words += ["given", str(setting.given.source)]
         question, file = [self.command, write_setting(setting)], self.flags["problem"]
+        if stated:
+            constant = write(stated.constant)
+            words += ["at-least", constant.replace("/", "_")[:NAME_LENGTH], str(stated.power)]
+            question.append([constant, stated.power])
         output = Output(out, question, endings, stem="-".join(words), inputs=[file] if file else [])
         output.check()
         return output

@@ -1,12 +1,15 @@
 """A claim: the question that a theorem answers, read without its evidence."""
 
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
 from .base import InputError, Meter, fields, quote, require
-from .decoders import DECODERS, LEAST_LOSS, Decoder
+from .decoders import BY_LINK, CENTRAL, DECODERS, LEAST_LOSS, LIKELIEST, Decoder
 from .distribution import Distribution, read_distribution
+from .forms import Form
 from .given import Given, read_given
+from .link import Link, minus_costs
 from .losses import (
     LOSSES,
     CarriedLoss,
@@ -18,13 +21,14 @@ from .losses import (
     tokenwise,
 )
 from .losses.loss import AnyMarginal
-from .spaces import Space, read_space
+from .spaces import Space, Structure, read_space
 from .targets import TARGETS, CostTable, Target
 
 VERDICTS = {
     "instance": ("consistent", "tie", "inconsistent"),
     "all": ("consistent", "tie"),
     "bound": ("consistent",),
+    "refutation": ("refuted",),
     "twins": ("not-consistent",),
 }
 
@@ -32,6 +36,20 @@ VERDICTS = {
 def scored_by(decoder: Decoder, target: Target) -> Space:
     """What the model gives scores to."""
     return target.space if decoder.by_risk else target.outputs
+
+
+def _meaning(decoder: Decoder, loss: Loss, target: Target) -> Decoder:
+    """The decoder, with the facts that hold of it for this loss and this target."""
+    if decoder.by_risk:
+        require(not loss.by_loss, "a least-loss model has no such decoder")
+        cure = "its scores are probabilities already; give it logits, or use the decoder map"
+        require(not loss.link, f"minimum-risk takes the softmax of a loss's scores, and {cure}")
+        if target.exact_match:
+            return LIKELIEST
+        return CENTRAL if target.counts_slots and loss.fits_softmax else DECODERS[decoder.name]
+    if decoder.by_score and loss.link:
+        return BY_LINK
+    return LEAST_LOSS if decoder.by_score and loss.by_loss else decoder
 
 
 class Setting:
@@ -52,15 +70,24 @@ class Setting:
                 f"the target has outputs of its own, and the loss {quote(loss.name)} scores only "
                 "the structures of the space; write a loss of your own, and give it score="
             )
-        require(not (decoder.by_risk and loss.by_loss), "a least-loss model has no such decoder")
         self.space, self.loss, self.target = space, loss, target
-        self.decoder = LEAST_LOSS if decoder.by_score and loss.by_loss else decoder
+        self.decoder = _meaning(decoder, loss, target)
         self.given = given or Given(space)
 
     @property
     def has_formulas(self) -> bool:
         written = isinstance(self.loss, FormulaLoss) or self.loss.expands
-        return written and (self.decoder.by_score or self.decoder.by_risk)
+        return written and (self.decoder.by_score or self.reads_probabilities)
+
+    @property
+    def reads_probabilities(self) -> bool:
+        return self.decoder.by_risk or self.decoder.by_link
+
+    def link(self, scores: Mapping[Structure, Form], meter: Meter) -> Link:
+        """If it `reads_probabilities`: how, from the affine scores that its loss `expands` with."""
+        if self.loss.link:
+            return self.loss.link
+        return Link([list(scores.values())], minus_costs(scores, self.target, meter))
 
     def formulation(self, meter: Meter) -> general.Formulation:
         """If it `has_formulas`: the loss, and the scores of which the highest is predicted."""
@@ -68,6 +95,8 @@ class Setting:
             found = self.loss.formulation
         else:
             found = general.formulated(self.loss.expansion(self.target, meter), meter)
+        if self.loss.link:
+            return general.by_link(found, self.loss.link)
         return general.by_least_risk(found, self.target, meter) if self.decoder.by_risk else found
 
     def read_distribution(self, value: object, meter: Meter) -> Distribution:
@@ -87,8 +116,8 @@ class Bound(NamedTuple):
 class Claim(NamedTuple):
     kind: str
     setting: Setting
-    distributions: tuple[Distribution, ...]  # one for an instance, two for twins, otherwise none
-    bound: Bound | None = None
+    distributions: tuple[Distribution, ...]  # one for an instance or a refutation, two for twins
+    bound: Bound | None = None  # which a refutation denies
 
 
 def read_claim(value: object, meter: Meter) -> Claim:
@@ -105,10 +134,12 @@ def read_claim(value: object, meter: Meter) -> Claim:
     listed = [claim["distribution"]]
     if kind == "twins":
         listed = fields.array(claim["distribution"], "the distribution of twins", 2)
-    elif kind != "instance":
+    elif kind not in ("instance", "refutation"):
         require(listed.pop() == "all", 'the distribution of this kind of claim must be "all"')
-    require(("bound" in claim) == (kind == "bound"), "just a claim of the kind bound has a bound")
-    bound = _read_bound(claim["bound"]) if kind == "bound" else None
+    bound = _read_bound(claim["bound"]) if "bound" in claim else None
+    has_bound = kind in ("bound", "refutation")
+    require(bool(bound) == has_bound, "just a claim of the kind bound or refutation has a bound")
+    require(not (bound and bound.sharp) or kind == "bound", "a refuted bound is not sharp")
     return Claim(kind, setting, tuple(setting.read_distribution(p, meter) for p in listed), bound)
 
 

@@ -20,7 +20,7 @@ from exactsp.render.formula import Formulas
 from exactsp.render.proof import summary
 from exactsp.render.views import explained
 
-COLOURS = {"consistent": "green", "tie": "yellow", "inconsistent": "red", "not-consistent": "red"}
+COLOURS = {"consistent": "green", "tie": "yellow"}  # the others are red
 NO_BOUND = (
     "No regret bound holds: on the distribution below, an optimum has no excess risk, "
     "and predicts an output that has regret."
@@ -29,7 +29,7 @@ NO_BOUND = (
 
 def explain(theorem: Theorem) -> RenderableType:
     verdict, passages = explained(theorem)
-    return Group(Text(verdict, f"bold {COLOURS[theorem.verdict]}"), renderable(passages))
+    return Group(Text(verdict, f"bold {COLOURS.get(theorem.verdict, 'red')}"), renderable(passages))
 
 
 def decision(theorems: Sequence[Theorem], keys: Json) -> RenderableType:
@@ -54,6 +54,8 @@ def bound(theorem: Theorem | None, keys: Json) -> RenderableType:
         return decision([], keys)
     if theorem.claim.bound:
         line = statement.bound_line(theorem.claim.bound) + statement.empty_mark(theorem)
+        if "at_least" in keys:
+            line = f"The stated bound {'holds' if keys['holds'] else 'is false'}: {line}"
         return Group(Text(line, "bold"), "", explain(theorem))
     return Group(Text(NO_BOUND, "bold"), "", decision([theorem], keys))
 

@@ -9,8 +9,9 @@ from types import MappingProxyType
 from exactsp.families import family
 from exactsp.kernel.claim import Bound, Setting
 from exactsp.kernel.given import Conditions, FullSupport, Majority
-from exactsp.kernel.losses import CarriedLoss, ConvexLoss
+from exactsp.kernel.losses import CarriedLoss, ConvexLoss, FormulaLoss
 from exactsp.kernel.risk import default_scores
+from exactsp.kernel.rules.descent.refutation import NoBound
 from exactsp.kernel.spaces import Space
 from exactsp.kernel.spaces.chains import Multilabel
 from exactsp.kernel.spaces.simple import Explicit
@@ -58,6 +59,7 @@ DECODINGS = {
     "map": "MAP decoding",
     "marginal": "max-marginal decoding",
     "greedy": "greedy decoding",
+    "minimum-risk": "minimum-risk decoding",
 }
 NUMERALS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 GIVEN = {  # in a headline, and as a clause
@@ -69,6 +71,8 @@ RULES = {
     "enclosure": "enclosure: an exactly stationary dual confines the softmaxes of every optimum",
     "least-loss": "least loss: a stationary dual fixes the softmaxes of every optimum, and linear "
     "identities carry them over to the loss of each structure",
+    "link": "link: a stationary dual confines the softmaxes of every optimum, and the prediction "
+    "reads nothing else",
     "convex": "convex loss: stationary slopes bound the risk from below, and no optimum predicts "
     "an output that would lift it above its infimum",
     "marginals": "marginals: every optimum has the marginals of the distribution, and the decoder "
@@ -91,14 +95,17 @@ RULES = {
     "is predicted, and it alone has the least expected cost",
     "descent": "descent: the loss is bounded below, and wherever the prediction is wrong the risk "
     "falls along some direction",
-    "boxes": "boxes: by interval arithmetic, wherever an excluded output is first, the risk is above "
-    "that of one point",
+    "boxes": "boxes: by interval arithmetic, wherever an excluded output is first, the risk is "
+    "above that of one point",
     "exchange": "exchange: wherever the prediction is wrong, a swap or a small move between two "
     "outputs lowers the risk",
     "quadratic-bound": "quadratic bound: wherever the prediction is wrong, the risk falls along a "
     "direction of bounded curvature",
     "linear-bound": "linear bound: wherever the prediction is wrong, a trial point has less risk, "
     "by a multiple of the regret",
+    "below-bound": "below the bound: one point predicts an output with regret, and its risk is too "
+    "close to a lower bound on all risks",
+    "no-bound": "no bound: an optimum predicts an output that has regret",
 }
 VERDICTS = {  # as a paper says them
     "consistent": "is Bayes consistent",
@@ -164,7 +171,8 @@ def loss(setting: Setting, nouns: Nouns = OURS) -> Inline:
     """A user's name is only a label, so it never selects the words for a built-in loss."""
     name = _loss_name(setting)
     if isinstance(setting.loss, CarriedLoss):
-        return either(["the ", name], nouns.get("loss", fill("the loss $ℓ$")))
+        noisy = " under label noise" if setting.loss.noise else ""
+        return [either(["the ", name], nouns.get("loss", fill("the loss $ℓ$"))), noisy]
     typed = ["the loss ", name]
     return either(typed, nouns.get("loss", LOSS_TITLES.get(setting.loss.name, typed)))
 
@@ -189,7 +197,11 @@ def decoding(setting: Setting) -> Inline:
     decoder = setting.decoder
     if decoder.by_loss:
         return "decoding by least loss"
+    if decoder.by_link:
+        return "decoding by a link on the model's probabilities"
     typed = ["the decoder ", Code(decoder.name)]
+    if decoder.by_risk:
+        return either(typed, DECODINGS[decoder.name])
     title = "decoding by highest score" if has_outputs(setting) else DECODINGS.get(decoder.name)
     return [either(typed, title or typed), _logits(setting)]
 
@@ -237,6 +249,25 @@ def least_excess(bound: Bound, regret: str = "Δ") -> Inline:
     return total([(bound.constant, regret if bound.power == 1 else f"{regret}^{bound.power}")])
 
 
+def _refutation(theorem: Theorem, bound: Bound, scope: Inline, nouns: Nouns) -> Inline:
+    setting = theorem.claim.setting
+    formula = fill(
+        "$R(w) - inf R >= {least}$, in the risk $R$ and the regret $Δ$,", least=least_excess(bound)
+    )
+    how = "some scores predict an output whose regret is too large for their excess risk"
+    if theorem.rule == NoBound.name:
+        how = "an optimum predicts an output that has regret, so no bound holds"
+    return fill(
+        "The bound {bound} is false for {loss} and {target} with {decoding}: on {scope}, {how}.",
+        bound=either(bound_line(bound), formula),
+        loss=loss(setting, nouns),
+        target=target(setting, nouns),
+        decoding=decoding(setting),
+        scope=scope,
+        how=how,
+    )
+
+
 def _meaning(theorem: Theorem) -> Inline:
     if bound := theorem.claim.bound:
         times: Inline = "" if bound.constant == 1 else [Scalar(bound.constant), " times "]
@@ -260,6 +291,17 @@ def _meaning(theorem: Theorem) -> Inline:
     return f"some optimum predicts no {noun} of least expected cost"
 
 
+def _global(theorem: Theorem) -> str:
+    """Without convexity, training may stop at a local optimum."""
+    if not isinstance(theorem.claim.setting.loss, FormulaLoss):
+        return ""
+    which = "wrong" if theorem.verdict == "consistent" else "right"
+    return (
+        f" This concerns the global optimum, not a local one: no {which} prediction comes "
+        "arbitrarily near the least risk."
+    )
+
+
 def statement(theorem: Theorem, nouns: Nouns = OURS) -> Inline:
     kind, setting = theorem.claim.kind, theorem.claim.setting
     space, clause = problem(setting.space, names_in(setting), nouns), given(setting)
@@ -277,23 +319,26 @@ def statement(theorem: Theorem, nouns: Nouns = OURS) -> Inline:
         )
     is_task = "problem" in nouns or not isinstance(setting.space, Explicit)
     over = [either(" over ", " for " if is_task else " over "), space]
-    if kind == "instance":
+    if theorem.claim.distributions:
         scope: Inline = ["this distribution", over, clause and [", in which ", clause]]
     elif clause:
         scope = ["those distributions", over, " in which ", clause]
     else:
         scope = ["every distribution", over]
+    if kind == "refutation" and theorem.claim.bound:
+        return _refutation(theorem, theorem.claim.bound, scope, nouns)
     tie = "gives a tie" if theorem.outcome else "gives at worst a tie"
     typed = tie if theorem.verdict == "tie" else f"is {theorem.verdict}"
     empty = EMPTY.get(emptiness(theorem))
     return fill(
-        "On {scope}, {loss} {verdict} for {target} with {decoding}: {meaning}.{empty}",
+        "On {scope}, {loss} {verdict} for {target} with {decoding}: {meaning}.{note}{empty}",
         scope=scope,
         loss=loss(setting, nouns),
         verdict=either(typed, VERDICTS[theorem.verdict]),
         target=target(setting, nouns),
         decoding=decoding(setting),
         meaning=_meaning(theorem),
+        note=_global(theorem),
         empty=Typeset(" #1", r" \textbf{#1}", [empty]) if empty else "",
     )
 
@@ -313,10 +358,13 @@ def bound_line(bound: Bound) -> str:
 
 def headline(theorem: Theorem) -> str:
     kind, setting, bound = theorem.claim.kind, theorem.claim.setting, theorem.claim.bound
-    verdict = f"has {bound_line(bound)}" if bound else f"is {theorem.verdict}"
+    has = "does not have" if kind == "refutation" else "has"
+    verdict = f"{has} {bound_line(bound)}" if bound else f"is {theorem.verdict}"
     if theorem.verdict == "tie":
         verdict = "at worst ties" if kind == "all" else "ties"
-    scope = {"instance": "on a distribution on", "twins": "on twins on"}.get(kind)
+    scope = {1: "on a distribution on", 2: "on twins on"}.get(len(theorem.claim.distributions))
+    if isinstance(setting.loss, CarriedLoss) and setting.loss.noise:
+        verdict += " under label noise"
     if condition := _given_name(setting):
         scope = f"given {condition}, {scope or 'on'}"
     space = plain(problem(setting.space, names_in(setting)))

@@ -76,7 +76,7 @@ def body(
     setter = Setter(_texts(symbols, "symbols"), names_in(setting))
     detail, appended = (Detail.SHORT, []) if short else (Detail.PAGE, _closed_form(theorem))
     text = page.theorem_and_proof(theorem, citation, setter, detail, nouns, appended)
-    if not bound or short or not pictured:
+    if not bound or theorem.verdict == "refuted" or short or not pictured:
         return text
     drawn = picture(setting, bound, nouns)
     if isinstance(drawn, str):

@@ -13,6 +13,8 @@ GUARD = 24  # more bits, for the rounding errors to stay below the last one aske
 
 def exp_bounds(x: Rational, bits: int, meter: Meter) -> Bracket:
     """low ≤ exp x ≤ high, apart by at most 2^-bits times max(1, exp x)."""
+    if not x:
+        return Fraction(1), Fraction(1)
     if x < -bits:  # as e > 2
         return Fraction(0), Fraction(1, 2**bits)
     at_most(x.numerator // x.denominator, limits.MAX_EXPONENT, "powers of e")

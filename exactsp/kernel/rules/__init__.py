@@ -4,18 +4,20 @@ from . import every
 from .boxes import Boxes
 from .convex.rule import Convex
 from .descent.bounds import LinearBound, QuadraticBound
+from .descent.refutation import BelowBound, NoBound
 from .descent.rule import Descent
 from .exchange.rule import Exchange
 from .long.blocks import Blocks
 from .long.inference import Inference
 from .marginals import Marginals
 from .rule import Rule
-from .softmax import Enclosure, Exact, LeastLoss
+from .softmax import ByLink, Enclosure, Exact, LeastLoss
 from .twins import Twins
 
 __all__ = ["RULES", "Rule"]
 
-_INSTANCE = (Exact, Enclosure, LeastLoss, Marginals, Blocks, Inference, Convex, Boxes)
-_EVERY = (*every.ALL, QuadraticBound, LinearBound, Exchange, Twins)
+_INSTANCE = (Exact, Enclosure, LeastLoss, ByLink, Marginals, Blocks, Inference, Convex, Boxes)
+_EVERY = (*every.ALL, QuadraticBound, LinearBound, BelowBound, Exchange, Twins)
 RULES: dict[str, Rule] = {kind.name: kind() for kind in (*_INSTANCE, *_EVERY)}
 RULES[Descent.name] = Descent(RULES)
+RULES[NoBound.name] = NoBound(RULES)

@@ -7,21 +7,15 @@ the two is enclosed by the kernel's own floor and ceiling, those of the rule `co
 from fractions import Fraction
 from functools import cache
 
-from exactsp.kernel.atoms import NON_POSITIVE
-from exactsp.kernel.base import Json, Meter
+from exactsp.kernel.base import Meter
 from exactsp.kernel.base.bounds import Bracket
 from exactsp.kernel.forms import enclose
-from exactsp.kernel.risk import Risk, Term
 from exactsp.kernel.rules.convex.duality import Path, floor, read_slopes
 from exactsp.kernel.rules.descent.cases import BITS
 from exactsp.kernel.spaces import Structure
-from exactsp.notation import write
-from exactsp.prove import Undecided
-from exactsp.prove.convex import model as convex
-from exactsp.prove.convex import slopes as find
-from exactsp.prove.convex.newton import estimate
 from exactsp.prove.descent.least_risk import LeastRisk
-from exactsp.prove.descent.model import DescentModel, giving_up, written
+from exactsp.prove.descent.model import DescentModel, giving_up
+from exactsp.prove.descent.predicting import near_optimum, where_first
 from exactsp.prove.solvers.polytope import Vertex
 
 
@@ -46,26 +40,11 @@ class Excess:
         problem, meter = self.problem, Meter()
         with giving_up():
             program = problem.expansion.risk(self.model.distribution(p), Meter())
-            rivals = [] if z is None else [problem.lead(y, z) for y in problem.scores if y != z]
-            behind = [Term(1, NON_POSITIVE, [lead]) for lead in rivals]
-            program = program._replace(terms=[*program.terms, *behind])
+            program = program if z is None else where_first(problem, program, z)
             if self.exact:
                 point = self.model.point(self.exact.at(p, z).point)
                 evidence = {"slopes": self.model.stationary(program), "w": point, "d": {}}
             else:
-                evidence = _near_optimum(program)
+                evidence = near_optimum(program)
             least = floor(program, read_slopes(program, evidence["slopes"], meter), meter)
             return enclose(least, BITS, meter)[0], Path(evidence, meter).ceiling(program, BITS)
-
-
-def _near_optimum(program: Risk) -> Json:
-    model = convex.RiskModel(program)
-    near = estimate(model)
-    slopes = find.rounded(model, near)
-    if slopes is None:
-        raise Undecided("the solver found no optimum")
-    return {
-        "slopes": [[write(slopes[j]) for j in span] for span in model.spans],
-        "w": written(find.trial_point(model, near)),
-        "d": written(model.d),
-    }

@@ -32,9 +32,10 @@ def calibration(setting: Setting, bound: Bound) -> Calibration:
     report("drawing the calibration function")
     with giving_up():
         model = DescentModel(setting)
-        model.work, units = Work(WORK), model.units
-        bound = bound._replace(constant=bound.constant * units.cost**bound.power / units.risk)
-        _require_small(model)
+        model.work, bound = Work(WORK), in_units(model, bound)
+        if model.problem.link:
+            raise Undecided("no points are sought where the prediction reads probabilities")
+        require_small(model)
         pieces = list(regions(model))
         most = max((region.most_regret for region in pieces), default=0)
         if not most:
@@ -47,11 +48,16 @@ def calibration(setting: Setting, bound: Bound) -> Calibration:
                 found = list(vertices.samples(excess.exact, pieces, levels, bound))
             model.work.limit = model.work.spent + WORK
         exhaustive = bool(found)
-        found = found or trials.samples(excess, pieces, levels, _breadth(excess))
+        found = found or trials.samples(excess, pieces, levels, breadth(excess))
         points = [point for level in levels if (point := _point(excess, found, level))]
     if not points:
         raise Undecided("the solver enclosed none of its points")
     return Calibration(points, exhaustive)
+
+
+def in_units(model: DescentModel, bound: Bound) -> Bound:
+    units = model.units
+    return bound._replace(constant=bound.constant * units.cost**bound.power / units.risk)
 
 
 def _options(problem: Problem) -> int:
@@ -59,7 +65,7 @@ def _options(problem: Problem) -> int:
     return len(problem.scores) + sum(len(term.options) for term in problem.terms)
 
 
-def _breadth(excess: Excess) -> int:
+def breadth(excess: Excess) -> int:
     """How many distributions to compare at once: fewer, if each takes long."""
     problem = excess.problem
     kinked = not excess.exact and any(term.atom.piecewise_linear for term in problem.terms)
@@ -67,7 +73,7 @@ def _breadth(excess: Excess) -> int:
     return min(max(EFFORT // cost, MIN_BREADTH), MAX_BREADTH)
 
 
-def _require_small(model: DescentModel) -> None:
+def require_small(model: DescentModel) -> None:
     problem = model.problem
     if _options(problem) > MAX_OPTIONS:
         raise Undecided(f"there are more than {MAX_OPTIONS} options and outputs")

@@ -57,6 +57,11 @@ def _tracks(region: RegretRegion) -> list[Track]:
     return [corners[0], Track(region, objectives), *corners[1:]]
 
 
+def tracks_of(regions: Sequence[RegretRegion]) -> list[Track]:
+    """The regions take turns, so that each has its share of the breadth."""
+    return [track for turn in zip(*map(_tracks, regions), strict=True) for track in turn]
+
+
 def _distinct(tracks: Sequence[Track], level: Fraction) -> Iterator[tuple[Track, Vertex]]:
     seen = set()
     for track in tracks:
@@ -75,7 +80,7 @@ def _ranked(excess: Excess, tracks: Sequence[Track], level: Fraction, breadth: i
     return sorted(tried, key=lambda trial: trial.sample)
 
 
-def _explore(excess: Excess, tracks: Sequence[Track], level: Fraction, breadth: int) -> list[Tried]:
+def explore(excess: Excess, tracks: Sequence[Track], level: Fraction, breadth: int) -> list[Tried]:
     """The best corner, improved by mixing, if there is any."""
     corners = _ranked(excess, tracks, level, breadth)
     best = corners[:1]
@@ -96,10 +101,9 @@ def samples(
     excess: Excess, regions: Sequence[RegretRegion], levels: Sequence[Fraction], breadth: int
 ) -> list[Dot]:
     """At most one for each level. It compares `breadth` corners at each of three levels."""
-    # Take the regions in turns, so that each has its share of the breadth.
-    tracks = [track for turn in zip(*map(_tracks, regions), strict=True) for track in turn]
+    tracks = tracks_of(regions)
     probes = [levels[1], levels[len(levels) // 2 - 1], levels[-3]]
-    winners = [trial for level in probes for trial in _explore(excess, tracks, level, breadth)]
+    winners = [trial for level in probes for trial in explore(excess, tracks, level, breadth)]
     followed, found = [trial.track for trial in winners], []
     for level in levels:
         best = _ranked(excess, followed, level, breadth) or _ranked(excess, tracks, level, breadth)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
+from math import lcm, prod
 from typing import Any
 
 from exactsp.kernel.base import Json, Rational
@@ -60,7 +61,12 @@ def branch(
 
 def _write_form_in_w(form: Form) -> Json:
     scores = written({name: form[name] for name in unknowns(form)})
-    return {"scores": scores} | ({"offset": write(form[ONE])} if form.get(ONE) else {})
+    keys: Json = {"scores": scores} | ({"offset": write(form[ONE])} if form.get(ONE) else {})
+    if logs := {n: x for n, x in form.items() if isinstance(n, int) and n != ONE}:
+        root = lcm(*(x.denominator for x in logs.values()))
+        factor = prod(Fraction(n) ** int(x * root) for n, x in logs.items())
+        keys |= {"factor": write(factor), "root": write(root)}
+    return keys
 
 
 def _uses(node: Json, name: str) -> bool:

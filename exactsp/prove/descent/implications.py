@@ -8,13 +8,16 @@ from typing import Any
 import numpy as np
 
 from exactsp.kernel.atoms.atom import Lemma
-from exactsp.kernel.base import Json
+from exactsp.kernel.base import Json, Meter
+from exactsp.kernel.base.bounds import log_bounds
 from exactsp.kernel.facts import ABOVE, EQUAL, Fact, Facts
+from exactsp.kernel.forms import ONE
 from exactsp.kernel.rules.descent.lemmas import read_lemma
 from exactsp.kernel.rules.descent.problem import UNIT, Case
 from exactsp.notation import write
 from exactsp.prove import Undecided
-from exactsp.prove.descent.model import DescentModel, without_logs
+from exactsp.prove.convex.forms import Logarithms
+from exactsp.prove.descent.model import LOG_BITS, DescentModel
 from exactsp.prove.solvers.approximate import Approximate
 from exactsp.prove.solvers.combination import Column, Cone
 from exactsp.prove.solvers.highs import Entries
@@ -42,9 +45,8 @@ class Lemmas:
         needs: list[list[int]] = []
         for lemma in lemmas:
             needs.append([])
-            for form, relation in lemma.premises:
-                premise = Fact(without_logs(form, above=False), relation)
-                key = frozenset(premise.form.items()), relation
+            for premise in lemma.premises:
+                key = frozenset(premise.form.items()), premise.relation
                 if key not in numbers:
                     numbers[key] = len(self.premises) + len(premises)
                     premises.append(premise)
@@ -73,20 +75,26 @@ class Implied:
     @cached_property
     def reason(self) -> dict[str, str]:
         strict = self.premise.relation == ABOVE
+        logs = Logarithms([self.premise.form, *(fact.form for fact in self.facts.values())])
         columns: dict[object, Column] = {}
+        for n in logs.near:  # logarithms that do not cancel are enclosed
+            low, high = log_bounds(n, LOG_BITS, Meter())
+            columns[n, "above"] = Column({n: 1, ONE: -low, 0: int(strict)})
+            columns[n, "below"] = Column({n: -1, ONE: high, 0: int(strict)})
         for place, (name, (form, relation)) in enumerate(self.facts.items()):
-            entries: dict[object, Any] = dict(without_logs(form, above=True).items())
+            entries: dict[object, Any] = dict(logs.reduced(form).items())
             entries[0] = int(strict and relation == ABOVE)
             # A reason that needs no late split lets the search undo that split.
             size = 2 ** min(place, 200).bit_length() if name.startswith("split") else 1
             columns[name] = Column(entries, relation == EQUAL, size)
-        scale: dict[object, Any] = {key: -x for key, x in self.premise.form.items()}
+        scale: dict[object, Any] = {key: -x for key, x in logs.reduced(self.premise.form).items()}
         columns[0] = Column(scale | {0: int(not strict)})
         found = Cone(columns, self.model.work).cheapest({0: 1})
         if found is None or 0 not in found.multipliers:
             raise Undecided("a comparison is too close for floating point")
         factor = found.multipliers.pop(0)
-        return {name: write(x / factor) for name, x in found.multipliers.items() if name != UNIT}
+        used = [name for name in self.facts if name in found.multipliers and name != UNIT]
+        return {name: write(found.multipliers[name] / factor) for name in used}
 
 
 class Implications:
@@ -111,6 +119,9 @@ class Implications:
                 if (values >= low - TOLERANCE).all() and (values <= high + TOLERANCE).all():
                     self.points.append(point)
             self._imply(model)
+        else:  # where no product can show that, as with logarithms, the lemmas clash instead
+            anything = {i: Implied(model, x, self.facts) for i, x in enumerate(lemmas.premises)}
+            self.premises = anything | self.premises
 
     def _imply(self, model: DescentModel) -> None:
         """Each premise is implied, or fails at a point, which may then refute many others."""

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from exactsp.kernel.atoms.exp import Exp
 from exactsp.kernel.base import Json, Rational
 from exactsp.kernel.claim import Bound
 from exactsp.kernel.forms import Form, minus
@@ -20,6 +21,7 @@ from exactsp.kernel.rules.descent.problem import Case
 from exactsp.prove import Undecided
 from exactsp.prove.convex.forms import rate
 from exactsp.prove.descent.cases import Multipliers, by_cases, closing
+from exactsp.prove.descent.exps import exps
 from exactsp.prove.descent.model import DescentModel
 from exactsp.prove.descent.products import GAIN, Products, coefficients, shortfall
 from exactsp.prove.descent.search import Coordinate, DescentSearch, direction_in
@@ -40,7 +42,9 @@ class Bend(NamedTuple):
     spread: Rational | None
 
     @classmethod
-    def of(cls, term: Term) -> "Bend":
+    def of(cls, term: Term, exps_move: bool) -> "Bend":
+        if exps_move and isinstance(term.atom, Exp):  # they count together, by the steepest
+            return cls(0, None)
         others = len(term.options) - 1
         spread = term.atom.curvature([0] + [1] * others)
         return cls(term.atom.curvature([1] * (1 + others)), spread)
@@ -49,7 +53,11 @@ class Bend(NamedTuple):
 class QuadraticSearch(DescentSearch):
     def __init__(self, model: DescentModel) -> None:
         super().__init__(model)
-        self.bends = [Bend.of(term) for term in model.problem.terms]
+        self.exps = exps(model)
+        self.most = Fraction(self.exps["most"] if self.exps else 0)
+        self.bends = [Bend.of(term, bool(self.exps)) for term in model.problem.terms]
+        self.exponents = [x.options[0] for x in model.problem.terms if isinstance(x.atom, Exp)]
+        self.exp_rates = model.rows(self.exponents)[:, 1 : 1 + len(model.names)]
         self.rates = [
             model.rows(t.options)[:, 1 : 1 + len(model.names)] for t in model.problem.terms
         ]
@@ -64,9 +72,7 @@ class QuadraticSearch(DescentSearch):
         held = model.rows(self.held)[:, 1:]
         both = np.vstack([held, model.rows(model.problem.lead(z, first) for z in others)[:, 1:]])
         if held.any() and np.linalg.matrix_rank(held) == np.linalg.matrix_rank(both):
-            raise Undecided(
-                "it is not piecewise linear, and an exp or a kink leaves its curvature unbounded"
-            )
+            raise Undecided("it is not piecewise linear, and a kink leaves its curvature unbounded")
 
     def _find_held(self) -> Iterator[Form]:
         """The forms that a direction must leave unchanged."""
@@ -84,8 +90,10 @@ class QuadraticSearch(DescentSearch):
         evidence = {"rule": QuadraticBound.name, **by_cases(self.model, False, self.prove)}
         for leaf in Cases(problem, evidence).leaves:
             direction, gain = leaf.direction, check_descent(problem, leaf)
-            if bend := curvature(problem, direction):
+            if bend := curvature(problem, direction, self.most):
                 constants.append(gain**2 / (2 * bend))
+            if self.exps and any(rate(t, direction) for t in self.exponents):
+                evidence["exps"] = self.exps
         return Bound(min(constants, default=Fraction(1)), 2, False), evidence
 
     def identity(self, case: Case) -> tuple[Multipliers | None, Products]:
@@ -96,7 +104,8 @@ class QuadraticSearch(DescentSearch):
         return min([multipliers, *self._flatter(products)], key=self._per_gain), products
 
     def _per_gain(self, multipliers: Multipliers) -> Fraction:
-        return curvature(self.model.problem, direction_in(multipliers)) / multipliers[GAIN] ** 2
+        bend = curvature(self.model.problem, direction_in(multipliers), self.most)
+        return bend / multipliers[GAIN] ** 2
 
     def _root(self, direction: Any) -> tuple[float, Any]:
         """The square root of the curvature, and its gradient."""
@@ -111,8 +120,12 @@ class QuadraticSearch(DescentSearch):
             values.append(gradient @ direction)
             gradients.append(gradient)
         alpha = self.model.weights[(self.model.weights @ np.array(values)).argmax()]
-        root = float(np.sqrt(max(0, alpha @ np.array(values))))
-        return root, alpha @ np.array(gradients) / (root or 1)
+        gradient = alpha @ np.array(gradients)
+        if self.most:
+            steepest = self.exp_rates[np.abs(self.exp_rates @ direction).argmax()]
+            gradient = gradient + float(self.most) * (steepest @ direction) * steepest
+        root = float(np.sqrt(max(0, gradient @ direction)))
+        return root, gradient / (root or 1)
 
     def _flatter(self, products: Products) -> Iterator[Multipliers]:
         """Exact identities near the direction of least curvature."""

@@ -19,9 +19,19 @@ def restored(model: DescentModel, evidence: Json) -> Json:
         ],
     }
     if sharp := evidence.get("sharp"):
-        slopes = restored_slopes(sharp["slopes"], constraints, units.weight)
-        whole["sharp"] = sharp | {"w": times(sharp["w"], units.score), "slopes": slopes}
+        whole["sharp"] = restored_example(model, sharp)
+    if exps := evidence.get("exps"):  # with an exp, the unit of the scores is 1
+        whole["exps"] = exps | {
+            "floors": [restored_slopes(x, constraints, units.weight) for x in exps["floors"]],
+            "most": write(scaled(exps["most"], units.weight)),
+        }
     return whole
+
+
+def restored_example(model: DescentModel, example: Json) -> Json:
+    units, constraints = model.units, len(model.problem.expansion.constraints)
+    slopes = restored_slopes(example["slopes"], constraints, units.weight)
+    return example | {"w": times(example["w"], units.score), "slopes": slopes}
 
 
 def _node(model: DescentModel, node: Json) -> Json:
@@ -30,6 +40,8 @@ def _node(model: DescentModel, node: Json) -> Json:
     form = dict(node["form"])
     if node["on"] == "w" and "offset" in form:
         form["offset"] = write(scaled(form["offset"], model.units.score))
+    if "root" in form:
+        form["root"] = write(scaled(form["root"], 1 / model.units.score))
     sides = {side: _node(model, node[side]) for side in ("positive", "otherwise")}
     return node | sides | {"form": form}
 
@@ -65,6 +77,8 @@ def _unit_in_w(model: DescentModel, lemmas: Json, name: str) -> Rational:
     constraints = range(len(problem.expansion.terms), len(problem.terms))
     if lemma:
         of_constraint = "behind" in lemma and lemma["behind"][0] in constraints
+    elif name.startswith("first ") and problem.setting.decoder.by_risk:
+        return model.units.cost
     elif name in problem.always and name not in model.domain:
         of_constraint = name.startswith(tuple(f"term {k} " for k in constraints))
     else:

@@ -14,6 +14,7 @@ from exactsp.prove.descent.implications import Implications, Lemmas
 from exactsp.prove.descent.model import DescentModel, written
 from exactsp.prove.descent.products import Products, coefficients, shortfall
 from exactsp.prove.descent.restore import restored
+from exactsp.prove.descent.thresholds import at_thresholds
 from exactsp.prove.solvers.combination import Column
 
 
@@ -64,7 +65,9 @@ class DescentSearch:
         if not self._lemmas.written:  # these read the same in every case
             self._lemmas = self._lemmas.extended(case, candidates(model.problem))
         others = [x for x in outputs.structures if x not in case.pair] if case.tie else []
-        lemmas = self._lemmas.extended(case, [{"tied": outputs.spell(x)} for x in others])
+        own = [{"tied": outputs.spell(x)} for x in others]
+        own += at_thresholds(model, case, self._lemmas.written)
+        lemmas = self._lemmas.extended(case, own)
         return self._grow(case, Implications(model, case, lemmas, None), 0)
 
     def _grow(self, case: Case, implied: Implications, depth: int) -> Json:

@@ -1,6 +1,8 @@
 """A proof by cases, as a paper would give it: one lemma, and a table of the cases."""
 
+import functools
 from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
 
 from exactsp.kernel.atoms import LOG_SUM_EXP
 from exactsp.kernel.atoms.atom import Slopes
@@ -11,9 +13,9 @@ from exactsp.kernel.optima import Optima
 from exactsp.kernel.risk import Risk
 from exactsp.kernel.rules.convex.duality import floor
 from exactsp.kernel.rules.convex.proof import Optimum
-from exactsp.kernel.rules.descent.bounds import curvature, losses
-from exactsp.kernel.rules.descent.cases import BITS, Cases, Leaf, Sharp
-from exactsp.kernel.rules.descent.problem import UNIT
+from exactsp.kernel.rules.descent.bounds import curvature, greatest_regret, lightened, losses
+from exactsp.kernel.rules.descent.cases import BITS, Cases, Example, Exps, Leaf
+from exactsp.kernel.rules.descent.problem import UNIT, Problem
 from exactsp.kernel.rules.descent.symmetry import Symmetry
 from exactsp.kernel.rules.rule import Tie
 from exactsp.kernel.spaces import Structure
@@ -71,10 +73,51 @@ def _is_empty(leaf: Leaf) -> bool:
     return leaf.trial is None and not any(leaf.direction.values())
 
 
+def write_point(
+    problem: Problem, formulas: Formulas, letter: str, values: Mapping[str, Form]
+) -> Inline:
+    """By its entries that are not 0."""
+    unknowns = problem.unknowns
+    names = [name for name, value in values.items() if value and name in unknowns]
+
+    def entry(name: str) -> Inline:
+        return Math([formulas.unknown(name, letter), " = ", formulas.affine(values[name])])
+
+    rest = " (0 elsewhere)" if len(names) < len(unknowns) else ""
+    return [join(formulas.some(names, entry, SYMBOLS)), rest] if names else Math(f"{letter} = 0")
+
+
+def lower_bound(
+    problem: Problem, formulas: Formulas, name: Inline, risk: Risk, slopes: Sequence[Slopes]
+) -> Inline:
+    """Each term lies above an affine function, and with their weights these sum to a number."""
+    meter = problem.meter
+
+    def minorant(k: int) -> Inline:
+        (_, atom, options), r = risk.terms[k], slopes[k]
+        below = linear([*zip(r, options, strict=True), (-1, atom.conjugate(r, meter))], meter)
+        term = "0" if isinstance(atom, Constraint) else formulas.term(risk.terms[k])
+        return Math([term, " >= ", formulas.affine(below)])
+
+    used = [
+        k
+        for k, x in enumerate(risk.terms)
+        if x.weight and (any(slopes[k]) or not isinstance(x.atom, Constraint))
+    ]
+    reasons = join(formulas.some(used, minorant)) or "it is constant"
+    least = formulas.affine(floor(risk, slopes, meter))
+    return [Math([name, " >= ", least]), ", as ", reasons, "."]
+
+
 class CaseProof:
     def __init__(self, cases: Cases, bound: Bound | None, formulas: Formulas) -> None:
         self.cases, self.problem, self.bound, self.formulas = cases, cases.problem, bound, formulas
-        self.power, self.letters = bound.power if bound else None, Letters(cases.problem, formulas)
+        self.power = bound.power if bound else None  # of the lemma, which may be below the bound's
+        if any(leaf.trial for leaf in cases.leaves):
+            self.power = 1
+        self.letters = Letters(cases.problem, formulas)
+        self.point = functools.partial(write_point, cases.problem, formulas)
+        self.lower_bound = functools.partial(lower_bound, cases.problem, formulas)
         self.by_hand = formulas.detail >= Detail.PAGE
         self.alternatives = len(formulas.setting.given.alternatives())
         self.pairs = len({leaf.case.pair for leaf in cases.leaves})
@@ -126,23 +169,10 @@ class CaseProof:
             text += f" Here is the shortest {which}; `exactsp verify --full` prints them all."
         yield Paragraph(fill(text), "shape")
 
-    def _point(self, letter: str, values: Mapping[str, Form]) -> Inline:
-        """By its entries that are not 0."""
-        formulas, unknowns = self.formulas, self.problem.unknowns
-        names = [name for name, value in values.items() if value and name in unknowns]
-
-        def entry(name: str) -> Inline:
-            return Math([formulas.unknown(name, letter), " = ", formulas.affine(values[name])])
-
-        rest = " (0 elsewhere)" if len(names) < len(unknowns) else ""
-        return (
-            [join(formulas.some(names, entry, SYMBOLS)), rest] if names else Math(f"{letter} = 0")
-        )
-
     def _move(self, leaf: Leaf) -> Inline:
         """Its direction, or its trial point."""
         if leaf.trial:
-            return self._point("v", leaf.trial.w)
+            return self.point("v", leaf.trial.w)
         direction: Form = dict(leaf.direction.items())
         return Math(self.formulas.affine(direction, lambda name: self.formulas.unknown(name, "e")))
 
@@ -179,6 +209,8 @@ class CaseProof:
         yield Paragraph(Typeset("#1", r"{\itshape #1}", [fill(f"{text}. {claim}")]), "lemma")
         if reason:
             yield Paragraph([either("Proof: ", ""), fill(reason)])
+        if self.cases.exps:
+            yield from self._exps(self.cases.exps)
 
         # All is written before the letters are defined, so that none is missed.
         (table, notes), left = self._table(identities), self._left_sides()
@@ -238,9 +270,41 @@ class CaseProof:
             notes += [join([number, [join(note, "; "), "."]], " ")] if note else []
         columns[left.removesuffix(" =")] = sides
         if self.power == 2:
-            columns["κ"] = [Scalar(curvature(self.problem, leaf.direction)) for leaf in leaves]
+            columns["κ"] = [Scalar(self._curvature(leaf)) for leaf in leaves]
         rows = list(zip(*columns.values(), strict=True))
         return Tabular([Math(name) if name else "" for name in columns], rows), notes
+
+    def _curvature(self, leaf: Leaf) -> Fraction:
+        return curvature(self.problem, leaf.direction, self.cases.most_of_exps(leaf))
+
+    def _exps(self, exps: Exps) -> Iterator[Passage]:
+        problem, formulas = self.problem, self.formulas
+        share: Inline = "E" if exps.share == 1 else total([(exps.share, "E")])
+
+        def anchor(z: Structure) -> Inline:
+            return [self.point("u", exps.anchors[z].w), " predicts ", formulas.output(z)]
+
+        def line(y: Structure) -> Inline:
+            name: Inline = ["ℓ(w, ", formulas.structure(y), ") - ", share]
+            return self.lower_bound(name, lightened(problem.risks[y], exps.share), exps.floors[y])
+
+        text = (
+            "Let $E$ be the weighted sum of the exps. The point {anchors}. If $R(w) > R(u)$, the "
+            "bound at $u$ implies that at $w$. So let $R(w) <= R(u)$, which a step that lowers $R$ "
+            "keeps. For each gold, the loss at $u$ exceeds a lower bound on $ℓ - {share}$ by at "
+            "most ${gap}$. Hence $E <= {most}$, and if no exp's argument has a slope above $b$ in "
+            "size, the exps have curvature at most ${curvature}$."
+        )
+        parts = {
+            "anchors": join(formulas.some(list(exps.anchors), anchor), "; "),
+            "share": share,
+            "gap": Scalar(exps.share * exps.most),
+            "most": Scalar(exps.most),
+            "curvature": total([(exps.most, "b^2")]),
+        }
+        yield Paragraph(fill(text, **parts), "exps")
+        if self.by_hand:
+            yield Items(formulas.some(list(problem.risks), line))
 
     def _conclusion(self) -> Inline:
         text, problem = "", self.problem
@@ -250,9 +314,17 @@ class CaseProof:
             names = {term.atom.name for term in problem.terms}
             for reason in dict.fromkeys(x for name, x in CURVATURES.items() if name in names):
                 text += f"{reason} "
-            if not all(curvature(problem, x.direction) or _is_empty(x) for x in self.shown):
+            if not all(self._curvature(x) or _is_empty(x) for x in self.shown):
                 text += "As $R$ is bounded below, a row with $κ = 0$ cannot occur. "
         constant = Scalar(self.bound.constant) if self.bound else ""
+        if self.bound and self.bound.power != self.power:
+            pairs = dict.fromkeys(leaf.case.pair for leaf in self.cases.leaves if leaf.trial)
+            most = join(map(Scalar, sorted({greatest_regret(problem, x) for x in pairs})), " or ")
+            text += (
+                "Each row is at least $aΔ >= aΔ^2/D$, where $D$ is the most that $z$ can cost "
+                "above $z'$, which is {most}; and $a/D >= {constant}$."
+            )
+            return fill(text, constant=constant, most=most)
         return fill(text + CONCLUSIONS[self.power], constant=constant)
 
     def _symmetries(self) -> Iterator[Passage]:
@@ -281,31 +353,12 @@ class CaseProof:
         arrows = formulas.some(moves, lambda move: Math(join(move, ARROW)), SYMBOLS)
         return join(arrows) or "a map of the true structures"
 
-    def _lower_bound(self, name: Inline, risk: Risk, slopes: Sequence[Slopes]) -> Inline:
-        """Each term lies above an affine function, and with their weights these sum to a number."""
-        formulas, meter = self.formulas, self.problem.meter
-
-        def minorant(k: int) -> Inline:
-            (_, atom, options), r = risk.terms[k], slopes[k]
-            below = linear([*zip(r, options, strict=True), (-1, atom.conjugate(r, meter))], meter)
-            term = "0" if isinstance(atom, Constraint) else formulas.term(risk.terms[k])
-            return Math([term, " >= ", formulas.affine(below)])
-
-        used = [
-            k
-            for k, x in enumerate(risk.terms)
-            if any(slopes[k]) or not isinstance(x.atom, Constraint)
-        ]
-        reasons = join(formulas.some(used, minorant)) or "it is constant"
-        least = formulas.affine(floor(risk, slopes, meter))
-        return [Math([name, " >= ", least]), ", as ", reasons, "."]
-
     def _bounded_below(self) -> Iterator[Passage]:
         problem, cases = self.problem, self.cases
 
         def line(y: Structure) -> Inline:
-            name: Inline = ["ℓ(w, ", self.formulas.structure(y), ")"]
-            return self._lower_bound(name, problem.risks[y], cases.floors[y])
+            name: Inline = [f"{self.formulas.loss}(w, ", self.formulas.structure(y), ")"]
+            return self.lower_bound(name, problem.risks[y], cases.floors[y])
 
         text = "The risk is bounded below, as each loss is"
         if problem.expansion.constraints:
@@ -313,7 +366,7 @@ class CaseProof:
         moves = [symmetry.structures.__getitem__ for symmetry in cases.symmetries]
         firsts = list(dict.fromkeys(orbits(problem.space.structures, moves).values()))
         text += ". Up to symmetry," if len(firsts) < len(problem.risks) else ":"
-        yield Paragraph(fill(text, start=self._point("w", cases.point.w)), "lower bound")
+        yield Paragraph(fill(text, start=self.point("w", cases.point.w)), "lower bound")
         yield Items(self.formulas.some(firsts, line))
 
     def _tie(self, tie: Tie) -> Iterator[Passage]:
@@ -333,7 +386,7 @@ class CaseProof:
         elif self.by_hand:
             yield Paragraph(fill("`exactsp check` on this distribution shows that proof."))
 
-    def _sharp(self, sharp: Sharp, bound: Bound) -> Iterator[Passage]:
+    def _sharp(self, sharp: Example, bound: Bound) -> Iterator[Passage]:
         formulas, meter = self.formulas, self.problem.meter
         risk = self.problem.expansion.risk(sharp.p, meter)
         limit = ", a limit of those that are given" * (
@@ -344,7 +397,7 @@ class CaseProof:
             "$R(w) <= {most}$ and $inf R >= {least}$, the excess risk is at most {excess}. "
             "So no constant above {constant} holds.",
             p=checked.distribution(formulas, sharp.p),
-            w=self._point("w", sharp.point.w),
+            w=self.point("w", sharp.point.w),
             z=formulas.output(sharp.predicted),
             regret=Scalar(sharp.regret),
             most=Scalar(sharp.point.ceiling(risk, BITS)),
@@ -354,4 +407,4 @@ class CaseProof:
         )
         yield Paragraph(text, "sharp")
         if self.by_hand:
-            yield Paragraph(["Indeed ", self._lower_bound("R", risk, sharp.slopes)])
+            yield Paragraph(["Indeed ", self.lower_bound("R", risk, sharp.slopes)])

@@ -31,9 +31,17 @@ class Leaf(NamedTuple):
     trial: Path | None  # in place of a direction
 
 
-class Sharp(NamedTuple):
-    """An example on which a bound is attained."""
+class Exps(NamedTuple):
+    share: Fraction  # of their weight, without which each loss still has a floor
+    floors: Mapping[Structure, Sequence[Slopes]]
+    anchors: Mapping[Structure, Path]  # for some outputs, a point that predicts it
+    most: Fraction
 
+
+class Example(NamedTuple):
+    """On it a bound is attained, or fails."""
+
+    problem: Problem
     p: Distribution
     point: Path
     predicted: Structure
@@ -44,8 +52,9 @@ class Sharp(NamedTuple):
 class Cases:
     """Up to symmetry, every way to predict an output that is not in the Bayes set."""
 
-    tie: Tie | None = None  # its rule sets this, and likewise `sharp`
-    sharp: Sharp | None = None
+    tie: Tie | None = None  # its rule sets this, and likewise `sharp` and `exps`
+    sharp: Example | None = None
+    exps: Exps | None = None
 
     def __init__(self, problem: Problem, evidence: Json) -> None:
         self.problem, meter = problem, problem.meter
@@ -77,6 +86,10 @@ class Cases:
             for facts, node in zip(alternatives, nodes, strict=True):
                 case = problem.case(pair, facts, tie="witness" in evidence)
                 self.leaves += _below(problem, case, node, 0)
+
+    def most_of_exps(self, leaf: Leaf) -> Rational:
+        """0, if no bound on their sum is known where this output is predicted."""
+        return self.exps.most if self.exps and leaf.case.pair[0] in self.exps.anchors else 0
 
 
 def _below(problem: Problem, case: Case, value: object, depth: int) -> Iterator[Leaf]:
