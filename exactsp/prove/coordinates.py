@@ -49,7 +49,7 @@ class _Formulated(Setting):
 
 
 def chart(loss: Formulation, softmaxes: Sequence[Sequence[Form]], reals: Sequence[Form]) -> Chart:
-    """Raises `InputError` if these are not independent, and `Undefined` if the loss is."""
+    """Raises `InputError` if these are not independent, or `Undecided`."""
     keys: Json = {
         "softmaxes": [list(map(write_form, options)) for options in softmaxes],
         "reals": list(map(write_form, reals)),

@@ -14,6 +14,7 @@ from exactsp.kernel.rules import RULES
 from exactsp.kernel.verify import Theorem, conclude
 from exactsp.prove import Undecided, enclosure, link
 from exactsp.prove.long import evidence as long
+from exactsp.prove.work import Work
 
 WHOLE = 2000  # up to this many structures, rank all of Y even where a shortcut exists
 R = TypeVar("R")
@@ -41,8 +42,20 @@ def _attempts(
         from exactsp.prove.convex import evidence
 
         yield from evidence.attempts(setting, p, verdict_only=verdict_only)
+    elif setting.has_formulas:
+        from exactsp.prove.boxes.evidence import Prover
+
+        yield Prover(setting).evidence(p, Work(), verdict_only=verdict_only)
     else:
         raise Undecided("no rule of the kernel applies to this loss with this decoder")
+
+
+def needs_boxes(setting: Setting, p: Distribution) -> bool:
+    """Whether no other rule applies."""
+    others = (RULES[name].applies(setting) for name in ("marginals", "least-loss", "convex"))
+    if not setting.has_formulas or any(others) or enclosure.applies(setting):
+        return False
+    return not link.applies(setting, p)
 
 
 def _first(attempts: Iterator[fields.Json], judge: Callable[[fields.Json], R]) -> R:

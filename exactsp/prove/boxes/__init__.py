@@ -1,1 +1,1 @@
-"""Evidence for the rule `boxes`, and the search for lower bounds that exchange shares."""
+"""Evidence for the rule `boxes`."""

@@ -1,9 +1,13 @@
 """Short numbers inside the sides of a box."""
 
 from fractions import Fraction
-from math import floor, inf, log2, sqrt
+from math import atan, copysign, floor, inf, log2, sqrt
 
 from exactsp.kernel.formulas.intervals import End, Interval
+from exactsp.prove.formulas import Array
+
+INSET = 2**-20  # of a centre from an open end, as a share of the side
+FAR = 1000  # an infinite side is sampled about so far
 
 
 def value(end: End) -> float:
@@ -34,3 +38,44 @@ def cut(side: Interval) -> Fraction:
     if 0 < 8 * low < high:
         return short(sqrt(low * high), sqrt(low * high) / 2)
     return Fraction(side.low.value + side.high.value, 2)
+
+
+def extent(side: Interval) -> float:
+    """A width that is finite for every side, and that makes more of what is near 0."""
+    low, high = (copysign(atan(sqrt(abs(x))), x) for x in ends(side))
+    return high - low
+
+
+def centre_of(side: Interval, slope: Interval) -> Fraction | None:
+    """Where the mean value form loses least, or None if it has no lower bound anywhere."""
+    (low, high), (fall, rise) = ends(side), ends(slope)
+    inset = min(high - low, 1) * INSET
+    if not inset:
+        return None
+    if rise <= 0 or fall == -inf:
+        share, finite = 1.0, side.holds(side.high.value) or fall > -inf
+    elif fall >= 0 or rise == inf:
+        share, finite = 0.0, side.holds(side.low.value) or rise < inf
+    else:
+        share, finite = fall / (fall - rise), True
+    if not finite or (low == -inf and rise > 0) or (high == inf and fall < 0):
+        return None
+    if 0 < share < 1:
+        x = short(low + (high - low) * min(max(share, 1 / 32), 31 / 32), (high - low) / 32)
+        return x if side.holds(x) else None
+    end = side.high if share else side.low
+    if end.infinite or (fall == -inf and rise == inf):
+        return None
+    return end.value + end.nudge * short(inset, inset)
+
+
+def spread(side: Interval, shares: Array) -> Array:
+    """Floats in the side, for shares between 0 and 1."""
+    low, high = ends(side)
+    if high - low < inf:
+        return low + (high - low) * shares
+    if low == -inf and high == inf:
+        return (2 * shares - 1) / (shares * (1 - shares) + 1 / FAR)
+    if high == inf:
+        return low + max(1, abs(low)) * shares / (1 - shares + 1 / FAR)
+    return -spread(-side, 1 - shares)

@@ -1,19 +1,26 @@
 """Verdicts on many distributions, without certificates."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from math import prod
+from typing import TYPE_CHECKING
 
 from exactsp import families
-from exactsp.kernel.base import Meter, TooLarge
-from exactsp.kernel.claim import Setting
+from exactsp.kernel.base import InputError, Meter, TooLarge
+from exactsp.kernel.claim import Claim, Setting
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.outcome import verdict_of
+from exactsp.kernel.verify import conclude
 from exactsp.progress import report
-from exactsp.prove import Undecided, instance
+from exactsp.prove import Unbounded, Undecided, instance
 from exactsp.prove.search.candidates import Candidate
 from exactsp.prove.work import Work
 
+if TYPE_CHECKING:
+    from exactsp.prove.boxes.evidence import Prover
+
 OVERHEAD = 5_000  # units of work on a candidate, besides what its solvers count
+BOXES_WORK = 8_000_000  # the most for one candidate
 
 
 def in_integers(setting: Setting) -> bool:
@@ -36,11 +43,14 @@ def _best(scores: dict[int, int]) -> set[int]:
 
 
 class Judge:
-    """It uses integers alone where a closed form allows, and otherwise adds its work to `work`."""
+    """It uses integers alone where a closed form allows, and otherwise adds its work to `work`.
+
+    Unless it is `thorough`, it spends boxes only on what seems to fail.
+    """
 
     def __init__(self, setting: Setting, work: Work | None = None) -> None:
         self.setting, self.structures = setting, families.structures(setting.space)
-        self.work = work or Work()
+        self.work, self.thorough = work or Work(), False
         self.holders: dict[tuple[int, int], int] = {}  # bit i: structure i has the part
         for i, y in enumerate(self.structures):
             for part in enumerate(y):
@@ -65,8 +75,36 @@ class Judge:
             return "consistent"  # the marginals fix the distribution
         report("judging a candidate")
         self.work.spent += OVERHEAD
+        p = self.distribution(corpus)
         with self.work.totalling():
-            return _by_the_rules(self.setting, self.distribution(corpus))
+            if instance.needs_boxes(self.setting, p):
+                return self._by_boxes(p)
+            return _by_the_rules(self.setting, p)
+
+    @cached_property
+    def _prover(self) -> "Prover | None":
+        from exactsp.prove.boxes.evidence import Prover
+
+        try:
+            prover = Prover(self.setting)
+        except Undecided:
+            return None
+        prover.require_bounded()
+        return prover
+
+    def _by_boxes(self, p: Distribution) -> str:
+        """Floats choose what is tried, and give no verdict."""
+        wanted = ("inconsistent", "consistent") if self.thorough else ("inconsistent",)
+        prover, work = self._prover, Work(BOXES_WORK)
+        try:
+            if prover and prover.guess(p, work) in wanted:
+                evidence = prover.evidence(p, work, verdict_only=True)
+                return conclude(Claim("instance", self.setting, (p,)), evidence, Meter()).verdict
+        except Unbounded:
+            raise
+        except (Undecided, InputError):
+            pass
+        return "undecided"
 
     def _closed_form(self, marginals: Sequence[dict[int, int]], mask: int, bayes: set[int]) -> str:
         target, decoder, possible = self.setting.target, self.setting.decoder, {}

@@ -43,6 +43,7 @@ class Trials:
     def schedule(self, budget: int, smallest: bool) -> Iterator[Candidate]:
         """Small corpora in order. Larger ones at random come between, and are then shrunk."""
         found, in_order = self.found, self._in_order(smallest)
+        self.judge.thorough = smallest
         at_random = self.corpora.at_random()
         yield from self._to_failure(islice(in_order, self.corpora.lead(budget, smallest)))
         if found.failure:
