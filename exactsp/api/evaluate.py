@@ -37,6 +37,7 @@ def evaluate(
 
     `scores` is an array of slots by values, or a dict by part, where a part left out scores 0.
     `free` gives each `w.free` unknown by its key. Only `hinge` reads `target`.
+    With `noise`, `gold` is the label that is seen, and nothing is averaged.
     """
     stated = _stated(space, loss, target)
     y = _gold(stated, gold)

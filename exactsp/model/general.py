@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import cache
 from itertools import permutations
 
-from exactsp.kernel.base import Meter, Rational, at_most, limits
+from exactsp.kernel.base import Meter, Rational
 from exactsp.kernel.formulas import formula as kernel
 from exactsp.kernel.formulas.formula import SOFTMAX, SUM, Algebra, Formula
 from exactsp.model.graph import (
@@ -44,7 +44,6 @@ class Builder:
 
     def __call__(self, x: Sum) -> Formula:
         for node in nodes_of(x, self._done):
-            at_most(node.depth, limits.MAX_DEPTH, "levels in a formula")
             self._done[node] = self._rule(node, [self._sum(y) for y in node.arguments])
         return self._sum(x)
 

@@ -1,7 +1,9 @@
 """The unknown scores, under the names that a loss of your own knows them by."""
 
 import json
-from collections.abc import Sequence
+import re
+import sys
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -13,8 +15,9 @@ from exactsp.kernel.targets import Target
 from exactsp.model import values
 from exactsp.model.expression import Expression
 from exactsp.model.functions import softmax
-from exactsp.model.graph import FREE, LOG_OF, Sum, Symbol
+from exactsp.model.graph import FREE, LOG_OF, Sum, Symbol, source
 
+_OVER_KEYS = re.compile(r"(\w+\.)?(sum|fsum|prod|max|min)\((?!.*key ?=).*")
 Labelling = dict[Any, Any]  # slot to value
 
 
@@ -120,6 +123,16 @@ class Unknowns:
         return self._totals[pairs]
 
 
+class Probabilities(dict[Any, Expression]):
+    """`sum(q)` would add its keys in silence. Only the caller's source tells that from a loop."""
+
+    def __iter__(self) -> Iterator[Any]:
+        frame = sys._getframe(1)  # noqa: SLF001
+        if _OVER_KEYS.fullmatch(source((frame.f_code, frame.f_lasti))):
+            raise InputError("a dict would give its keys; pass its .values(), or else its .keys()")
+        return super().__iter__()
+
+
 class Scores:
     """The unknown scores, as your loss sees them: `w[slot, value]`. Each call gets its own."""
 
@@ -154,7 +167,8 @@ class Scores:
     def softmax(self, slot: Any) -> dict[Any, Expression]:
         """The probability of each value of a slot."""
         known = self.values(slot)
-        return dict(zip(known, softmax(self[slot, value] for value in known), strict=True))
+        shares = softmax(self[slot, value] for value in known)
+        return Probabilities(zip(known, shares, strict=True))
 
     def score(self, y: Labelling) -> Expression:
         """⟨w, y⟩."""

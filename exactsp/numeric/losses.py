@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, Overflow, localcontext
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,17 @@ OPERATIONS: dict[str, Callable[[Any], Any]] = {
     graph.PRODUCT: np.multiply.reduce,
     graph.POWER: lambda t: t[0] ** t[1],
 }
+DIGITS = 600  # enough to tell 1 from the sigmoid of 1000
+IN_DECIMALS: dict[str, Callable[[list[Decimal]], Decimal]] = {
+    graph.LOG_SUM_EXP: lambda t: max(t) + sum(((x - max(t)).exp() for x in t), Decimal(0)).ln(),
+    graph.MAX: max,
+    graph.EXP: lambda t: max(t).exp(),
+    graph.SQUARE: lambda t: t[0] ** 2,
+    graph.SQUARED_HINGE: lambda t: max(*t, Decimal(0)) ** 2,
+    graph.LOG: lambda t: t[0].ln(),
+    graph.PRODUCT: lambda t: t[0] * t[1],
+    graph.POWER: lambda t: t[0] ** t[1] if t[1] else Decimal(1),
+}
 
 
 def table(space: Space, point: Point) -> Any:
@@ -49,6 +61,14 @@ def table(space: Space, point: Point) -> Any:
 
 
 def value_of(x: Sum, point: Point) -> float:
+    """Where floats fail, as for the log of a probability that rounds to 0, decimals take over."""
+    with suppress(FloatingPointError):
+        if math.isfinite(value := _in_floats(x, point)):
+            return value
+    return _in_decimals(x, point)
+
+
+def _in_floats(x: Sum, point: Point) -> float:
     values: dict[Node, float] = {}
 
     def added(y: Sum) -> float:
@@ -60,11 +80,29 @@ def value_of(x: Sum, point: Point) -> float:
     with np.errstate(all="ignore", divide="raise", invalid="raise"):
         for node in nodes_of(x):
             arguments = np.array([added(y) for y in node.arguments])
-            try:
-                values[node] = float(OPERATIONS[node.operation](arguments))
-            except FloatingPointError:
-                raise BadPart(node, "the value is undefined at these scores") from None
+            values[node] = float(OPERATIONS[node.operation](arguments))
     return added(x)
+
+
+def _in_decimals(x: Sum, point: Point) -> float:
+    values: dict[Node, Decimal] = {}
+
+    def added(y: Sum) -> Decimal:
+        terms = [(Decimal(1), y.constant), *((values[node], n) for node, n in y.nodes)]
+        for symbol, n in y.scores:
+            value = Decimal(symbol[1]).ln() if symbol[0] == LOG_OF else Decimal(point[symbol])
+            terms.append((value, n))
+        return sum((value * n.numerator / n.denominator for value, n in terms), Decimal(0))
+
+    with localcontext(Context(DIGITS, Emin=MIN_EMIN, Emax=MAX_EMAX, traps=[Overflow])):
+        for node in nodes_of(x):
+            try:
+                values[node] = IN_DECIMALS[node.operation]([added(y) for y in node.arguments])
+            except Overflow:
+                raise InputError("it overflows a float at these scores") from None
+            if not values[node].is_finite():
+                raise BadPart(node, "the value is undefined at these scores")
+        return float(added(x))
 
 
 class Stated:
@@ -158,9 +196,7 @@ class ByGraph(Stated):
             if (abs(left) if is_equation else left) > SLACK * (1 + size):
                 return math.inf
         with self._reader.naming():
-            value = value_of(self._graph(y), point)
-            require(not math.isnan(value), "it overflows a float at these scores")
-        return value
+            return value_of(self._graph(y), point)
 
     def feasible(self, point: Point) -> Point:
         if not self._lefts:

@@ -199,14 +199,12 @@ def test_a_loss_with_two_optima_is_judged_by_the_worse(p):
 @pytest.mark.parametrize(
     ("loss", "message"),
     [
-        (lambda w, y: -OWN["nll"](w, y), "not convex"),
-        (lambda w, y: w.score(y) * w[1, "O"], "multiplied"),
-        (lambda w, y: softplus(2 * softplus(w.score(y))), "nest"),
+        (lambda w, y: 1 / w.score(y), "undefined"),
         (lambda w, y: max(w.score(y), 0), "cannot be compared"),
         (lambda w, y: -w.score(y), "unbounded below"),
     ],
 )
-def test_a_loss_without_a_normal_form_or_an_optimum_is_refused(loss, message):
+def test_a_loss_without_a_value_or_an_optimum_is_refused(loss, message):
     with pytest.raises(exactsp.InputError, match=message):
         exactsp.check(FIGURE_1, loss, space="bio")
 

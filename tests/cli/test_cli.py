@@ -20,8 +20,8 @@ print("loading")
 def heads(w, y):
     return sum(exactsp.logsumexp(w[m, h] for h in w.values(m)) for m in w.slots) - w.score(y)
 
-def cubed(w, y):
-    return w.score(y) * w.score(y) * w.score(y)
+def inverse(w, y):
+    return 1 / w.score(y)
 """
 
 
@@ -118,7 +118,7 @@ def test_verify_needs_none_of_the_users_code(command):
         ("check trees.toml --loss mine.py:head", "did you mean 'heads'"),
         ("check trees.toml --loss mine.py", "FILE.py:NAME"),
         ("check trees.toml --loss absent.py:f", "absent.py"),
-        ("check trees.toml --loss mine.py:cubed", "not convex"),
+        ("check trees.toml --loss mine.py:inverse", "undefined"),
         ("check trees.toml --loss mine.py:heads --decoder greedy", "use the decoder map"),
         ("check trees.toml --loss one-vs-each --decoder marginal", "one-vs-each defines none"),
         ("check trees.toml --target cost", "needs a table"),

@@ -168,7 +168,7 @@ MISTAKES = {
     "nan": (lambda w, y: nll(w, y) * float("nan"), "a finite number"),
     "zero": (lambda w, y: nll(w, y) / 0, "divides by zero"),
     "false": (lambda w, y: nll(w, y) / False, "divides by zero"),
-    "by-scores": (lambda w, y: 1 / nll(w, y), "`1 / nll(w, y)`, it is divided by"),
+    "by-scores": (lambda w, y: 1 / w.score(y), "`1 / w.score(y)`, the formula is undefined"),
     "exit": (lambda w, y: sys.exit(0), "for a it calls sys.exit"),
     "arguments": (lambda w: 0, "takes 1 positional argument"),
     "one-index": (lambda w, y: w[1], "as in w[slot, value], not 1"),

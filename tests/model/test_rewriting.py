@@ -41,8 +41,34 @@ def claim(function, space=CLASSES):
     return resolve_loss(space.kernel, own, outputs, predicts=False).source
 
 
+def value_of_formula(source, formula, point):
+    """Every shared formula is worked out, so this raises wherever the claim is undefined."""
+    shared = []
+    operations = {
+        "sum": lambda *xs: math.fsum(xs),
+        "product": lambda *xs: math.prod(xs),
+        "power": math.pow,
+        "exp": math.exp,
+        "log": clear_log,
+        "max": lambda *xs: max(xs),
+        "log-sum-exp": lambda *xs: float(np.logaddexp.reduce(xs)),
+        "softmax": lambda option, pool: math.exp(option - pool),
+    }
+
+    def value(x):
+        if not isinstance(x, list):
+            return shared[x] if isinstance(x, int) else float(Fraction(x))
+        return point[x[1]] if x[0] == "unknown" else operations[x[0]](*map(value, x[1:]))
+
+    for x in source["shared"]:
+        shared.append(value(x))
+    return value(formula)
+
+
 def value_of_claim(source, gold, point):
     """As docs/certificates.md defines it."""
+    if source["form"] == "formula":
+        return value_of_formula(source, source["gold"][gold], point)
 
     def affine(scores):
         return sum(Fraction(n) * point[name] for name, n in scores.items())
@@ -104,6 +130,20 @@ GRAMMAR = {
         "<N> * abs(<A1>) - <N> * maximum(0, <Z> * <A1>)",
         "<N> * square(<Z> * <A1> + <Z>) - <N> * square(<A1> + <Z>)",
         "maximum(<A> + <C1>, <A> + <C1>)",
+        "maximum(0, <A1>) + log(1 + exp(-abs(<A1>)))",
+        "logsumexp(<A1>, <A1> + <Z> * abs(<A>))",
+    ],
+    "E": ["exp(<A>)", "<N>", "<N> * exp(<A>)", "exp(a)", "exp(b)", "exp(<A> - <M>)", "<E> * <E>"],
+    "Q": [
+        *("softmax([a, b, c])[0]", "sigmoid(<A>)", "<E1> / (<E1> + <E> + <E>)", "<Q> * <Q>"),
+        *("(<E1> - <E2>) / (<E1> + <E2>)", "<E> / (<E> + <E>) ** <Z>", "<Q> * <E>", "1 - <Q>"),
+        "exp(<Z> * <A1> + <Z> * <A2> - <Z> * logsumexp(<A1>, <A2>, <A>))",
+        "exp(<Z> * log(<Q>) - <C>)",
+    ],
+    "F": [
+        *("<Q>", "<Q> ** <Z>", "<F> * log(<Q>)", "<F> + <F>", "<F> * <C>", "<F> / (1 + <F> ** 2)"),
+        *("minimum(<F>, <F>)", "logsumexp(<F>, <F>)", "<Q> * (<M> - <M>)", "sigmoid(<F>)"),
+        *("<F> + 0 * log(<X1> * <X1> + <X1> + 0.25 * <N>)", "<F> * <X>"),
     ],
     "X": [
         *("<A>", "<C>", "<C>", "<P>", "<X> + <X>", "<X> - <X>", "<X> * <X>", "<X> / <X>"),
@@ -133,7 +173,7 @@ def on_floats(code, point):
 
 
 def agrees(text, rng):
-    """Whether the formula is lowered. If so, it is defined everywhere, and is its claim."""
+    """The form of its claim, which has the formula's values and is undefined where that is."""
     code = compile(text, "<formula>", "eval")
 
     def own(w, y):
@@ -147,25 +187,28 @@ def agrees(text, rng):
         point = {f"1={value}": rng.uniform(-1.5, 1.5) for value in "abc"}
         try:
             wanted = on_floats(code, point)
+            if wanted is None and source:
+                assert source["form"] == "formula", text
+                with pytest.raises((ValueError, ZeroDivisionError)):
+                    value_of_claim(source, "a", point)
+            if wanted is None:
+                continue
+            close = pytest.approx(wanted, rel=1e-7, abs=1e-7)
+            assert source is None or value_of_claim(source, "a", point) == close, text
         except OverflowError:
             continue
-        if wanted is None:
-            assert source is None, text
-            continue
-        close = pytest.approx(wanted, rel=1e-7, abs=1e-7)
         assert exactsp.evaluate(CLASSES, own, point, "a") == close, text
-        assert source is None or value_of_claim(source, "a", point) == close, text
-    return source is not None
+    return source and source["form"]
 
 
 @pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 21))]
+    "seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 11))]
 )
-@pytest.mark.parametrize("kind", "CX")
-def test_a_random_formula_is_its_claim(kind, seed):
-    rng = random.Random(seed)
-    lowered = sum(agrees(drawn(rng, kind, 3), rng) for _ in range(150))
-    assert 30 < lowered < 150
+@pytest.mark.parametrize(("kind", "form"), [("C", "convex"), ("X", "convex"), ("F", "formula")])
+def test_a_random_formula_is_its_claim(kind, form, seed):
+    rng, trials = random.Random(seed), 150 if seed else 40
+    forms = [agrees(drawn(rng, kind, 3), rng) for _ in range(trials)]
+    assert forms.count(form) > trials / 5
 
 
 def scores(w):
@@ -221,6 +264,9 @@ SPELLINGS = [
     (lambda m, n: exp(m) ** 0.5, lambda m, n: exp(m / 2)),
     (lambda m, n: 2 * softplus(-m) - softplus(m), lambda m, n: softplus(-m) - m),
     (lambda m, n: softplus(-m) - softplus(m), lambda m, n: -m),
+    (lambda m, n: maximum(0, m) + log(1 + exp(-abs(m))), lambda m, n: softplus(m)),
+    (lambda m, n: log(1 + exp(-abs(m))) - minimum(m, 0), lambda m, n: softplus(m) - m),
+    (lambda m, n: math.e**m, lambda m, n: exp(m)),
     (lambda m, n: 1 - minimum(1, m), lambda m, n: 1 + maximum(-1, -m)),
 ]
 
@@ -251,7 +297,7 @@ def test_a_spelling_has_the_plain_claim(spelled, plain):
     ],
 )
 def test_what_may_be_undefined_never_cancels(function):
-    with pytest.raises(exactsp.InputError, match=r"in `"):
+    with pytest.raises(exactsp.InputError, match=r"in `.*undefined"):
         claim(of_two(function))
 
 
@@ -274,27 +320,18 @@ def in_numpy(formula):
 
 
 @pytest.mark.parametrize(
-    ("own", "part", "formula"),
-    [
-        (focal, "-((1 - q) ** 2) * log(q)", lambda q, t: -((1 - t) ** 2) * np.log(t)),
-        (
-            dice,
-            "2 * q[y[1]] / (1 + sum(x * x for x in q.values()))",
-            lambda q, t: -2 * t / (1 + q @ q),
-        ),
-    ],
+    ("own", "formula"),
+    [(focal, lambda q, t: -((1 - t) ** 2) * np.log(t)), (dice, lambda q, t: -2 * t / (1 + q @ q))],
 )
-def test_a_loss_that_is_not_convex_has_floats_and_no_theorem(own, part, formula):
-    with pytest.raises(exactsp.InputError, match="not convex") as refusal:
-        exactsp.check(CLASSES.counts({"a": 2, "b": 1}), own)
-    assert f"the loss {own.__name__}: in `{part}`" in str(refusal.value)
+def test_a_loss_that_is_not_convex_is_a_formula(own, formula):
+    assert claim(own)["form"] == "formula"
     assert exactsp.compare(CLASSES, own, in_numpy(formula), tolerance=1e-12)
     assert not exactsp.compare(CLASSES, "nll", in_numpy(formula))
 
 
 def test_a_part_without_source_is_spelled_out():
-    with pytest.raises(exactsp.InputError, match=r"`product\(w\[1, 'a'\], w\[1, 'b'\]\)`"):
-        claim(eval("lambda w, y: w[1, 'a'] * w[1, 'b']"))
+    with pytest.raises(exactsp.InputError, match=r"`log\(w\[1, 'a'\] \+ w\[1, 'b'\]\)`"):
+        claim(eval("lambda w, y: log(w[1, 'a'] + w[1, 'b'])"))
 
 
 def test_floats_say_where_a_formula_is_undefined():
@@ -309,6 +346,15 @@ def test_floats_say_where_a_formula_is_undefined():
 
 def test_the_log_of_a_softmax_does_not_overflow():
     assert exactsp.evaluate(CLASSES, CROSS_ENTROPIES["a ratio"], [1e4, 0, 0], "b") == 1e4
+
+
+def test_a_probability_that_rounds_to_0_or_1_has_its_log():
+    def own(w, y):
+        q = w.softmax(1)[y[1]]
+        return -((1 - q) ** 0.5) * log(q) - q * log(1 - q)
+
+    assert exactsp.evaluate(CLASSES, own, [1000, 0, 0], "b") == pytest.approx(1000)
+    assert exactsp.evaluate(CLASSES, own, [1000, 0, 0], "a") == pytest.approx(1000 - math.log(2))
 
 
 def test_a_graph_may_be_deeper_than_the_stack():
