@@ -20,16 +20,27 @@ from exactsp.prove.symbolic.terms import (
 )
 
 # What the solvers are given is decided by these sizes, never by a clock.
+MAX_BITS = 400
 MAX_CLEARED = 200  # summands in the product of a condition's denominators
 MAX_UNKNOWNS, MAX_BEZOUT = 6, 36  # of a system of polynomials
 MAX_SYMBOLIC_UNKNOWNS, MAX_MATRIX_SYMBOLS = 3, 4  # of a linear system whose matrix holds symbols
 MAX_GENERAL_UNKNOWNS, MAX_GENERAL_DEGREE = 3, 12  # unless the risk is plain
 
 AT_INFINITY = "the risk has no finite minimiser; check proves verdicts at infinity too"
+INEQUALITY = "derive takes equality constraints only; check takes inequalities too"
+NOT_SMOOTH = (
+    "derive solves smooth losses, and this one holds a maximum or an abs; check proves its verdict"
+)
+NO_ROOT = "SymPy found no positive root; closed forms are sought only in rationals and square roots"
 UNBOUNDED = "the risk is unbounded below, so it has no optimum"
 
 
-def _too_hard(what: str) -> Undecided:
+def at_most(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise Undecided(f"SymPy is not asked about more than {limit:,} {what}")
+
+
+def too_hard(what: str) -> Undecided:
     return Undecided(
         f"the stationarity conditions have {what}, which is past what SymPy's solver is asked; "
         "check needs no closed form"
@@ -42,7 +53,7 @@ def stationary(
     """A `plain` risk has small integers in its options; the cubics of a `sparse` one, few roots."""
     atoms = {term.atom for term in terms}
     if atoms == {SQUARE}:
-        return _least_squares(terms, rest, w)
+        return solved(gradient(terms, rest, w), w)
     if point := _by_slopes(terms, rest, w):
         return point
     if SQUARE in atoms:
@@ -62,12 +73,17 @@ def linear_solution(equations: Sequence[Any], wanted: Sequence[Any]) -> Values |
     return None
 
 
-def _least_squares(terms: Sequence[Summand], rest: Any, w: Sequence[Any]) -> Values:
-    matrix, right = sp.linear_eq_to_matrix(gradient(terms, rest, w), w)
+def require_few_symbols(matrix: Any) -> None:
+    n, symbols = matrix.rows, max(len(symbols_in(row)) for row in matrix.tolist())
+    if n > 1 and symbols > (MAX_MATRIX_SYMBOLS if n <= MAX_SYMBOLIC_UNKNOWNS else 0):
+        raise too_hard(f"{n} unknowns and {symbols} symbols")
+
+
+def solved(slopes: Sequence[Any], w: Sequence[Any]) -> Values:
+    """Where the gradient of a strictly convex quadratic vanishes."""
+    matrix, right = sp.linear_eq_to_matrix(slopes, w)
     matrix = matrix.applyfunc(simplest)
-    symbols = max(len(symbols_in(row)) for row in matrix.tolist())
-    if len(w) > 1 and symbols > (MAX_MATRIX_SYMBOLS if len(w) <= MAX_SYMBOLIC_UNKNOWNS else 0):
-        raise _too_hard(f"{len(w)} unknowns and {symbols} symbols")
+    require_few_symbols(matrix)
     # This method cancels nothing, which SymPy does slowly.
     solution = matrix.LUsolve(right.applyfunc(simplest), iszerofunc=is_zero)
     return dict(zip(w, map(simplest, solution), strict=True))
@@ -122,7 +138,7 @@ def polynomials(terms: Sequence[Summand], rest: Any, point: Values) -> list[Any]
     for x in point:
         shared = [len(term.options) for term in terms if x in symbols_in(term.options)]
         if prod(shared) > MAX_CLEARED:
-            raise _too_hard(f"{len(shared)} denominators")
+            raise too_hard(f"{len(shared)} denominators")
     derivatives = gradient(terms, rest, list(point), [term.at(point) for term in terms])
     return [sp.expand(simplest(x).as_numer_denom()[0]) for x in derivatives]
 
@@ -147,7 +163,7 @@ def _by_polynomials(
     most = 1 if symbolic else MAX_GENERAL_UNKNOWNS
     if not plain and (len(w) > most or degree > MAX_GENERAL_DEGREE):
         beside = ", with symbols or irrational constants" if symbolic else ""
-        raise _too_hard(f"degree {degree} or more in {len(w)} unknown(s){beside}")
+        raise too_hard(f"degree {degree} or more in {len(w)} unknown(s){beside}")
     u = [sp.Dummy(positive=True) for _ in w]
     point = {x: sp.log(weight) / step for x, weight, step in zip(w, u, steps, strict=True)}
     equations = polynomials(terms, rest, point)
@@ -163,7 +179,7 @@ def _positive_root(equations: Sequence[Any], u: Sequence[Any], sparse: bool) -> 
     if len(u) > 1 and max(degrees) > 1:
         few_roots = prod(degrees) <= MAX_BEZOUT or (sparse and max(degrees) <= 3)
         if len(u) > MAX_UNKNOWNS or not few_roots:
-            raise _too_hard(f"{len(u)} unknowns and degree {max(degrees)}")
+            raise too_hard(f"{len(u)} unknowns and degree {max(degrees)}")
         equations = _triangular(equations, u)
     elif len(u) > 1:
         equations = [x - value for x, value in (linear_solution(equations, u) or {}).items()]
@@ -173,13 +189,10 @@ def _positive_root(equations: Sequence[Any], u: Sequence[Any], sparse: bool) -> 
         extended = []
         for root in roots:
             left = [x for x in (simplest(x.xreplace(root)) for x in own) if x.has(u[i])]
-            extended += [root | {u[i]: x} for last in left[-1:] for x in _square_roots(last, u[i])]
+            extended += [root | {u[i]: x} for last in left[-1:] for x in square_roots(last, u[i])]
         roots = [root for root in extended if all(is_zero(x.xreplace(root)) for x in own[:-1])]
     if not roots:
-        raise Undecided(
-            "SymPy found no positive root; closed forms are sought only in rationals and "
-            "square roots"
-        )
+        raise Undecided(NO_ROOT)
     return roots[0]
 
 
@@ -193,7 +206,7 @@ def _triangular(equations: Sequence[Any], u: Sequence[Any]) -> list[Any]:
     return [x for x in basis.fglm("lex").exprs if not x.has(inverse)]
 
 
-def _square_roots(factored: Any, u: Any) -> list[Any]:
+def square_roots(factored: Any, u: Any) -> list[Any]:
     """The positive roots of the factors of degree 1 and 2. Higher radicals make SymPy hang."""
     roots = []
     for power in sp.Mul.make_args(factored):

@@ -20,6 +20,7 @@ from exactsp.kernel.base import InputError, Meter, bit_size
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.forms import Key, unknowns
 from exactsp.kernel.losses import BuiltIn, Loss
+from exactsp.kernel.losses.general import FormulaLoss
 from exactsp.kernel.ray import Ray, require_softmaxes
 from exactsp.kernel.risk import Block, Risk
 from exactsp.kernel.spaces import Structure
@@ -28,7 +29,7 @@ from exactsp.notation import parts_of
 from exactsp.prove import Unbounded, Undecided, exact
 from exactsp.prove.hints import is_one_softmax
 from exactsp.prove.solvers.algebra import reduced_rows
-from exactsp.prove.symbolic import roots
+from exactsp.prove.symbolic import formulas, roots
 from exactsp.prove.symbolic.partition import weight
 from exactsp.prove.symbolic.rational_functions import is_zero, simplest
 from exactsp.prove.symbolic.terms import (
@@ -44,7 +45,6 @@ from exactsp.prove.symbolic.terms import (
 from exactsp.records import Derivation, Posed
 
 MAX_OPTIONS = 200
-MAX_BITS = 400
 MAX_COEFFICIENT = 10_000  # it may become an exponent
 MAX_NAMES, MAX_SYMBOLS = 60, 16  # unless the risk is plain
 MAX_SPARSE = 13  # structures; on built-in spaces this small, the NLL's cubics have few roots
@@ -60,7 +60,10 @@ def derive(loss: Loss, target: Target, p: Mapping[Structure, Any]) -> Derivation
     if isinstance(loss, BuiltIn) and families.larger_than(space, MAX_OPTIONS):
         raise Undecided(f"SymPy is not asked about more than {MAX_OPTIONS} structures")
     numbers = [n for x in p.values() for r in x.atoms(sp.Rational) for n in (r.p, r.q)]
-    _at_most(bit_size(numbers), MAX_BITS, "bits in a number")
+    roots.at_most(bit_size(numbers), roots.MAX_BITS, "bits in a number")
+    if isinstance(loss, FormulaLoss) or loss.link:
+        roots.at_most(len(symbols_in(p.values())), MAX_SYMBOLS, "symbols")
+        return formulas.derive(loss, target, p)
     # The options kept depend on the support alone; a user's loss may also depend on the numbers.
     numeric = all(x.is_Rational for x in p.values())
     common = sp.ilcm(1, *(x.q for x in p.values())) if numeric else 0
@@ -78,30 +81,22 @@ def derive(loss: Loss, target: Target, p: Mapping[Structure, Any]) -> Derivation
     if set(names) <= set(parts) and risk.scores == block.scores and _has_softmaxes(shape):
         far = exact.closed_form(loss, block, shape) or exact.face_of(loss, block, shape)
         return _in_weights(risk, parts, far.d, Posed(space, loss, p))
-    _at_most(len(names), MAX_NAMES, "unknowns")
-    _at_most(len(symbols_in(p.values())), MAX_SYMBOLS, "symbols")
+    roots.at_most(len(names), MAX_NAMES, "unknowns")
+    roots.at_most(len(symbols_in(p.values())), MAX_SYMBOLS, "symbols")
     return _in_scores(risk, names, target)
-
-
-def _at_most(count: int, limit: int, what: str) -> None:
-    if count > limit:
-        raise Undecided(f"SymPy is not asked about more than {limit:,} {what}")
 
 
 def _admit(risk: Risk) -> None:
     for _, atom, options in risk.terms:
         if atom is not ZERO and atom not in ATOMS.values():
-            raise InputError("derive takes equality constraints only; check takes inequalities too")
+            raise InputError(roots.INEQUALITY)
         single = len(options) == 1 and atom in (ATOMS["exp"], SQUARE)
         if not single and atom not in (LOG_SUM_EXP, ZERO):
-            raise InputError(
-                "derive solves losses made of exps, squares and log-sum-exps, and this one holds "
-                "a maximum or an abs; check proves its verdict"
-            )
+            raise InputError(roots.NOT_SMOOTH)
     forms = [t for term in risk.terms for t in term.options]
-    _at_most(len(forms), MAX_OPTIONS, "options")
+    roots.at_most(len(forms), MAX_OPTIONS, "options")
     bases = [n for form in forms for n in form if isinstance(n, int)]
-    _at_most(bit_size(bases), MAX_BITS, "bits in a number")
+    roots.at_most(bit_size(bases), roots.MAX_BITS, "bits in a number")
     numbers = [x for form in forms for x in form.values()]
     if any(max(abs(x.numerator), x.denominator) > MAX_COEFFICIENT for x in numbers):
         raise Undecided(
@@ -250,6 +245,6 @@ def _tidy(x: Any, joined: bool = True) -> Any:
     powers = {log.args[0]: n for log, s in logs.items() if (n := simplest(plain.diff(s))) != 0}
     if joined and powers and all(n.is_Rational for n in powers.values()):
         common = abs(sp.gcd_list(list(powers.values())))
-        if all(abs(n / common) <= MAX_BITS for n in powers.values()):
+        if all(abs(n / common) <= roots.MAX_BITS for n in powers.values()):
             powers = {sp.Mul(*(base ** (n / common) for base, n in powers.items())): common}
     return rest + sp.Add(*(n * sp.log(base) for base, n in powers.items()))
