@@ -15,6 +15,7 @@ from exactsp.kernel.formulas.box import Box
 from exactsp.kernel.formulas.expanding import each_times, expanded, least_powers, multiplied_out
 from exactsp.kernel.formulas.formula import EXP, GAP, LOG, SUM, Formula, Undefined, nodes_in
 from exactsp.kernel.formulas.intervals import ZERO
+from exactsp.kernel.rules.exchange.signs import X
 from exactsp.prove.work import Work
 
 MAX_FACTORS, MAX_PRODUCTS, MAX_TERMS = 4, 1500, 60
@@ -38,7 +39,8 @@ def factored_form(formula: Formula, box: Box, strict: bool, work: Work) -> Formu
         return common * goal
     if len(goal.terms) > MAX_TERMS:
         return None
-    for products in _products(_facts([written, goal], box), goal, work):
+    facts = [fact for fact in _facts([written, goal], box) if _bears_on(fact, goal)]
+    for products in _products(facts, goal, work):
         if weights := _combination(products, goal, strict, work):
             return common * box.algebra.sum((products[i].written, x) for i, x in weights.items())
     return None
@@ -85,6 +87,12 @@ def _facts(formulas: list[Formula], box: Box) -> list[Product]:
     return list(found.values())
 
 
+def _bears_on(fact: Product, goal: Formula) -> bool:
+    """A log, an exp or a root that the goal lacks would only have to cancel."""
+    bases = [base for base in least_powers(fact.opened) if base.unknowns and not base.name]
+    return set(bases) <= least_powers(goal).keys()
+
+
 def _facts_about(node: Formula, box: Box) -> Iterator[Formula]:
     """Candidates. Those that are not plainly at least 0 are dropped later."""
     algebra = box.algebra
@@ -105,11 +113,30 @@ def _facts_about(node: Formula, box: Box) -> Iterator[Formula]:
             yield -power
     if node.operation == EXP and node.unknowns:
         yield from (algebra.apply(GAP, node), algebra.apply(GAP, node**-1))
+        for rate, moving, least in exponents(node, box):
+            yield algebra.apply(EXP, rate * (moving - least)) - algebra.one
     if node.operation == LOG and node.unknowns:
         (inner,) = node.arguments
         yield from (algebra.apply(GAP, inner), algebra.apply(GAP, inner**-1))
+        low, high = box.enclose(inner)
+        if not high.infinite and high.value < 1:  # the tangent at 1 is far off, so take a nearer
+            near = algebra.constant(_short(high.value, up=True))
+            yield algebra.apply(GAP, near * inner**-1)
+            yield from _facts_about(algebra.apply(LOG, near), box)
         for term in inner.terms if inner.positive else ():  # log(a + b) is above log a
             yield algebra.apply(LOG, each_times(inner, term**-1))
+
+
+def exponents(node: Formula, box: Box) -> Iterator[tuple[Formula, Formula, Formula]]:
+    """If it is exp(rate · moving), with x only in `moving`: those two, and a floor of that."""
+    algebra, (exponent,) = box.algebra, node.arguments
+    if len(exponent.terms) == 1:
+        ((term, weight),) = exponent.terms.items()
+        rate = algebra.product(pair for pair in term.factors.items() if X not in pair[0].unknowns)
+        moving = algebra.sum([(term * rate**-1, weight)])
+        low = box.enclose(moving).low
+        if rate.unknowns and moving.unknowns and not low.infinite:
+            yield rate, moving, algebra.constant(floor(low.value))
 
 
 def _short(x: Rational, up: bool) -> Rational:
@@ -121,11 +148,11 @@ def _short(x: Rational, up: bool) -> Rational:
 
 
 def _products(facts: list[Product], goal: Formula, work: Work) -> Iterator[list[Product]]:
-    """Those of at most one fact, then of two, and so on. None has much higher powers than the goal."""
+    """Those of one fact, then of two, and so on. None has much higher powers than the goal."""
     algebra, spans = goal.algebra, dict[Formula, Rational]()
     for term in [*goal.terms, *(term for fact in facts for term in fact.opened.terms)]:
         for base, exponent in term.factors.items():
-            spare = int(base.operation != LOG and term in goal.terms)
+            spare = int(base.operation != LOG and X in base.unknowns and term in goal.terms)
             spans[base] = max(spans.get(base, 0), abs(exponent) + spare)
 
     @cache

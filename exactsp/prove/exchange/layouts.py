@@ -48,14 +48,14 @@ def layouts(loss: Formulation, contests: Sequence[Contest]) -> Iterator[Layout]:
     if not all(logits):
         return
     everything = nodes.nodes_in(loss.algebra.apply(nodes.MAX, *loss.gold.values()))
-    pools = {len(x.arguments) for x in everything if x.operation == nodes.LOG_SUM_EXP}
-    order = [FREE, PAIRS, SUM_ZERO, SOFTMAX]
-    if loss.constraints:
-        order = [SUM_ZERO, PAIRS, SOFTMAX]
-    elif 2 in pools:
-        order.insert(0, SIGMOIDS)
-    if contests[0].size in pools:
-        order.insert(0, order.pop())
+    pools = [x.arguments for x in everything if x.operation == nodes.LOG_SUM_EXP]
+    written_in = {
+        SOFTMAX: any(len(pool) == contests[0].size for pool in pools),
+        SIGMOIDS: any(len(x) == 2 and loss.algebra.one not in (x[1] - x[0]).terms for x in pools),
+        SUM_ZERO: bool(loss.constraints),
+    }
+    order = [over for over, written in written_in.items() if written]
+    order += [over for over in (FREE, PAIRS, SUM_ZERO, SOFTMAX, SIGMOIDS) if over not in order]
     for over in order:
         unit = logits[0][1] - logits[0][0] if over is SOFTMAX else logits[0][1]
         for factor in _factors(everything, unit) if over in (SOFTMAX, SIGMOIDS) else [1]:

@@ -86,7 +86,7 @@ class Splitter:
 
     def _term_in_x(self, term: Formula) -> Formula:
         """The first x of a sum-zero is minus the sum of the others."""
-        i, j = self.places[term.unknowns]
+        _, j = self.places[term.unknowns]
         first, *others = sorted(term.unknowns)
         value = -self.x if self.over is SUM_ZERO and j == 0 else self.x
         return replacing({first: value} | dict.fromkeys(others, self.x.algebra.zero))(term)

@@ -9,7 +9,8 @@ from math import floor
 from exactsp.kernel.base import Json, Rational
 from exactsp.kernel.formulas.box import Box
 from exactsp.kernel.formulas.derivative import derivative
-from exactsp.kernel.formulas.formula import MAX, SLOPE, Formula, Undefined, nodes_in
+from exactsp.kernel.formulas.expanding import expanded
+from exactsp.kernel.formulas.formula import EXP, MAX, SLOPE, Formula, Undefined, nodes_in
 from exactsp.kernel.formulas.intervals import ABOVE_ZERO, ZERO, End, Interval
 from exactsp.kernel.formulas.lower import lower
 from exactsp.kernel.rules.exchange.signs import (
@@ -23,13 +24,13 @@ from exactsp.kernel.rules.exchange.signs import (
 )
 from exactsp.notation import write
 from exactsp.prove import Undecided
-from exactsp.prove.exchange.factoring import factored_form
+from exactsp.prove.exchange.factoring import exponents, factored_form
 from exactsp.prove.formulas import write_formula
 from exactsp.prove.work import Work
 
 Point = dict[str, Rational]
-MAX_SAMPLES, MAX_HALVINGS = 200, 4
-MAX_WORK = 3_000_000
+MAX_SAMPLES, MAX_HALVINGS = 200, 3
+MAX_WORK, MEAN_VALUE_WORK = 3_000_000, 300_000
 # How far an offset lies below the least value that was seen, and the slope of a limit.
 MARGINS = ((1, Fraction(1)), (4, Fraction(1, 64)), (4096, Fraction(1, 4096)))
 
@@ -84,15 +85,16 @@ def prove_sign(
         return {}
     if _refuted(formula, box, strict) is not None:
         return None
-    if not (cut := _kink(formula, box)):
-        with suppress(Undefined):
+    inner = (kink for kink in _kinks(formula, box) if End(0, kink[1]) not in box.sides[kink[0]])
+    if not (cut := next(inner, None)):
+        with suppress(Undefined, Undecided):
             if other := factored_form(formula, box, strict, work):
                 proof = {"as": write_formula(other)}
                 if lower(formula, box, {}, proof).low >= least:
                     return proof
         low, high = box.sides[X]
         if not halvings or low == high:
-            return None
+            return _by_mean_values(formula, box, least, work)
         cut, halvings = (X, _middle(box.sides[X])), halvings - 1
     name, at = cut[0], write(cut[1])
     split: Json = {"split": name, "at": at}
@@ -101,6 +103,18 @@ def prove_sign(
         if split[side] is None:
             return None
     return split
+
+
+def _by_mean_values(formula: Formula, box: Box, least: End, work: Work) -> Json | None:
+    from exactsp.prove.boxes.lower import at_least
+
+    allowed = Work(min(MEAN_VALUE_WORK, max(1, work.limit - work.spent)))
+    try:
+        return at_least(formula, box, {}, least, allowed)
+    except Undecided:
+        return None
+    finally:
+        work.spent += allowed.spent
 
 
 def _middle(side: Interval) -> Rational:
@@ -112,21 +126,20 @@ def _middle(side: Interval) -> Rational:
     return low.value + 1 + abs(low.value) if high.infinite else Fraction(low.value + high.value, 2)
 
 
-def _kink(formula: Formula, box: Box) -> tuple[str, Rational] | None:
-    """An unknown, and a value inside its side at which two options of a maximum cross."""
+def _kinks(formula: Formula, box: Box) -> Iterator[tuple[str, Rational]]:
+    """Each unknown with a value in its side at which two options of a maximum cross."""
     for node in nodes_in(formula):
         options = node.arguments if node.operation == MAX else ()
         if node.operation == SLOPE:
             options = node.arguments[: len(node.arguments) // 2]
-        for i, j in combinations(box.contenders(options) if options else (), 2):
-            gap = options[i] - options[j]
+        for a, b in combinations(options, 2):
+            gap = a - b
             for name in sorted(gap.unknowns):
                 x = box.unknown(name)
                 if gap.terms.keys() <= {x, box.algebra.one}:
                     root = -Fraction(gap.terms.get(box.algebra.one, 0), gap.terms[x])
-                    if box.sides[name].low < End(0, root) < box.sides[name].high:
-                        return name, root
-    return None
+                    if box.sides[name].holds(root):
+                        yield name, root
 
 
 def _samples(side: Interval) -> list[Rational]:
@@ -160,12 +173,11 @@ def _smooth(functions: dict[str, Formula], box: Box, halvings: int = 8) -> Json:
     rough = [name for name, formula in functions.items() if not is_smooth(formula, box)]
     if not rough:
         return {}
-    low, high = box.sides[X]
-    if kink := _kink(functions[rough[0]], box):
-        raise Unmet(f"{rough[0]} must be smooth, and has a kink at {_spelled(dict([kink]))}")
-    if not halvings or low == high:
-        raise Unmet(f"{rough[0]} must be smooth where outputs can tie, and may have a kink")
-    at = write(_middle(box.sides[X]))
+    side = box.sides[X]
+    if not halvings or side.low == side.high:
+        where = _spelled(dict(islice(_kinks(functions[rough[0]], box), 1)) or {X: _middle(side)})
+        raise Unmet(f"{rough[0]} must be smooth, and may have a kink at or near {where}")
+    at = write(_middle(side))
     below, above = (_smooth(functions, half, halvings - 1) for half in box.halves(X, at))
     return {"split": X, "at": at, "below": below, "above": above}
 
@@ -173,7 +185,7 @@ def _smooth(functions: dict[str, Formula], box: Box, halvings: int = 8) -> Json:
 def _sizes(formula: Formula, box: Box) -> list[Formula]:
     """The terms' factors in the outer unknowns alone, each made to be at least 0."""
     found = {}
-    for term in formula.terms:
+    for term in (*formula.terms, *expanded(formula, box).terms):
         size = box.algebra.product(p for p in term.factors.items() if X not in p[0].unknowns)
         if size.unknowns:
             low, high = box.enclose(size)
@@ -203,6 +215,20 @@ def _floor(name: str, formula: Formula, box: Box, work: Work) -> Json:
     raise Unmet(f"{name} must be bounded below, and that could not be shown")
 
 
+def _rates(formula: Formula, box: Box) -> list[Formula]:
+    """Positive formulas in the outer unknowns, with which its growth may go."""
+    algebra = box.algebra
+    least = algebra.product(
+        (algebra.apply(EXP, rate * low), 1)
+        for node in nodes_in(formula)
+        if node.operation == EXP
+        for rate, _, low in exponents(node, box)
+        if box.enclose(rate * low).high <= ZERO
+    )
+    sizes = [*_sizes(formula, box), *_sizes(derivative(formula, X), box), algebra.one]
+    return [x * least for x in dict.fromkeys(sizes) if box.enclose(x).low > ZERO]
+
+
 def _limit(name: str, formula: Formula, whole: Box, work: Work) -> Json:
     algebra = whole.algebra
     tail, growth = tail_of(whole.unknown(X), whole.sides[X], upper=name == "g")
@@ -210,8 +236,7 @@ def _limit(name: str, formula: Formula, whole: Box, work: Work) -> Json:
     hypothesis = f"{name} must tend to infinity as x {'rises' if name == 'g' else 'falls'}"
     if not box.enclose(formula).high.infinite:
         raise Unmet(f"{hypothesis}, and it is bounded")
-    units = [algebra.one, *(x for x in _sizes(formula, box) if box.enclose(x).low > ZERO)]
-    for (margin, share), unit in product(MARGINS, reversed(units)):
+    for (margin, share), unit in product(MARGINS, _rates(formula, box)):
         slope = unit * algebra.constant(share)
         if found := _offset(formula - slope * growth, box, margin, work):
             return found | {"slope": write_formula(slope)}
