@@ -68,8 +68,8 @@ class Text(NamedTuple):
 
 
 def _group(inline: Inline) -> Inline:
-    """Larger brackets go round brackets."""
-    return typeset.group(inline) if "(" in plain(inline) else ["(", inline, ")"]
+    """Larger brackets go round brackets. In LaTeX, a short exp has none."""
+    return typeset.group(inline) if "(" in plain(inline).replace("exp(", "") else ["(", inline, ")"]
 
 
 def _bound(text: Text, least: Binding) -> Inline:
@@ -317,6 +317,8 @@ class Expressions:
     def _maximum(self, options: Sequence[Formula]) -> Text:
         if len(options) == 2 and not (options[0] + options[1]).terms:
             inner = self(min(options, key=_looks_negative))
+            if "|" in plain(inner):  # bars inside bars can be read in two ways
+                return _call("abs", [inner])
             return Text(Typeset("|#1|", r"\lvert #1\rvert ", [inner]), Binding.CALL)
         return _call("max", self._each(options))
 

@@ -6,11 +6,22 @@ from exactsp.kernel.claim import Setting
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.losses import CarriedLoss
 from exactsp.kernel.spaces import Structure
-from exactsp.render.document import Inline, Items, Math, Paragraph, Passage, Scalar, fill, join
+from exactsp.render.document import (
+    Inline,
+    Items,
+    Math,
+    Paragraph,
+    Passage,
+    Scalar,
+    Tabular,
+    fill,
+    join,
+)
 from exactsp.render.formula import Formulas
 from exactsp.render.typeset import over
 
 Channel = Mapping[Structure, Distribution]
+COLUMNS = 8  # of a table; a larger channel lists what is not 0
 JUDGED = "trained on the seen label, judged on the true one"
 
 
@@ -53,14 +64,19 @@ def lines(formulas: Formulas) -> list[Inline]:
 
 
 def passages(formulas: Formulas) -> Iterator[Passage]:
-    if not (listed := lines(formulas)):
+    if not (rows := channel(formulas.setting)):
         return
     text = (
         "The model is trained on the seen label $y'$, and judged on the true one. So the risk is "
         "the expectation of {mean}, where "
     )
     mean = Math(["L(w, y) = ", over("sum", "y'", "P(y' | y) ℓ(w, y')")])
-    ending = [listed[0], "."] if len(listed) == 1 else ""
-    yield Paragraph([fill(text, mean=mean), ending], "noise")
-    if not ending:
-        yield Items(listed)
+    if words := _uniform(rows):
+        yield Paragraph([fill(text, mean=mean), words, "."], "noise")
+    elif len(rows) > COLUMNS:
+        yield from (Paragraph(fill(text, mean=mean), "noise"), Items(lines(formulas)))
+    else:
+        yield Paragraph(fill(text + "$P(y' | y)$ is", mean=mean), "noise")
+        first, *others = map(formulas.structure, rows)
+        table = [[formulas.structure(y), *(Scalar(p[x]) for x in rows)] for y, p in rows.items()]
+        yield Tabular([Math("y"), [Math("y' ="), " ", first], *others], table)

@@ -297,8 +297,8 @@ def _global(theorem: Theorem) -> str:
         return ""
     which = "wrong" if theorem.verdict == "consistent" else "right"
     return (
-        f" This concerns the global optimum, not a local one: no {which} prediction comes "
-        "arbitrarily near the least risk."
+        f" This concerns the global optimum: no {which} prediction comes arbitrarily near the "
+        "least risk."
     )
 
 

@@ -17,6 +17,7 @@ from exactsp.render.formats import terminal
 from exactsp.render.page import compile_pdf
 from exactsp.render.views import verified
 from exactsp.write.export import Style, export
+from support import usual_losses
 from support.drawing import Drawn
 
 LABELS = [
@@ -38,6 +39,7 @@ LOSSES = ["separable", "nll", "one-vs-all", "one-vs-each", "hinge", "weston-watk
 SMALL = [("multilabel", 2), ("bio", 2), ("multi-root", 2), ("single-root", 2), ("permutation", 2)]
 SMALL += [("bio-bigram", 1), ("bioes", 1), ("bracketing", 3), ("single-root", 1)]
 LARGER = [("bio", 3), ("single-root", 3), ("projective-multi-root", 3), ("permutation", 3)]
+USUAL = usual_losses.on_classes(3)
 MARGINS = {
     "hinge": lambda t: maximum(0, 1 - t),
     "logistic": lambda t: softplus(-t),
@@ -214,6 +216,33 @@ def test_a_few():
         show(theorem)
         seen[kind_of(theorem)] += 1
     assert seen.keys() == EVERY_KIND
+
+
+def some_formula(seed):
+    """A usual loss that need not be convex, perhaps with noise or with odd labels."""
+    rng = random.Random(seed)
+    space, (loss, keys) = exactsp.space("multiclass", 3), rng.choice([*USUAL.values()])
+    if seed % 3 == 1:
+        space, keys = exactsp.space("multilabel", 2), {"target": "hamming"}
+        loss = rng.choice([*usual_losses.ON_LABELS.values()])
+    elif seed % 3 == 2:
+        space, keys = exactsp.space("multiclass", labels=rng.sample(LABELS, 3)), {}
+        loss, _ = USUAL[rng.choice(["focal 2", "Brier", "pairwise sigmoid", "pairwise exp"])]
+        loss = usual_losses.noisy(loss, Fraction(rng.choice([1, 4]), 5))
+    with suppress(exactsp.Undecided):
+        if seed % 2:
+            return exactsp.decide(space, loss, budget=20, **keys)
+        counts = dict(zip(space.structures, rng.sample([1, 2, 4, 9], space.count), strict=True))
+        return exactsp.check(space.counts(counts), loss, **keys)
+
+
+@pytest.mark.slow
+@pytest.mark.needs("pdflatex")
+def test_formulas_and_noise():
+    theorems = list(filter(None, map(some_formula, range(9))))
+    assert {"boxes", "exchange"} <= {theorem.kernel.rule for theorem in theorems}
+    for theorem in theorems:
+        assert compile_pdf(show(theorem)[0]).startswith(b"%PDF")
 
 
 @pytest.mark.slow

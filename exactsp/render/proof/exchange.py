@@ -68,8 +68,8 @@ SLOT = (
 )
 MOVES = (
     "On a subsequence, $x_y -> a$ and $x_z -> b >= a$. {meets} If $a < b$, swapping $x_y$ and "
-    "$x_z$ lowers the risk by ${gap}{times}(h(x_y) - h(x_z))$, which stays away from $0$. If "
-    "$a = b$, moving a little from $x_z$ to $x_y$ lowers it at the rate $-{gap}{times}h'(a) > 0$."
+    "$x_z$ lowers the risk by ${gap}{times}({h}(x_y) - {h}(x_z))$, which stays away from $0$. If "
+    "$a = b$, moving a little from $x_z$ to $x_y$ lowers it at the rate $-{gap}{times}{h}'(a) > 0$."
 )
 MOVES_OF_PAIRS = (
     "Let $d = x_z - x_y >= 0$. Swapping $x_y$ and $x_z$ lowers the risk by at least "
@@ -114,6 +114,8 @@ class ExchangeProof:
         self.plain = self.setting.target.outputs is formulas.space and all(
             map(_is_plain, found.contests, found.weights)
         )
+        self.has_g = bool(self.signs.g.terms)
+        self.h = "h" if self.has_g else "f"
         scales = {weights.scale for weights in found.weights}
         self.gap = "Δ" if scales == {1} else "κΔ"
         self.rests = dict(found.rests) if any(x.unknowns for x in found.rests.values()) else {}
@@ -141,7 +143,7 @@ class ExchangeProof:
     def form(self) -> list[Passage]:
         """What the kernel found the loss to be."""
         signs, formulas = self.signs, self.formulas
-        functions = {"f": signs.f} if self.over is PAIRS else signs.functions
+        functions = signs.functions if self.has_g else {"f": signs.f}
         rests = dict.fromkeys(self.rests.values())
         golds = list(self.rests)[: formulas.detail.room(4)] if len(rests) > 1 else []
         shown = [self.rests[t] for t in golds] or list(rests)
@@ -219,7 +221,7 @@ class ExchangeProof:
         def entry(letter: str, index: str) -> Inline:
             return indexed(letter, f"i,{index}") if self.by_slot else f"{letter}_{index}"
 
-        own, has_g = "t_i" if self.by_slot else "t", bool(self.signs.g.terms)
+        own, has_g = "t_i" if self.by_slot else "t", self.has_g
         j = own if self.plain else "j"
         f: Inline = ["f(", entry(X, j), ")"]
         if self.over is PAIRS:
@@ -274,7 +276,7 @@ class ExchangeProof:
     def _signs(self) -> list[Passage]:
         """The derivative, and the other forms in which the kernel saw its sign."""
         signs, bounds = self.signs, self._bounds()
-        rate = "-f'(x)" if self.over is PAIRS else "-h'(x)"
+        rate = f"-{self.h}'(x)"
         chain = [signs.fall]
         if len(bounds[0].cells) == 1:
             chain = list(dict.fromkeys([signs.fall, bounds[0].cells[0].formula]))
@@ -289,9 +291,11 @@ class ExchangeProof:
             value = written(shown[cell.formula])
             return [f"{rate} = ", value, words(" on "), _interval(cell.box.sides[X])]
 
-        opening = "Then" if self.over is PAIRS else "With $h = f - g$,"
+        opening = "With $h = f - g$," if self.has_g else "Then"
+        if SLOPE in operations:
+            opening = opening.removesuffix(",") + ", away from kinks,"
         passages: list[Passage] = [
-            Paragraph(fill(opening + " away from kinks," * (SLOPE in operations))),
+            Paragraph(fill(opening)),
             Display([join([rate, *(written(shown[x]) for x in chain)], " = ")]),
         ]
         if cells:
@@ -320,10 +324,8 @@ class ExchangeProof:
         if any(pieces(found) > 1 for found in bounds):
             count = sum(map(pieces, bounds))
             text += f"; the certificate checks this by interval arithmetic on {count:,} pieces"
-        if self.over is PAIRS:
-            text += ". Also $f$ is bounded below, and differentiable."
-        else:
-            text += f". Both $f$ and $g$ are bounded below, and differentiable {ties}."
+        functions = "Both $f$ and $g$ are" if self.has_g else "Also $f$ is"
+        text += f". {functions} bounded below, and differentiable {ties}."
         return fill(text + LIMITS.get(self.over, ""), ties=_interval(self.signs.ties))
 
     def _moves(self) -> Paragraph:
@@ -333,4 +335,4 @@ class ExchangeProof:
             [SLOT if self.by_slot else SUPPOSE, MOVES_OF_PAIRS if self.over is PAIRS else MOVES]
         )
         text += SYMMETRY * bool(self.rests) + ABSURD
-        return Paragraph(fill(text, meets=meets, gap=self.gap, times=TIMES))
+        return Paragraph(fill(text, meets=meets, gap=self.gap, times=TIMES, h=self.h))
