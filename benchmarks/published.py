@@ -36,6 +36,7 @@ OF_MAXIMUM = {  # the value and slope of an atom, from its largest option
     "exp": lambda t: (np.exp(t), np.exp(t)),
     "squared-hinge": lambda t: (max(t, 0) ** 2, 2 * max(t, 0)),
 }
+WITHOUT_TERMS = ("sparsemax", "uniform-noise")
 PEER = "SciPy's `minimize` for one minimiser"
 
 
@@ -105,13 +106,13 @@ def peer(theorem: exactsp.Theorem) -> float:
 
 
 def instances(repeats: int) -> None:
-    """Every call of `check` in the scripts, but that for sparsemax, which has no such terms."""
+    """Every call of `check` in the scripts, but for the losses that have no such terms."""
     rows = []
     for test in proofs("published"):
         with patch("exactsp.check", wraps=exactsp.check) as spy:
             test()  # which also pays for the imports
         name = test.__name__.removeprefix("test_").replace("_", "-")
-        for call in spy.call_args_list if name != "sparsemax" else ():
+        for call in spy.call_args_list if name not in WITHOUT_TERMS else ():
             ours, theirs = [], []
             for _ in range(repeats):
                 start = time.perf_counter()

@@ -29,6 +29,8 @@ this page by running the scripts, and CI fails if it is out of date.
   loss, its target unless that is `zero-one`, and its decoder unless that is `map`.
 - The kernel proved each [verdict](trust.md#what-a-verdict-means) and value. `risk` is the least
   risk, where it is proved rational. That a corpus is the smallest rests on the search.
+- For a loss that is not convex, a verdict concerns the global optimum. Under label noise, the loss
+  reads the label that is seen, and the target reads the true one.
 - A bound on the excess risk holds for every distribution, all scores, and each output that they
   predict. `sharp` means that no larger constant holds; without it, a larger one may.
 
@@ -58,20 +60,24 @@ def scope(theorem):
     return corpora[0] if len(corpora) == 1 else "The twins ({}) and ({})".format(*corpora)
 
 
-def bound(theorem):
-    size = {1: "regret", 2: "regret²"}[theorem.power]
-    if theorem.constant != 1:
-        size = f"{theorem.constant} · {size}"
-    return f"excess risk ≥ {size}" + (" (sharp)" if theorem.sharp else "")
+def bound(stated):
+    size = {1: "regret", 2: "regret²"}[stated.power]
+    if stated.constant != 1:
+        size = f"{stated.constant} · {size}"
+    return f"excess risk ≥ {size}" + (" (sharp)" if stated.sharp else "")
 
 
 def finding(theorem):
     setting = theorem.kernel.claim.setting
     question = f"`{setting.loss.name}`"
+    if getattr(setting.loss, "noise", None):
+        question += " under label noise"
     if setting.target.name != "zero-one":
         question += f" for `{getattr(setting.target, 'label', None) or setting.target.name}`"
     if setting.decoder.name != "map":
         question += f" with `{setting.decoder.name}`"
+    if theorem.verdict == "refuted":
+        return f"for {question}, {bound(theorem.kernel.claim.bound)} is **refuted**"
     values = {"risk": theorem.risk}
     if theorem.verdict != "tie" and len(theorem.predicted or ()) == 1:
         values["predicts"] = f"`{theorem.predicted[0]}`"
@@ -79,7 +85,7 @@ def finding(theorem):
         values["regret"] = theorem.regret
     shown = [f"{name} {x}" for name, x in values.items() if x is not None]
     if theorem.kernel.claim.bound:
-        shown.append(bound(theorem))
+        shown.append(bound(theorem.kernel.claim.bound))
     verb = "is"
     if theorem.verdict == "tie":
         verb = "gives at worst a" if theorem.kernel.claim.kind == "all" else "gives a"

@@ -9,6 +9,16 @@ import pytest
 
 from exactsp import cli
 
+# A proof script does not import pytest, so it cannot mark itself.
+SLOW_PROOFS = ("test_cross_entropy_margin", "test_soft_dice")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.name in SLOW_PROOFS:
+            item.add_marker("slow")
+
 
 def pytest_runtest_setup(item):
     for marker in item.iter_markers("needs"):

@@ -70,5 +70,32 @@ def test_constrained_comparison() -> exactsp.Steps:
         yield exactsp.decide(CLASSES, constrained(phi)).expect("consistent")
 
 
+def one_vs_all(phi: str) -> exactsp.Loss:
+    @exactsp.loss(name=phi)
+    def loss(w: exactsp.Scores, y: dict[int, str]) -> Expression:
+        return PHI[phi](w.score(y)) + sum(PHI[phi](-w.score(z)) for z in w.structures if z != y)
+
+    return loss
+
+
+@exactsp.proof
+def test_one_vs_all() -> exactsp.Steps:
+    """A binary classifier for each class works with a differentiable loss.
+
+    Problem: a function of the gold score, plus the same function of minus each wrong score.
+
+    Published: it is consistent if that function is convex, bounded below and differentiable, and is
+    lower at each positive number than at its negative.
+
+    Checked: the exponential and the squared hinge. Both are consistent on every distribution on
+    three classes.
+
+    Source: Zhang (2004), Theorem 10. Statistical analysis of some multi-category large margin
+    classification methods. Journal of Machine Learning Research 5.
+    """
+    for phi in PHI:
+        yield exactsp.decide(CLASSES, one_vs_all(phi)).expect("consistent")
+
+
 if __name__ == "__main__":
-    exactsp.run(test_pairwise_comparison, test_constrained_comparison)
+    exactsp.run(test_pairwise_comparison, test_constrained_comparison, test_one_vs_all)

@@ -104,7 +104,7 @@ def test_a_published_result_has_its_problem_statement_and_source(test):
     _, *paragraphs = inspect.getdoc(test).split("\n\n")
     parts = dict(" ".join(paragraph.split()).split(": ", 1) for paragraph in paragraphs)
     assert [part for part in parts if part != "Published"] == ["Problem", "Checked", "Source"]
-    numbered = re.search(r"(Theorem|Lemma|Corollary|Section|Equation) \d", parts["Source"])
+    numbered = re.search(r"(Theorem|Lemma|Corollary|Section|Equation|Example) \d", parts["Source"])
     assert bool(numbered) == ("Published" in parts), "only what was read is cited by number"
 
 

@@ -47,6 +47,7 @@ def assert_proportional(found, masses):
         assert sp.expand(sp.numer(sp.together(x * sum(masses) - mass * sum(found.values())))) == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("a", [HALF, Fraction(7, 10), Fraction(-1, 2)])
 def test_generalised_cross_entropy_learns_a_power_of_p(a):
     found = exactsp.derive(THREE_SYMBOLS, generalised(a))
@@ -63,6 +64,7 @@ def test_noise_moves_the_optimum_to_the_labels_seen(loss):
     assert_proportional(found.products, [17, 14, 9])
 
 
+@pytest.mark.slow
 def test_the_forward_correction_undoes_noise():
     def forward(w, y):
         return -log(sum(noise({1: label}, y) * q for label, q in w.softmax(1).items()))
@@ -77,12 +79,14 @@ def test_the_savage_loss_has_half_the_log_odds():
     assert sp.expand_log(score - sp.log(A / B) / 2) == 0
 
 
+@pytest.mark.slow
 def test_each_slot_is_solved_by_itself():
     p = exactsp.space("bio", 2).counts({"B I": 6, "B B": 4, "B O": 3, "O B": 4, "O O": 3})
     found = exactsp.derive(p, generalised(HALF))
     assert found.products["B I"] == sp.Rational(13**2, 13**2 + 7**2) * sp.Rational(36, 136)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("subject_to", [None, lambda w: [sum(map(w.score, w.structures)) == 1]])
 def test_the_steps_hold_at_the_solution(subject_to):
     found = exactsp.derive(COUNTS, exactsp.loss(generalised(HALF), subject_to=subject_to))
@@ -94,13 +98,13 @@ def test_the_steps_hold_at_the_solution(subject_to):
     assert abs(found.gradient["1=1"].xreplace(dict.fromkeys(point, 0)).n()) > 0.01
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("p", "loss", "reason"),
     [
         (COUNTS, of_gold(lambda q: -((1 - q) ** 2) * log(q)), "past what"),
         (TWO_SYMBOLS, of_gold(lambda q: -((1 - q) ** 2) * log(q)), "past what"),
         # Each of these has a stationary point, at which the risk is greatest.
-        (COUNTS, generalised(2), "is least there"),
         (COUNTS, generalised(Fraction(3, 2)), "is least there"),
         (TWO.counts({"1": 3, "2": 2}), of_gold(lambda q: 1 - q**2 - q**3), "is least there"),
         # Here it is a local minimum, and the risk is lower at both ends.
@@ -121,6 +125,11 @@ def test_the_steps_hold_at_the_solution(subject_to):
 def test_what_is_not_shown_to_be_least_is_undecided(p, loss, reason):
     with pytest.raises(exactsp.Undecided, match=reason):
         exactsp.derive(p, loss)
+
+
+def test_a_stationary_maximum_is_not_taken_for_the_optimum():
+    with pytest.raises(exactsp.Undecided, match="is least there"):
+        exactsp.derive(COUNTS, generalised(2))
 
 
 def test_a_kink_is_refused():
