@@ -82,7 +82,7 @@ def test_every_rule_leads_to_its_argument(name):
 
 
 def test_your_own_problem(follow):
-    assert follow("docs/your-own-problem.md") == 9
+    assert follow("docs/your-own-problem.md") == 11
 
 
 @pytest.mark.needs("pdflatex")
