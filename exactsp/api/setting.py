@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from exactsp.api.target import AnyTarget
 from exactsp.kernel import losses
 from exactsp.kernel.base import InputError, require
-from exactsp.kernel.claim import Setting, scored_by
+from exactsp.kernel.claim import Setting
 from exactsp.kernel.decoders import DECODERS
 from exactsp.kernel.given import GIVENS, Given
 from exactsp.kernel.rules import RULES
@@ -92,7 +92,7 @@ def make_setting(
     chosen = DECODERS[name_of(decoder, "decoder", DECODERS)]
     goal = resolve_target(space, target, costs)
     condition = resolve_given(space, given)
-    if scored_by(chosen, goal.target) is space:
+    if chosen.by_risk:  # the model scores structures, and not outputs
         goal = Outputs(goal.target, None)
     if callable(loss) and golds is not None and goal.keys is None:
         short = lower.token_wise(as_loss(loss), space, golds)
