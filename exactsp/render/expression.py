@@ -1,7 +1,7 @@
 """A kernel `Formula`, as a person would write it. What is long and repeated gets a letter."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from fractions import Fraction
 from typing import NamedTuple
@@ -26,7 +26,6 @@ from exactsp.render import typeset
 from exactsp.render.document import (
     Display,
     Inline,
-    Math,
     Paragraph,
     Passage,
     Scalar,
@@ -147,7 +146,7 @@ def away_from_kinks(formula: Formula) -> Formula:
 class Expressions:
     """Writes the formulas `shown`, in which `symbol` names the unknowns. `legend` ends the list.
 
-    `softmaxes` defines those unknowns that are written q. Other softmaxes are numbered.
+    `softmaxes` has phrases that define the unknowns written q. Other softmaxes are numbered.
     """
 
     def __init__(
@@ -181,7 +180,7 @@ class Expressions:
 
     def legend(self) -> Iterator[Passage]:
         """What the signs and letters that have been written stand for."""
-        meanings: list[Inline] = [*map(Math, self.softmaxes)]
+        meanings: list[Inline] = list(self.softmaxes)
         for key, text in MEANINGS.items():
             meanings += [fill(text, power=typeset.power("-t"))] * (key in self._meanings)
         if meanings:
@@ -293,7 +292,7 @@ class Expressions:
             return Text(Typeset("sqrt(#1)", r"\sqrt{#1}", [text.inline]), Binding.POWER)
         if exponent.denominator == 1:
             return _raised(text, _number(exponent))
-        slashed = [Scalar(exponent.numerator), "/", Scalar(exponent.denominator)]
+        slashed: Inline = [Scalar(exponent.numerator), "/", Scalar(exponent.denominator)]
         return _raised(text, Text(slashed, Binding.OPEN))
 
     def _exp(self, exponent: Formula) -> Text:

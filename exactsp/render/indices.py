@@ -32,7 +32,7 @@ from exactsp.kernel.spaces import Structure
 from exactsp.kernel.spaces.simple import Multiclass
 from exactsp.notation import parts_of
 from exactsp.render import typeset
-from exactsp.render.document import Inline, Typeset
+from exactsp.render.document import Inline, Math, Typeset, fill
 from exactsp.render.expression import MAX_OVER, SUM_OVER
 from exactsp.render.formula import Formulas
 from exactsp.render.typeset import indexed, over, total
@@ -279,4 +279,6 @@ class Indices:
                 name, index = indexed("q", "i,v"), "u"
                 scores = [indexed("w", "i,v"), indexed("w", "i,u")]
             above, below = (typeset.power(total([(self.scales[whole], x)])) for x in scores)
-            yield [name, " = ", above, " / ", over("sum", index, below)]
+            formula = Math([name, " = ", above, " / ", over("sum", index, below)])
+            summed = whole and not isinstance(self.space, Multiclass)
+            yield [formula, fill(", where $⟨w, z⟩$ sums $w$ over the parts of $z$") * summed]

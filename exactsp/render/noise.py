@@ -78,5 +78,7 @@ def passages(formulas: Formulas) -> Iterator[Passage]:
     else:
         yield Paragraph(fill(text + "$P(y' | y)$ is", mean=mean), "noise")
         first, *others = map(formulas.structure, rows)
-        table = [[formulas.structure(y), *(Scalar(p[x]) for x in rows)] for y, p in rows.items()]
+        table: list[list[Inline]] = [
+            [formulas.structure(y), *(Scalar(p[x]) for x in rows)] for y, p in rows.items()
+        ]
         yield Tabular([Math("y"), [Math("y' ="), " ", first], *others], table)

@@ -19,6 +19,7 @@ from exactsp.render.proof import proof
 from exactsp.render.proof.boxes import digits_between
 from exactsp.render.views import verified
 from exactsp.write.export import Style, export
+from support import formula_claims as spelled
 from support import usual_losses as usual
 from support.typesetting import HOSTILE, compile_cleanly, host, needs_tex
 
@@ -136,7 +137,7 @@ def test_the_focal_loss(focal):
     text = argued(focal, Detail.SHORT)
     assert "-f'(x) = (1 - x)^2/x - 2 (1 - x) log x" in text and "T = [1/3, 1/2]" in text
     assert "pieces" not in text and focal.inequality is None
-    with pytest.raises(exactsp.InputError, match="formula, .* rule, exchange"):
+    with pytest.raises(exactsp.InputError, match=r"formula, .* rule, exchange"):
         export(focal.kernel, "coq")
 
 
@@ -162,6 +163,32 @@ def test_a_sign_that_took_splits_says_so(focal):
 def test_each_form_of_exchange(name, phrases):
     text = argued(decided(name))
     assert [phrase for phrase in phrases if phrase not in text] == []
+
+
+def test_a_symmetric_rest_and_another_form_of_the_derivative():
+    x, q = spelled.X, spelled.softmax(*spelled.scores(3))
+    f = spelled.minus(spelled.times("1/2", spelled.square(x)), x)
+    golds = [
+        spelled.add(spelled.times("1/2", p, p), spelled.minus(p), spelled.times(*q)) for p in q
+    ]
+    evidence = spelled.exchange(spelled.chart([spelled.names(3)]), "softmax", 3, f)
+    evidence["link"] = spelled.log(x)
+    evidence["rests"] = [spelled.times(*(spelled.unknown(f"q0.{j}") for j in range(3)))] * 3
+    evidence["signs"]["floors"]["f"] = spelled.floor(-1)
+    other = spelled.times(x, spelled.minus(spelled.power(x, -1), 1))
+    evidence["signs"]["falls"] = {"as": other}
+    text = argued(exactsp.verify(spelled.certificate(spelled.loss(golds), evidence)))
+    assert "ℓ(w, t) = f(x_t) + G_t" in text and "G_t = x1 x2 x3" in text
+    assert "-f'(x) = 1 - x = x (1/x - 1)." in text and "As G is smooth and symmetric" in text
+
+
+@pytest.mark.slow
+def test_weights_slot_by_slot():
+    def loss(w, y):
+        return sum(i * (1 - w.softmax(i)[y[i]]) ** 3 for i in y)
+
+    text = argued(exactsp.decide(BITS, loss, target="hamming"))
+    assert "sum[i,j] α[i,j] f(x[i,j])" in text and "for i = 2" in text
 
 
 def test_bounds_have_the_digits_that_tell_them_apart():

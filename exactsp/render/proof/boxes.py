@@ -183,7 +183,7 @@ class BoxProof:
     def _conclusion(self) -> Inline:
         outcome, listing = self.outcome, self.formulas.listing
         left = listing(Listing(outcome.prediction.candidates))
-        regret = [", with a regret of ", Scalar(outcome.regret)] if outcome.regret else ""
+        regret: Inline = [", with a regret of ", Scalar(outcome.regret)] if outcome.regret else ""
         which = "" if outcome.predicted else "only outputs among "
-        predicts = [f"So every global optimum predicts {which}", left, regret, "."]
+        predicts: Inline = [f"So every global optimum predicts {which}", left, regret, "."]
         return [predicts, " The Bayes set is ", listing(outcome.bayes), "."]

@@ -20,6 +20,7 @@ from exactsp.render.document import (
     Detail,
     Display,
     Inline,
+    Math,
     Paragraph,
     Passage,
     Scalar,
@@ -74,9 +75,9 @@ MOVES = (
 MOVES_OF_PAIRS = (
     "Let $d = x_z - x_y >= 0$. Swapping $x_y$ and $x_z$ lowers the risk by at least "
     "${gap}{times}(f(-d) - f(d))$, which stays away from $0$ unless $d -> 0$. If it does, moving a "
-    "little from $x_z$ to $x_y$ lowers the risk at a rate of at least $-2{gap}{times}f'(0) > 0$, on "
-    "a subsequence: a difference that runs to infinity adds nothing, as $f$ is monotone and the "
-    "risk stays bounded."
+    "little from $x_z$ to $x_y$ lowers the risk at a rate of at least $-2{gap}{times}f'(0) > 0$, "
+    "on a subsequence: a difference that runs to infinity adds nothing, as $f$ is monotone and "
+    "the risk stays bounded."
 )
 SYMMETRY = " As $G$ is smooth and symmetric, it affects neither move."
 ABSURD = " Either way the risk would fall below its infimum."
@@ -174,7 +175,7 @@ class ExchangeProof:
         each = "Each" if self.by_slot else "This"
         yield Paragraph(fill(f"{each} $x$ {RANGES[self.over]}.{ending}"))
 
-    def _arguments(self, i: int) -> list[Form]:
+    def _arguments(self, i: int) -> Sequence[Form]:
         """Of each x_j of one contest, or of its softmax or sigmoid: a form in the scores."""
         chart, row = self.found.coordinates, self.found.xs[i]
         if self.over is SOFTMAX:
@@ -258,7 +259,8 @@ class ExchangeProof:
             yield Paragraph(fill(text, alpha=alpha, beta=beta, b=b, m=Scalar(mass), kappa=kappa))
             return
         text = (
-            opening + " ${beta} = κ{times}{c} + d_t$ and ${alpha} = m_t - {beta}$ are not negative:"
+            opening + " ${beta} = κ{times}{c} + d_t$ and ${alpha} = m_t - {beta}$ are not "
+            "negative. For the truths $t$ in their order,"
         )
         yield Paragraph(fill(text, alpha=alpha, beta=beta, c=cost, times=TIMES))
         yield Display(formulas.some(range(len(weights)), self._numbers), stacked=True)
@@ -270,8 +272,10 @@ class ExchangeProof:
         """The weights of one contest, with the truths in their order."""
         formulas, rows = self.formulas, list(self.found.weights[i].rows.values())
         m, d = (vector(formulas.some(column, Scalar)) for column in zip(*rows, strict=True))
-        slot = ["i = ", formulas.label(formulas.space.slot_name(i)), ": "] if self.by_slot else ""
-        return [slot, join([["κ = ", self._scale(i)], ["m = ", m], ["d = ", d]], COMMA)]
+        numbers = join([["κ = ", self._scale(i)], ["m = ", m], ["d = ", d]], COMMA)
+        if not self.by_slot:
+            return numbers
+        return [numbers, words(" for "), "i = ", formulas.label(formulas.space.slot_name(i))]
 
     def _signs(self) -> list[Passage]:
         """The derivative, and the other forms in which the kernel saw its sign."""
@@ -294,10 +298,10 @@ class ExchangeProof:
         opening = "With $h = f - g$," if self.has_g else "Then"
         if SLOPE in operations:
             opening = opening.removesuffix(",") + ", away from kinks,"
-        passages: list[Passage] = [
-            Paragraph(fill(opening)),
-            Display([join([rate, *(written(shown[x]) for x in chain)], " = ")]),
-        ]
+        equation = join([rate, *(written(shown[x]) for x in chain)], " = ")
+        passages: list[Passage] = [Paragraph(fill(opening)), Display([equation])]
+        if self.formulas.detail is Detail.SHORT:
+            passages = [Paragraph([fill(opening), " ", Math(equation), "."])]
         if cells:
             passages += [Paragraph("Also"), Display(self.formulas.some(cells, line), stacked=True)]
         return [*passages, *written.legend(), Paragraph(self._checked(rate, GAP in operations))]
