@@ -98,21 +98,33 @@ def with_rest(rest, honest):
     return showing(claiming(honest, loss=loss(golds)), rests=[rest(Q)] * 3)
 
 
-def by_slot(structures, values=("01", "01"), **keys):
-    """A cross-entropy for each slot."""
+def by_slot(structures, values=("01", "01"), f=entropy, **keys):
+    """The loss f(x_t) for each slot."""
     rows = [[f"{i + 1}={value}" for value in some] for i, some in enumerate(values)]
     qs = [
         dict(zip(some, softmax(*map(unknown, row)), strict=True))
         for some, row in zip(values, rows, strict=True)
     ]
     golds = {
-        y: add(*(entropy(q[value]) for q, value in zip(qs, y.split(), strict=True)))
-        for y in structures
+        y: add(*(f(q[value]) for q, value in zip(qs, y.split(), strict=True))) for y in structures
     }
-    evidence = exchange(chart(rows), "softmax", len(golds), entropy(X), 0, log(X))
+    evidence = exchange(chart(rows), "softmax", len(golds), f(X), 0, log(X))
     evidence |= {"by-slot": True, "weights": evidence["weights"] * 2}
     keys = {"space": "explicit", "size": 2, "structures": structures, "target": "hamming"} | keys
     return certificate(loss([]) | {"gold": golds}, evidence, **keys)
+
+
+def bits_on_reals(first, second):
+    """Each bit has an unknown for each of its values, and the exponential loss."""
+    rows = [list(map(unknown, row)) for row in (first, second)]
+    pairs = {y: list(zip(rows, map(int, y.split()), strict=True)) for y in BITS}
+    golds = {y: add(*(each_class(us, falling, exp)[t] for us, t in pairs[y])) for y in BITS}
+    own_scores = {y: add(*(us[t] for us, t in pairs[y])) for y in BITS}
+    coordinates = chart(reals=dict.fromkeys(first + second))
+    evidence = exchange(coordinates, "reals", 4, falling(X), exp(X), limits=EXP_LIMITS)
+    evidence |= {"by-slot": True, "weights": evidence["weights"] * 2}
+    written = loss([]) | {"gold": golds, "scores": own_scores}
+    return certificate(written, evidence, space="multilabel", size=2, target="hamming")
 
 
 def falling(x):
@@ -209,6 +221,7 @@ HONEST = {
     "sum-zero": SUM_ZERO,
     "pairs": PAIRS,
     "by slot": by_slot(BITS),
+    "bits on reals": bits_on_reals("ab", "cd"),
     "minimum-risk": showing(claiming(FOCAL, decoder="minimum-risk", target="hamming"), link=X),
 }
 
@@ -302,6 +315,7 @@ FALSE = {
         claiming(FOCAL, loss=loss(map(focal, QS), list(map(minus, US)))),
         "not those of the link",
     ),
+    "slots that share their reals": (bits_on_reals("ab", "ab"), "too few coordinates"),
     "ill-formed assignments": (by_slot(BITS[:3]), "ill formed"),
     "slots, for exact match": (by_slot(BITS, target="zero-one"), "counts wrong slots"),
     "an inequality": (
@@ -330,6 +344,10 @@ UPSIDE_DOWN = claiming(LINEAR, loss=loss(QS))
 TAGS = ["B B", "B I", "B O", "O B", "O O"]
 TAG_SCORES = [{"scores": {f"1={y[0]}": "1", f"2={y[2]}": "1"}} for y in TAGS]
 FIVE = on_a_softmax(entropy, k=5)
+
+
+def arch(x):
+    return minus(square(minus(x, "3/4")))
 
 
 def signing(honest, **keys):
@@ -380,6 +398,37 @@ FORGERIES = FALSE | {
             lambda x: add(minus(1, x), square(top(0, minus("3/5", x), minus(1, times(2, x)))))
         ),
         KINK,
+    ),
+    "a far kink, with sum 0": (
+        with_sum_zero(
+            nothing,
+            lambda x: add(exp(x), top(2, x)),
+            limits={"g": limit(proof={"as": add(gap(exp(X)), gap(X), 2, top(2, X))})},
+        ),
+        KINK,
+    ),
+    "a kink above 1/2, on sigmoids": (
+        on_sigmoids(entropy, lambda x: add(entropy(minus(1, x)), top("3/4", x))),
+        KINK,
+    ),
+    "a guard in the wider slot": (
+        by_slot([*BITS, "0 2", "1 2"], ("01", "012"), lambda x: entropy(top(x, "2/5"))),
+        LEVEL,
+    ),
+    "h rises outside T": (on_a_softmax(lambda x: square(minus(x, "3/4"))), "h may rise"),
+    "a link that falls outside T": (
+        showing(claiming(FOCAL, loss=loss(map(focal, QS), list(map(arch, QS)))), link=arch(X)),
+        "link may not rise",
+    ),
+    "a real taken to be positive": (
+        on_pairs(lambda x: x, floors={"f": floor(0, {"as": power(square(X), HALF)}), "g": floor()}),
+        "not seen to be equal",
+    ),
+    "a cusp in g": (showing(FOCAL, g=power(square(minus(X, HALF)), "1/4")), "root may be taken"),
+    "a cusp in the link": (showing(PAIRS, link=power(square(X), "1/4")), "root may be taken"),
+    "a rest that is unbounded at 1": (
+        with_rest(lambda qs: add(*(log(minus(1, q)) for q in qs)), LINEAR),
+        "logarithm",
     ),
     "a cusp": (on_a_softmax(lambda x: power(square(minus(x, HALF)), "1/4")), "root may be taken"),
     "a step in smooth": (signing(FOCAL, smooth={"centre": {}}), "unknown key"),
