@@ -191,6 +191,8 @@ def _as_one_fraction(x: Any) -> Any:
             return part
         if part.is_Add or part.is_Mul or (part.is_Pow and part.exp.is_Integer):
             return part.func(*map(named, part.args))
+        if part.func is sp.exp and part.exp.is_Integer:
+            return named(sp.E) ** part.exp
         return symbols.setdefault(part, sp.Dummy())
 
     return simplest(named(x)).xreplace({symbol: part for part, symbol in symbols.items()})

@@ -130,7 +130,7 @@ def _of_one_unknown(risk: Any, x: Any, is_probability: bool) -> Values:
     value = t / (1 + t) if is_probability else sp.log(t)
     slope = risk.diff(x).xreplace({x: value})
     if not slope.is_rational_function(t):
-        raise roots.too_hard("a logarithm, a root or an exp that does not cancel")
+        raise roots.too_hard("no rational form in a probability or in the exp of a score")
     if _degree(slope, [t]) > MAX_DEGREE:
         raise roots.too_hard(f"a degree past {MAX_DEGREE}")
     top, bottom = simplest(slope).as_numer_denom()
