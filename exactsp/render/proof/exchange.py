@@ -73,8 +73,8 @@ MOVES = (
     "$a = b$, moving a little from $x_z$ to $x_y$ lowers it at the rate $-{gap}{times}{h}'(a) > 0$."
 )
 MOVES_OF_PAIRS = (
-    "Let $d = x_z - x_y >= 0$. Swapping $x_y$ and $x_z$ lowers the risk by at least "
-    "${gap}{times}(f(-d) - f(d))$, which stays away from $0$ unless $d -> 0$. If it does, moving a "
+    "Let $r = x_z - x_y >= 0$. Swapping $x_y$ and $x_z$ lowers the risk by at least "
+    "${gap}{times}(f(-r) - f(r))$, which stays away from $0$ unless $r -> 0$. If it does, moving a "
     "little from $x_z$ to $x_y$ lowers the risk at a rate of at least $-2{gap}{times}f'(0) > 0$, "
     "on a subsequence: a difference that runs to infinity adds nothing, as $f$ is monotone and "
     "the risk stays bounded."
