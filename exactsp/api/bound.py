@@ -10,12 +10,18 @@ from exactsp.api.target import AnyTarget
 from exactsp.api.theorem import Theorem, posed_on
 from exactsp.kernel.base import InputError, quote, require
 from exactsp.kernel.claim import Bound
+from exactsp.kernel.losses import FormulaLoss
 from exactsp.kernel.losses.loss import AnyMarginal
 from exactsp.model.numbers import Numeric, exact, rational, read_number
 from exactsp.notation import brief
 from exactsp.prove import Undecided, hunt, stated
 from exactsp.prove.hunt import Request
 from exactsp.records import Account
+
+ONLY_CONVEX = (
+    "the rules for bounds need a convex loss, with scores that are affine in w or in its "
+    "softmaxes, and this formula is not seen to be of that kind"
+)
 
 
 def bound(
@@ -37,9 +43,8 @@ def bound(
     With `at_least=(constant, power)`, the theorem proves or refutes that bound, as `holds` says.
     """
     require(isinstance(space, Space), "bound takes a space, as made by exactsp.space")
-    return answer(
-        Asked(space.kernel, loss, target, decoder, cost, given), Request(budget), at_least
-    )
+    asked = Asked(space.kernel, loss, target, decoder, cost, given)
+    return answer(asked, Request(budget), at_least)
 
 
 def stated_bound(at_least: object) -> Bound:
@@ -85,13 +90,15 @@ def _bound_or_example(account: Account, budget: int | None, question: Bound | No
         raise stopped
     setting = account.own.setting
     try:
-        if question is None:
-            found = hunt.bound(setting, budget)
-        elif example:
+        if example and question:
             known = "the loss is not consistent, but"
             found = stated.refuted_by(example.kernel, question)
-        else:
+        elif isinstance(setting.loss, FormulaLoss):
+            raise Undecided(ONLY_CONVEX)
+        elif question:
             found = stated.settle(setting, question, budget)
+        else:
+            found = hunt.bound(setting, budget)
         return posed_on(setting.space, Theorem(found))
     except Undecided as error:
         raise Undecided(f"{known} {failure}: {error}") from None

@@ -69,7 +69,7 @@ class Invocation:
         if stated:
             constant = write(stated.constant)
             words += ["at-least", constant.replace("/", "_")[:NAME_LENGTH], str(stated.power)]
-            question.append([constant, stated.power])
+            question.append(f"{constant},{stated.power}")
         output = Output(out, question, endings, stem="-".join(words), inputs=[file] if file else [])
         output.check()
         return output

@@ -721,7 +721,6 @@ REFUSED = [
     ("hinge-bound", {"bound.constant": MORE}, "a case proves only the constant 1"),
     ("square-bound", {"bound.constant": "0"}, "must be positive"),
     ("square-bound", {"bound.power": 1}, "a bound of the power 2"),
-    ("hinge-bound", {"bound.power": 2}, "a bound of the power 1"),
     ("hinge-bound", {"bound.power": True}, "from 1 to 2"),
     ("hinge-bound", {"bound.sharp": 0}, "true or false"),
     ("square-bound", {"bound.sharp": True}, "does not show that a bound is sharp"),

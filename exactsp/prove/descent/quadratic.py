@@ -20,6 +20,7 @@ from exactsp.kernel.rules.descent.identity import check_descent
 from exactsp.kernel.rules.descent.problem import Case
 from exactsp.prove import Undecided
 from exactsp.prove.convex.forms import rate
+from exactsp.prove.descent.by_costs import by_costs
 from exactsp.prove.descent.cases import Multipliers, by_cases, closing
 from exactsp.prove.descent.exps import exps
 from exactsp.prove.descent.model import DescentModel
@@ -87,7 +88,8 @@ class QuadraticSearch(DescentSearch):
         """The best that the proof allows. If no case can occur, any constant does."""
         self._require_room()
         problem, constants = self.model.problem, []
-        evidence = {"rule": QuadraticBound.name, **by_cases(self.model, False, self.prove)}
+        found = by_costs(self.model, self.moves) or by_cases(self.model, False, self.prove)
+        evidence = {"rule": QuadraticBound.name, **found}
         for leaf in Cases(problem, evidence).leaves:
             direction, gain = leaf.direction, check_descent(problem, leaf)
             if bend := curvature(problem, direction, self.most):

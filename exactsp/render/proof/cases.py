@@ -282,18 +282,19 @@ class CaseProof:
         share: Inline = "E" if exps.share == 1 else total([(exps.share, "E")])
 
         def anchor(z: Structure) -> Inline:
-            return [self.point("u", exps.anchors[z].w), " predicts ", formulas.output(z)]
+            return [self.point("u", exps.anchors[z].w), " for ", formulas.output(z)]
 
         def line(y: Structure) -> Inline:
             name: Inline = ["ℓ(w, ", formulas.structure(y), ") - ", share]
             return self.lower_bound(name, lightened(problem.risks[y], exps.share), exps.floors[y])
 
         text = (
-            "Let $E$ be the weighted sum of the exps. The point {anchors}. If $R(w) > R(u)$, the "
-            "bound at $u$ implies that at $w$. So let $R(w) <= R(u)$, which a step that lowers $R$ "
-            "keeps. For each gold, the loss at $u$ exceeds a lower bound on $ℓ - {share}$ by at "
-            "most ${gap}$. Hence $E <= {most}$, and if no exp's argument has a slope above $b$ in "
-            "size, the exps have curvature at most ${curvature}$."
+            "Let $E$ be the weighted sum of the exps. Take a point $u$ that predicts $z$: "
+            "{anchors}. If $R(w) > R(u)$, the bound at $u$ implies that at $w$. So let "
+            "$R(w) <= R(u)$, which stays true as $R$ falls. For each gold, the loss at $u$ exceeds "
+            "a lower bound on $ℓ - {share}$ by at most ${gap}$. Hence $E <= {most}$, and if no "
+            "exp's argument has a slope above $b$ in size, the exps have curvature at most "
+            "${curvature}$."
         )
         parts = {
             "anchors": join(formulas.some(list(exps.anchors), anchor), "; "),

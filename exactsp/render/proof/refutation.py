@@ -19,7 +19,7 @@ from exactsp.render.proof.cases import lower_bound, write_point
 from exactsp.render.statement import least_excess
 
 SHORT = 10_000  # a denominator that is shown as it is
-DIGITS = (4, 8, 16, 32)
+DIGITS = (4, 8, 16, 32, 0)  # with 0, a number is exact
 
 
 def optimum_of(theorem: Theorem) -> Theorem:
@@ -57,7 +57,8 @@ def _prediction(formulas: Formulas, p: Distribution, at: Inline, z: Inline) -> I
 def _shortfall(bound: Bound, regret: Fraction, most: Fraction, least: Fraction) -> Paragraph:
     """Rounded outwards, to as few digits as still show the inequality."""
     asked = bound.constant * regret**bound.power
-    for digits in DIGITS:
+    exact = max(most.denominator, least.denominator) <= SHORT
+    for digits in (0, *DIGITS) if exact else DIGITS:
         high, low = _outwards(most, digits, ROUND_CEILING), _outwards(least, digits, ROUND_FLOOR)
         gap = _outwards(high[0] - low[0], digits, ROUND_CEILING)
         wanted = _outwards(asked, digits, ROUND_FLOOR)
@@ -78,7 +79,7 @@ def _shortfall(bound: Bound, regret: Fraction, most: Fraction, least: Fraction) 
 
 
 def _outwards(x: Fraction, digits: int, rounding: str) -> tuple[Fraction, Inline]:
-    if x.denominator <= SHORT:
+    if not digits:
         return x, Scalar(x)
     text = decimal(x, digits, rounding)
     return Fraction(text), format(Decimal(text), "f")
