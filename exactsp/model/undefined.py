@@ -87,15 +87,20 @@ class _Search:
         with suppress(Undefined):
             self.everywhere.enclose(partial)
             return
-        ((base, n),) = [(partial.arguments[0], -1)] if _is_log(partial) else partial.factors.items()
         if self.is_empty or self.steps > MAX_STEPS:
             return
-        doing = "divides by" if n.denominator == 1 else "takes a root of"
-        doing = "takes the log of" if _is_log(partial) else doing
+        if partial.operation == LOG:
+            (base,), doing = partial.arguments, "takes the log of"
+            bars_negative = bars_zero = True
+        else:
+            ((base, n),) = partial.factors.items()
+            bars_negative, bars_zero = n.denominator > 1, n < 0
+            doing = "takes a root of" if bars_negative else "divides by"
+            doing = "divides by a root of" if bars_negative and bars_zero else doing
         signs: dict[tuple[Formula, int], _Scores] = {}
-        vanishing = _vanishing(base) if n < 0 else []
+        vanishing = _vanishing(base) if bars_zero else []
         for box in self._boxes(self.reduced(base)):
-            if doing != "divides by" and self._sign(box, base) == -1:
+            if bars_negative and self._sign(box, base) == -1:
                 raise self._fault(node, base, f"it {doing} a negative number", box)
             for factor in vanishing:
                 if (sign := self._sign(box, factor)) == 0:
@@ -147,10 +152,6 @@ class _Search:
                 shown.append(f"{self.unknowns.spell(self.symbols[name])} = {value}")
         rest = "every other score 0" if shown else "every score 0"
         return ", ".join(shown + [rest] * (len(shown) < len(names)))
-
-
-def _is_log(x: Formula) -> bool:
-    return x.operation == LOG
 
 
 def _is_affine(x: Formula) -> bool:

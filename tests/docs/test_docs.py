@@ -60,6 +60,7 @@ def follow(tmp_path, monkeypatch, capsys, command):
         "README.md",
         "docs/tutorial.md",
         "docs/api.md",
+        "docs/losses.md",
         "docs/decide.md",
         "docs/bound.md",
         "docs/audit.md",

@@ -5,7 +5,6 @@ import random
 import re
 import subprocess
 from fractions import Fraction
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -228,13 +227,6 @@ def test_audit_agrees_with_scipy(loss, tmp_path, command):
     assert (found["sentences"], found["disputed"], found["undecided"]) == (3, 2, 0)
     for verdict in ("consistent", "tie", "inconsistent"):
         assert found[verdict] == verdicts.count(verdict)
-
-
-def test_the_page_on_losses_prints_what_it_shows(capsys):
-    page = (Path(__file__).parents[2] / "docs" / "losses.md").read_text(encoding="utf-8")
-    ((code, shown),) = re.findall(r"```python\n(.*?)```\n\n```text\n(.*?)```", page, re.DOTALL)
-    exec(code, {})
-    assert capsys.readouterr().out == shown
 
 
 def test_list_names_them(command):
