@@ -218,7 +218,8 @@ def test_a_decoder_predicts_what_it_declares(decoder, name):
         "greedy": decoder.by_slot,
     }
     declared = [kind for kind, holds in facts.items() if holds]
-    assert len(declared) == 1 or (not declared and decoder.decode), "no rule could use it"
+    other = decoder.decode or decoder.by_risk  # the latter has its own tests, in test_links.py
+    assert len(declared) == 1 or (not declared and other), "no rule could use it"
     rng = random.Random(decoder.name + name)
     for space, kind in product(SPACES, declared):
         Y = {space.spell(y): tuple(map(space.part_name, enumerate(y))) for y in space.structures}

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import sympy as sp
 
 from exactsp.kernel.base import InputError, Rational
+from exactsp.kernel.losses import CarriedLoss
 from exactsp.kernel.optima import Optima
 from exactsp.kernel.risk import Term
 from exactsp.kernel.rules.convex.enclosed import Enclosed
@@ -17,6 +18,8 @@ from exactsp.records import Derivation
 
 def certified_steps(theorem: Theorem) -> Derivation | None:
     setting, found = theorem.claim.setting, theorem.parsed
+    if setting.reads_probabilities and isinstance(setting.loss, CarriedLoss):
+        return None  # `derive` would take its scores for those of the outputs
     if isinstance(found, Optima):
         rows: Sequence[Sequence[Rational]] = found.dual
         squares = [found.radius**2] * len(rows)
