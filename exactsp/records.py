@@ -82,6 +82,7 @@ class Findings:
     undecided: list[int] = field(default_factory=list)  # the totals of those without a verdict
     failure: Distribution | None = None
     tie: Distribution | None = None
+    seeming_tie: Distribution | None = None  # in floats, where no rule proves one
     ran_out: bool = False  # of corpora that meet what is given
     tired: bool = False  # its budget is spent
 

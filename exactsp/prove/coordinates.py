@@ -63,16 +63,10 @@ def chart(loss: Formulation, softmaxes: Sequence[Sequence[Form]], reals: Sequenc
 
 
 def propose(setting: Setting) -> Chart:
-    """The loss's own softmaxes if all are free, or else one for each slot if nothing is left."""
+    """As many of the loss's softmaxes as are free, and reals for what else it reads."""
     loss = setting.formulation(unmetered())
-    own, span = pools(loss), Span(loss)
-    softmaxes = [options for options in own if span.add(_differences(options))]
-    if not all(any(_same_pool(options, other) for other in softmaxes) for options in own):
-        by_slot, slots = _by_slot(setting), Span(loss)
-        if all(slots.add(_differences(options)) for options in by_slot):
-            found = chart(loss, by_slot, [])
-            if all(name.startswith("q") for name in unknowns_read(found.coordinates)):
-                return found
+    span = Span(loss)
+    softmaxes = [options for options in _pools(loss) if span.add(_differences(options))]
     return chart(loss, softmaxes, [form for form in _forms_read(loss) if span.add([form])])
 
 
@@ -83,7 +77,7 @@ def unknowns_read(coordinates: Coordinates) -> set[str]:
     return set().union(*(x.unknowns for x in read))
 
 
-def pools(loss: Formulation) -> list[list[Form]]:
+def _pools(loss: Formulation) -> list[list[Form]]:
     """The options of each log-sum-exp in which all are affine. The largest come first."""
     found = []
     for node in _nodes(loss):
@@ -125,9 +119,9 @@ def write_form(form: Form) -> Json:
 class Span:
     """Independent linear forms, the first of which are the equations of the domain."""
 
-    def __init__(self, loss: Formulation | None = None) -> None:
+    def __init__(self, loss: Formulation) -> None:
         self._rows: dict[str, dict[str, Rational]] = {}  # each is 1 at its key
-        for _, atom, options in loss.constraints if loss else ():
+        for _, atom, options in loss.constraints:
             if atom is ZERO:
                 self.add(options[:1])
 
@@ -154,24 +148,6 @@ def _nodes(loss: Formulation) -> list[Formula]:
 
 def _differences(options: Sequence[Form]) -> list[Form]:
     return [minus(option, options[0], Meter()) for option in options[1:]]
-
-
-def _same_pool(options: Sequence[Form], other: Sequence[Form]) -> bool:
-    """Whether the first is a function of the second's probabilities."""
-    if options is other:
-        return True
-    span = Span()
-    span.add(_differences(other))
-    return not any(span.add([form]) for form in _differences(options))
-
-
-def _by_slot(setting: Setting) -> list[list[Form]]:
-    space = setting.space
-    rows: list[list[Form]] = [
-        [{space.part_name((slot, value)): 1} for value in space.values(slot)]
-        for slot in range(space.slots)
-    ]
-    return [row for row in rows if len(row) > 1]
 
 
 def _forms_read(loss: Formulation) -> list[Form]:

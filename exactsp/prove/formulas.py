@@ -8,6 +8,7 @@ import numpy as np
 
 from exactsp.kernel.base import Rational
 from exactsp.kernel.formulas.formula import EXP, GAP, LOG, MAX, PRODUCT, SUM, UNKNOWN, Formula
+from exactsp.kernel.formulas.intervals import MAX_EXPONENT
 from exactsp.kernel.formulas.reading import POWER
 from exactsp.notation import write
 
@@ -81,7 +82,8 @@ def _apply(operation: str, values: list[Array], numbers: list[float]) -> Array:
         powers = [x if n == 1 else x**n for x, n in zip(values, numbers, strict=True)]
         return reduce(np.multiply, powers) if powers else np.float64(1)
     if operation == EXP:
-        return np.exp(values[0])
+        # Further out a product of exps may overflow, and then look finite again.
+        return np.exp(np.where(abs(values[0]) < MAX_EXPONENT, values[0], np.nan))
     if operation == LOG:
         return np.log(values[0])
     if operation == GAP:

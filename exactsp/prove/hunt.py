@@ -16,7 +16,7 @@ from exactsp.kernel.base import InputError, Json, TooLarge
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.given import Conditions, FullSupport, Given
-from exactsp.kernel.losses import CarriedLoss
+from exactsp.kernel.losses import CarriedLoss, FormulaLoss
 from exactsp.kernel.rules import RULES
 from exactsp.kernel.spaces import Space
 from exactsp.kernel.targets import F1
@@ -70,6 +70,11 @@ def decide(setting: Setting, request: Request, pose: Pose | None) -> Account:
         _exchange(account)
     if account.proof:
         return account
+    if isinstance(setting.loss, FormulaLoss) and setting.has_formulas:
+        from exactsp.prove.boxes.evidence import Prover
+
+        with suppress(Undecided):
+            Prover(setting).require_bounded()
     if isinstance(setting.target, F1) and not long.applies(setting):
         families.structures(setting.space)  # an example on fewer words could not be proved here
     Hunt(account, request, _seeds(setting.given, pose) if pose else iter(())).run()

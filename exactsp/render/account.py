@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from exactsp.records import Account
+from exactsp.kernel.distribution import Distribution
+from exactsp.records import Account, Findings
 from exactsp.render.document import plural
 from exactsp.render.formats.plain import plain
 from exactsp.render.statement import problem
@@ -49,6 +50,9 @@ def _ending(account: Account) -> Iterator[str]:
     elif account.no_worse:
         yield "A proof by descent excludes worse than a tie, but needs a tie to go with it."
     else:
+        if account.own.seeming_tie and not account.tie:
+            corpus = _corpus(account.own, account.own.seeming_tie)
+            yield f"In floats, which prove nothing, it seems to tie on {corpus}."
         for rule, reason in (("descent", account.obstacle), ("exchange", account.unmet)):
             yield from [f"No proof by {rule} was found: {reason}."] if reason else ()
 
@@ -59,8 +63,10 @@ def _unproved(account: Account) -> list[str]:
     seen = [(found, found.failure, "a failure") for found in log]
     for found, p, what in seen + [(found, found.tie, "a tie") for found in log]:
         if p is not None:
-            space = found.setting.space
-            corpus = ", ".join(f"{n} x [{space.spell(y)}]" for y, n in p.counts.items())
-            where = f"on {plain(problem(space))}"
-            sentences.append(f"It saw {what} {where}, with no certificate: {corpus}.")
+            where = f"on {plain(problem(found.setting.space))}"
+            sentences.append(f"It saw {what} {where}, with no certificate: {_corpus(found, p)}.")
     return sentences
+
+
+def _corpus(found: Findings, p: Distribution) -> str:
+    return ", ".join(f"{n} x [{found.setting.space.spell(y)}]" for y, n in p.counts.items())

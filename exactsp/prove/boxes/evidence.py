@@ -16,8 +16,8 @@ from exactsp.kernel.rules.boxes import leads
 from exactsp.kernel.spaces import Structure
 from exactsp.notation import write
 from exactsp.prove import Unbounded, Undecided
-from exactsp.prove.boxes.landscape import OUTSIDE, TIE, Landscape, Survey
-from exactsp.prove.boxes.lower import FINITE, Below, Stuck, at_least
+from exactsp.prove.boxes.landscape import OUTSIDE, ROUGH, Landscape, Survey
+from exactsp.prove.boxes.lower import FINITE, Below, at_least
 from exactsp.prove.boxes.multipliers import components
 from exactsp.prove.boxes.unbounded import is_unbounded
 from exactsp.prove.coordinates import propose
@@ -47,7 +47,8 @@ class Prover:
     def guess(self, p: Distribution, work: Work) -> str:
         """The verdict that floats suggest."""
         excess = self.setting.target.bayes(p, Meter()).excess
-        excesses = list(map(excess, self.landscape.survey(self.risk(p), work).reachable()))
+        survey = self.landscape.survey(self.risk(p), work, tolerance=ROUGH)
+        excesses = list(map(excess, survey.reachable()))
         return verdict_of(0 in excesses, any(excesses))
 
     def require_bounded(self) -> None:
@@ -109,7 +110,7 @@ class Prover:
         goal, losers = End(0, ceiling.value, 2), {}
         for i, z in enumerate(needed):
             progress.report("bounding the risk of each output", i, len(others))
-            losers[self.spell(z)] = self._needed(risk, z, reachable[0], goal, work)
+            losers[self.spell(z)] = self._needed(risk, z, survey, goal, work)
         if len(reachable) == 1 and not verdict_only:  # beating the rest fixes the prediction
             with suppress(Undecided):
                 rest, spare = [z for z in others if z not in needed], Work(OPTIONAL_WORK)
@@ -127,7 +128,7 @@ class Prover:
                 height = floats({name: float(x) for name, x in point.items()})[0]
                 if height < inf and not (ceiling := there.enclose(risk).high).infinite:
                     found.append((point, ceiling))
-                    if height <= survey.risk + max(slack, TIE * survey.unit / 100):
+                    if height <= survey.risk + max(slack, survey.tolerance / 5):
                         break
         if not found:
             raise Undecided("no rational scores were found near the optimum")
@@ -145,16 +146,17 @@ class Prover:
             if all(self.coordinates.box.sides[name].holds(x) for name, x in point.items()):
                 yield point
 
-    def _needed(self, risk: Formula, z: Structure, best: Structure, goal: End, work: Work) -> Json:
+    def _needed(self, risk: Formula, z: Structure, survey: Survey, goal: End, work: Work) -> Json:
         try:
-            return self._loser(risk, z, best, goal, work)
+            return self._loser(risk, z, survey.reachable()[0], goal, work)
         except Below:
             raise
         except Undecided as error:
-            cause = "it may tie" if isinstance(error, Stuck) else "the margin may be too fine"
+            gap = survey.lows[z] - survey.risk
+            seen = f"; the least excess that floats found is {gap:.1g}" if gap < OUTSIDE / 2 else ""
             raise Undecided(
-                f"the risk is not seen to be higher where {quote(self.spell(z))} is first: "
-                f"{error}; {cause}"
+                f"the risk is not seen to be above its infimum where {quote(self.spell(z))} is "
+                f"first: {error}{seen}"
             ) from None
 
     def _loser(self, risk: Formula, z: Structure, best: Structure, goal: End, work: Work) -> Json:

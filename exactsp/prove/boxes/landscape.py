@@ -18,7 +18,7 @@ LOGIT, REAL = 16, 10_000  # the search keeps within these
 LENGTHS = 2.0 ** np.array([-12, -8, -5, -3, -2, -1, 0, 1, 2, 4, 7])  # of a quasi-Newton step
 JUMPS = 10.0 ** np.arange(1, -7, -0.5)  # of a random one, which gets past a kink
 OUTSIDE = 1e30  # times 1 + by how much a constraint is broken
-TIE = 1e-9  # risks that differ by less, in the unit of the loss, count as equal
+FINE, ROUGH = 1e-9, 1e-5  # tolerances, in the unit of the risk
 PRICE = 4  # of a step of a formula, on a hundred points
 
 
@@ -26,10 +26,11 @@ class Survey(NamedTuple):
     place: Array  # of the least risk that was seen: logits, and reals
     risk: float
     unit: float  # about how much the risk varies
+    tolerance: float  # risks that differ by less count as equal
     lows: dict[Structure, float]  # the least that was seen where each output is first
 
     def reachable(self) -> list[Structure]:
-        return [z for z, low in self.lows.items() if low <= self.risk + TIE * self.unit]
+        return [z for z, low in self.lows.items() if low <= self.risk + self.tolerance]
 
 
 class Landscape:
@@ -64,8 +65,11 @@ class Landscape:
         place = np.array([*logits, *(point.get(name, 0) for name in self.reals)])
         return place.clip(-self.reach, self.reach)
 
-    def survey(self, risk: Formula, work: Work, hints: Sequence[Array] = ()) -> Survey:
-        return _Descent(self, risk, work).run(hints)
+    def survey(
+        self, risk: Formula, work: Work, hints: Sequence[Array] = (), tolerance: float = FINE
+    ) -> Survey:
+        with np.errstate(all="ignore"):
+            return _Descent(self, risk, work).run(hints, tolerance)
 
 
 class _Descent:
@@ -91,25 +95,34 @@ class _Descent:
             self.lows = np.minimum(self.lows, first.min(axis=1))
         return risks
 
-    def run(self, hints: Sequence[Array]) -> Survey:
+    def run(self, hints: Sequence[Array], tolerance: float) -> Survey:
         reach = self.landscape.reach
         scales = self.random.choice([0.1, 0.5, 1, 2, 4, 10], (SAMPLES, 1))
         samples = (self.random.normal(size=(SAMPLES, self.size)) * scales).clip(-reach, reach)
         risks = self._risks(samples)
         usual = risks[risks < OUTSIDE]
         unit = float(np.median(usual) - usual.min() or 1) if len(usual) else 1.0
-        best = [np.flatnonzero(risks == low)[0] for low in np.sort(self.lows)[: STARTS - 3]
-                if low < inf]  # fmt: skip
+        lows = np.sort(self.lows[self.lows < inf])[: STARTS - 3]  # a start for each good output
+        best = [np.flatnonzero(risks == low)[0] for low in lows]
         starts = list(dict.fromkeys([*best, *range(STARTS)]))[:STARTS]
         places = np.array([*hints, np.zeros(self.size), *samples[starts]])
-        with np.errstate(all="ignore"):
-            places, risks = self._descend(places, unit)
-        place = places[risks.argmin()]
+        tolerance *= unit
+        places, risks = self._descend(places, unit, tolerance)
+        place = self._nearest(places[risks.argmin()], risks.min() + tolerance / 10)
         self._probe(place)
-        lows = dict(zip(self.landscape.outputs, self.lows.tolist(), strict=True))
-        return Survey(place, risks.min(), unit, lows)
+        seen = dict(zip(self.landscape.outputs, self.lows.tolist(), strict=True))
+        return Survey(place, float(risks.min()), unit, tolerance, seen)
 
-    def _descend(self, places: Array, unit: float) -> tuple[Array, Array]:
+    def _nearest(self, place: Array, ceiling: float) -> Array:
+        """Reals that ran off are drawn back, as far as the risk allows."""
+        logits, factors = self.landscape.logits, 2.0 ** np.arange(-12, 0.1, 0.5)[:, None]
+        reals, limits = place[logits:], factors * REAL
+        drawn = np.vstack([reals * factors, reals.clip(-limits, limits)])
+        drawn = drawn[abs(drawn).sum(axis=1).argsort(kind="stable")]
+        places = np.hstack([np.tile(place[:logits], (len(drawn), 1)), drawn])
+        return next(iter(places[self._risks(places) <= ceiling]), place)
+
+    def _descend(self, places: Array, unit: float, tolerance: float) -> tuple[Array, Array]:
         reach, each, eye = self.landscape.reach, np.arange(len(places)), np.eye(self.size)
         risks, slopes, idle = self._risks(places), self._slopes(places), 0
         inverses = np.tile(eye / unit, (len(places), 1, 1))
@@ -124,7 +137,7 @@ class _Descent:
             step, gains = tried[each, chosen] - places, risks - values[each, chosen]
             places, risks, earlier = tried[each, chosen], values[each, chosen], slopes
             # A start that at this pace will never catch up is not waited for.
-            hopeful = gains > np.maximum(TIE * unit / 100, (risks - risks.min()) / 100)
+            hopeful = gains > np.maximum(tolerance / 30, (risks - risks.min()) / 100)
             idle = 0 if hopeful.any() else idle + 1
             if idle == PATIENCE:
                 break

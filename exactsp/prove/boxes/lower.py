@@ -93,7 +93,7 @@ class _Search:
             return None, low, urges
         goal = value(self.goal)
         lowest, point = self.sampler.lowest(box)
-        if lowest < goal - NOISE * (1 + abs(goal)):
+        if lowest < goal - NOISE * abs(goal):
             raise Below(point)
         estimate = None
         if len(components([self.formula])) > 1 or (usable and self.formula.unknowns):
@@ -107,7 +107,7 @@ class _Search:
         self, box: Box, estimate: Estimate | None, plain: End, urges: dict[str, float]
     ) -> tuple[Json | None, End, dict[str, float]]:
         """With the multipliers: by plain intervals, by parts, or by the mean value."""
-        less = estimate.multipliers if estimate and self.goal != FINITE else {}
+        less = estimate.multipliers if estimate else {}
         multiples = [(self.facts[name], -x) for name, x in less.items()]
         formula = box.algebra.sum([(self.formula, 1), *multiples])
         proof: Json = {"less": {name: write(x) for name, x in less.items()}} if less else {}
@@ -126,10 +126,7 @@ class _Search:
             low = max(low, mean_value(formula, box, centre).low)
             if low >= self.goal:
                 return proof | {"centre": {name: write(x) for name, x in centre.items()}}, low, {}
-            smears = {x: _width(slope) * _width(box.sides[x]) for x, slope in slopes.items()}
-            if all(x < inf for x in smears.values()) and (top := max(smears.values(), default=0)):
-                urges = {x: n / 16 + max(urges.values()) * smears.get(x, 0) / top
-                         for x, n in urges.items()}  # fmt: skip
+            urges = _smeared(urges, {x: _width(slopes[x]) * _width(box.sides[x]) for x in slopes})
         return None, max(low, plain), urges
 
     def _by_parts(self, formula: Formula, box: Box, estimate: Estimate) -> tuple[list[object], End]:
@@ -162,6 +159,14 @@ def _enclosed(box: Box, formula: Formula) -> Interval:
 def _width(interval: Interval) -> float:
     low, high = ends(interval)
     return high - low
+
+
+def _smeared(urges: dict[str, float], smears: dict[str, float]) -> dict[str, float]:
+    """Favour the unknowns along which the mean value loses most, if each loss is finite."""
+    top = max(smears.values(), default=0)
+    if not top or not all(x < inf for x in smears.values()):
+        return urges
+    return {x: n / 16 + max(urges.values()) * smears.get(x, 0) / top for x, n in urges.items()}
 
 
 def _to_split(box: Box, urges: dict[str, float]) -> str | None:

@@ -60,9 +60,11 @@ class Sampler:
         self.names = sorted(set().union(*(row.unknowns for row in self.rows)))
         self.floats = Floats(self.terms)
         self._layouts: dict[tuple[int, ...], tuple[list[list[str]], list[Array]]] = {}
-        # A linear fact whose negation is one too is an equation, which no sample meets by chance.
-        linear = [x for x in facts.values() if all(t.name or not t.unknowns for t in x.terms)]
+        # A fact whose negation is one too is an equation, which no sample meets by chance.
+        linear = [x for x in facts.values() if _is_total(x)]
         self.equations = [x for i, x in enumerate(linear) if -x in linear[:i]]
+        met = {*self.equations, *(-x for x in self.equations)}
+        self.inequalities = [i for i, x in enumerate(self.rows) if i and x not in met]
 
     def _points(self, box: Box, shares: Array) -> dict[str, Array]:
         rows = zip(self.names, shares, strict=True)
@@ -77,12 +79,10 @@ class Sampler:
         points = self._points(box, _pattern(len(self.names)))
         with np.errstate(all="ignore"):
             for equation in self.equations:
-                own = [(points[t.name], float(n)) for t, n in equation.terms.items() if t.name]
-                wanted = -float(equation.terms.get(box.algebra.one, 0))
-                factor = wanted / sum(row * n for row, n in own)
+                factor = 1 / sum(points[name] for name in sorted(equation.unknowns))
                 points |= {name: points[name] * factor for name in equation.unknowns}
             values = self.weights @ self._values(points)
-        inside = np.isfinite(values).all(axis=0) & (values[1:] >= -1e-14).all(axis=0)
+        inside = np.isfinite(values).all(axis=0) & (values[self.inequalities] >= 0).all(axis=0)
         for name in set().union(*(x.unknowns for x in self.equations)):
             low, high = spread(box.sides[name], np.array([0, 1]))
             inside &= (low < points[name]) & (points[name] < high)
@@ -126,9 +126,8 @@ class Sampler:
                 scatter[name] = chances @ abs(row - chances @ row)
         # Rounding a multiplier costs less than a small share of the margin.
         sizes = np.median(abs(np.nan_to_num(pieces[:, 1:])), axis=2).sum(axis=0) + 1
-        steps = np.maximum(abs(margin) / 64 / sizes, 1e-15)
-        rounded = [short(x, min(step, x / 16)) if x > 1e-12 else Fraction(0)
-                   for x, step in zip(multipliers, steps, strict=True)]  # fmt: skip
+        steps = max(abs(margin), abs(goal) * 1e-13, 1e-200) / 64 / sizes
+        rounded = list(map(_rounded, multipliers, steps))
         least = _lagrangian(pieces, np.array(rounded, dtype=float)).min(axis=1)
         chosen = {name: x for name, x in zip(facts, rounded, strict=True) if x}
         return Estimate(chosen, parts, least.tolist(), scatter)
@@ -159,6 +158,17 @@ class Sampler:
                 return None
             multipliers = duals * units[0] / units[1:]
         return multipliers, mixture, _lagrangian(pieces, multipliers)
+
+
+def _rounded(x: float, step: float) -> Fraction:
+    return short(x, min(step, x / 16)) if x > step / 64 else Fraction(0)
+
+
+def _is_total(fact: Formula) -> bool:
+    """Whether it compares a sum of unknowns with 1."""
+    algebra = fact.algebra
+    excess = algebra.sum([(algebra.unknown(name), 1) for name in fact.unknowns]) - algebra.one
+    return len(fact.unknowns) > 1 and fact in (excess, -excess)
 
 
 def _lagrangian(pieces: Array, multipliers: Array) -> Array:

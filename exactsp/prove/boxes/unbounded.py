@@ -1,56 +1,57 @@
 """A curve in the domain along which the risk is shown to fall without bound."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 
+from exactsp.kernel.base import Rational
 from exactsp.kernel.coordinates import Coordinates
 from exactsp.kernel.formulas import expanding
 from exactsp.kernel.formulas.box import Box
 from exactsp.kernel.formulas.derivative import derivative
-from exactsp.kernel.formulas.formula import Formula, Undefined, bottom_up
+from exactsp.kernel.formulas.formula import Formula, Undefined, bottom_up, nodes_in
 from exactsp.kernel.formulas.intervals import TOP, ZERO, End, Interval
 from exactsp.prove.boxes.landscape import LOGIT, Landscape
 from exactsp.prove.formulas import Array
 
 T = "t"
-MAX_SIZE = 400  # terms, of a risk that is multiplied out
+FAR = 2**90  # where the tail starts
+MAX_DEGREE = 12  # of a product that is multiplied out
 
 
 def is_unbounded(
     risk: Formula, coordinates: Coordinates, landscape: Landscape, place: Array
 ) -> bool:
-    """Whether t · dR/dt stays below a negative number, on a curve that leaves by the place."""
-    algebra = risk.algebra
-    t = algebra.unknown(T, positive=True)
-    for curve in _curves(t, landscape, place):
-
-        def along(
-            node: Formula, arguments: list[Formula], curve: dict[str, Formula] = curve
-        ) -> Formula:
-            return curve.get(node.name) or expanding.normal(algebra, node, arguments)
-
+    """Whether it tends to −∞ as t grows, on a curve in the domain that leaves by the place."""
+    t = risk.algebra.unknown(T, positive=True)
+    tail = Box(risk.algebra, {T: Interval(End(0, FAR), TOP)})
+    for along in map(_along, _curves(t, landscape, place)):
         with suppress(Undefined):
-            moved = bottom_up(along)
-            for start in (2**8, 2**40):
-                tail = Box(algebra, {T: Interval(End(0, start), TOP)})
-                facts = map(moved, coordinates.facts.values())
-                if all(tail.enclose(x).low >= ZERO for x in facts) and _falls(moved(risk), t, tail):
-                    return True
+            allowed = all(tail.enclose(along(x)).low >= ZERO for x in coordinates.facts.values())
+            if allowed and any(
+                tail.enclose(x).high < End(0, 0, -1) for x in _rates(along(risk), t, tail)
+            ):
+                return True
     return False
 
 
-def _falls(risk: Formula, t: Formula, tail: Box) -> bool:
+def _along(curve: dict[str, Formula]) -> Callable[[Formula], Formula]:
+    return bottom_up(lambda x, parts: curve.get(x.name) or expanding.normal(x.algebra, x, parts))
+
+
+def _rates(risk: Formula, t: Formula, tail: Box) -> Iterator[Formula]:
+    """If one of these stays below a negative number, the risk falls without bound."""
     tail.require_lipschitz(risk)
-    rate = expanding.each_times(derivative(risk, T), t)
-    if tail.enclose(rate).high < End(0, 0, -1):
-        return True
-    if len(rate.terms) > MAX_SIZE:
-        return False
-    rate = expanding.expanded(rate, tail)
-    top = max([term.factors.get(t, 0) for term in rate.terms], default=0)
-    rates = (rate, expanding.each_times(rate, t ** -max(top, 0)))
-    return any(tail.enclose(x).high < End(0, 0, -1) for x in rates)
+    yield expanding.each_times(derivative(risk, T), t)
+    if max(_degree(node) for node in nodes_in(risk)) <= MAX_DEGREE:
+        risk = expanding.multiplied_out(risk)
+        for growth in (t, expanding.log(t)):
+            if (top := max([x.factors.get(growth, 0) for x in risk.terms], default=0)) > 0:
+                yield expanding.each_times(risk, growth**-top)
+
+
+def _degree(node: Formula) -> Rational:
+    return sum(map(abs, node.factors.values()))
 
 
 def _curves(t: Formula, landscape: Landscape, place: Array) -> Iterator[dict[str, Formula]]:

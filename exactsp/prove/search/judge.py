@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from exactsp.prove.boxes.evidence import Prover
 
 OVERHEAD = 5_000  # units of work on a candidate, besides what its solvers count
+SEEMS_TIE = "seems a tie"  # which is no verdict
 BOXES_WORK = 8_000_000  # the most for one candidate
 
 
@@ -97,7 +98,10 @@ class Judge:
         wanted = ("inconsistent", "consistent") if self.thorough else ("inconsistent",)
         prover, work = self._prover, Work(BOXES_WORK)
         try:
-            if prover and prover.guess(p, work) in wanted:
+            guess = prover and prover.guess(p, work)
+            if guess == "tie":
+                return SEEMS_TIE
+            if prover and guess in wanted:
                 evidence = prover.evidence(p, work, verdict_only=True)
                 return conclude(Claim("instance", self.setting, (p,)), evidence, Meter()).verdict
         except Unbounded:

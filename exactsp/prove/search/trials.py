@@ -8,7 +8,7 @@ from exactsp.kernel.losses.built_in import Separable
 from exactsp.prove.search import candidates
 from exactsp.prove.search.candidates import Candidate
 from exactsp.prove.search.corpora import corpora_of
-from exactsp.prove.search.judge import Judge, learns_if_independent
+from exactsp.prove.search.judge import SEEMS_TIE, Judge, learns_if_independent
 from exactsp.prove.work import Work
 from exactsp.records import Findings
 
@@ -30,8 +30,10 @@ class Trials:
             self._failing, found.failure = corpus, self.judge.distribution(corpus)
         elif verdict == "tie" and found.tie is None:
             found.tie = self.judge.distribution(corpus)
-        elif verdict == "undecided":
+        elif verdict in ("undecided", SEEMS_TIE):
             found.undecided.append(sum(corpus[1]))
+            if verdict == SEEMS_TIE and found.seeming_tie is None:
+                found.seeming_tie = self.judge.distribution(corpus)
         return verdict == "inconsistent"
 
     def near(self, p: Sequence[float]) -> None:
