@@ -271,3 +271,15 @@ def test_a_logarithm_that_is_never_the_highest_score():
         lambda y, z: Fraction(3, 4) if z == "r" else int(y[1] != z), outputs=["+1", "-1", "r"]
     )
     assert exactsp.decide(SIGNS, loss, target=target, budget=20).verdict == "consistent"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("phi", [lambda t: softplus(-1 - t), lambda t: exp(-t)])
+def test_each_class_may_have_its_own_logarithm(phi):
+    def score(w, z):
+        return w.score(z) + log(int(z[1]) + 1)
+
+    def loss(w, y):
+        return sum(phi(score(w, z) * (1 if z == y else -1)) for z in w.structures)
+
+    assert exactsp.bound(TWO, exactsp.loss(loss, score=score), budget=20).holds

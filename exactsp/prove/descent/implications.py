@@ -17,7 +17,7 @@ from exactsp.kernel.rules.descent.problem import UNIT, Case
 from exactsp.notation import write
 from exactsp.prove import Undecided
 from exactsp.prove.convex.forms import Logarithms
-from exactsp.prove.descent.model import LOG_BITS, DescentModel
+from exactsp.prove.descent.model import LOG_BITS, DescentModel, without_logs
 from exactsp.prove.solvers.approximate import Approximate
 from exactsp.prove.solvers.combination import Column, Cone
 from exactsp.prove.solvers.highs import Entries
@@ -46,6 +46,8 @@ class Lemmas:
         for lemma in lemmas:
             needs.append([])
             for premise in lemma.premises:
+                if not model.has_log_thresholds:  # a split on a rational form can enter a product
+                    premise = premise._replace(form=without_logs(premise.form, above=False))
                 key = frozenset(premise.form.items()), premise.relation
                 if key not in numbers:
                     numbers[key] = len(self.premises) + len(premises)

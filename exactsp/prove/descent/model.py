@@ -143,6 +143,11 @@ class DescentModel:
         )
 
     @cached_property
+    def has_log_thresholds(self) -> bool:
+        limits = [t for term in self.problem.expansion.constraints for t in term.options]
+        return any(map(has_logs, [*self.problem.scores.values(), *limits]))
+
+    @cached_property
     def domain(self) -> dict[str, Fact]:
         return self.without_slopes(self.problem.always)
 

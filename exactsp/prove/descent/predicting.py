@@ -6,7 +6,7 @@ from itertools import product
 
 from exactsp.kernel.atoms import NON_POSITIVE
 from exactsp.kernel.base import Json, Rational
-from exactsp.kernel.forms import ONE
+from exactsp.kernel.forms import ONE, Form
 from exactsp.kernel.risk import Risk, Term
 from exactsp.kernel.rules.descent.problem import Problem
 from exactsp.kernel.spaces import Structure
@@ -24,7 +24,8 @@ DENOMINATORS, LENGTHS = (1, 10, 1000, 10**6), (4, 16, 64)
 def where_first(problem: Problem, risk: Risk, z: Structure, margin: Rational = 0) -> Risk:
     """The risk, with the constraints that z leads by the margin."""
     leads = [problem.lead(y, z) for y in problem.scores if y != z]
-    behind = [Term(1, NON_POSITIVE, [add((1, lead), (margin, {ONE: 1}))]) for lead in leads]
+    room: Form = {ONE: margin}
+    behind = [Term(1, NON_POSITIVE, [add((1, lead), (1, room))]) for lead in leads]
     return risk._replace(terms=[*risk.terms, *behind])
 
 

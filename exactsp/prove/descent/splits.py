@@ -12,7 +12,7 @@ from exactsp.kernel.facts import ABOVE, EQUAL
 from exactsp.kernel.forms import Form, minus
 from exactsp.kernel.rules.descent.problem import Case, slope_name
 from exactsp.prove.descent.implications import BOX, TOLERANCE, Implications
-from exactsp.prove.descent.model import DescentModel
+from exactsp.prove.descent.model import DescentModel, has_logs
 from exactsp.prove.solvers.approximate import Approximate
 from exactsp.prove.solvers.highs import Entries
 
@@ -22,8 +22,10 @@ def _fitting_point(model: DescentModel, case: Case, mean: Any, cost: Any) -> Any
     rows = model.rows(fact.form for fact in case.about_w.values())
     relations = np.array([fact.relation for fact in case.about_w.values()])
     about_point = rows[:, 1 : model.affine].any(axis=1)
+    # The mean meets only the facts that products can use.
+    met = np.array([not has_logs(fact.form) for fact in case.about_w.values()])
+    margin = (rows @ mean)[about_point & met & (relations == ABOVE)].min(initial=1) / 2
     rows, relations = rows[about_point], relations[about_point]
-    margin = (rows @ mean)[relations == ABOVE].min(initial=1) / 2
     low, high = np.full(len(mean), -BOX), np.full(len(mean), BOX)
     for bound in (low, high):
         bound[0], bound[model.affine :] = 1, mean[model.affine :]

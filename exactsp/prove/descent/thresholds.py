@@ -18,7 +18,7 @@ from exactsp.kernel.rules.descent.lemmas import read_lemma
 from exactsp.kernel.rules.descent.problem import Case, Problem
 from exactsp.notation import decimal, write
 from exactsp.prove.descent.implications import BOX
-from exactsp.prove.descent.model import DescentModel, has_logs
+from exactsp.prove.descent.model import DescentModel
 from exactsp.prove.solvers.approximate import Approximate
 from exactsp.prove.solvers.highs import Entries
 
@@ -29,8 +29,7 @@ DENOMINATOR, SAME = 10**4, 1e-11
 def at_thresholds(model: DescentModel, case: Case, known: Sequence[Json]) -> Iterator[Json]:
     """The known comparisons whose factor is an exp, each with the greatest that the case allows."""
     problem = model.problem
-    limits = [t for term in problem.expansion.constraints for t in term.options]
-    if not any(map(has_logs, [*problem.scores.values(), *limits])):
+    if not model.has_log_thresholds:
         return
     facts = model.without_slopes(case.about_w).values()
     rows = model.rows(fact.form for fact in facts)[:, : model.affine]
@@ -47,7 +46,7 @@ def at_thresholds(model: DescentModel, case: Case, known: Sequence[Json]) -> Ite
             yield {"compare": sides, "factor": "2"}
             continue
         least = min(gap @ point for gap, point in zip(gaps, points, strict=True))
-        if SAME < abs(least) < FAR:
+        if abs(least) < FAR:
             yield {"compare": sides, "factor": write(_at_most_exp(least))}
 
 
