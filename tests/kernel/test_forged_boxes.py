@@ -115,6 +115,7 @@ HONEST = {
     "an inequality": GUARDED,
     "an equation": on_a_line(square(minus(V, 1)), constraints=TIED),
     "another form": REWRITTEN,
+    "an empty part": on_a_line(BOWL, proof=split("r0", 0, {}, {"parts": [[["r0"], EMPTY]]})),
     "shared": changed(on_a_line("0", shared=[BOWL]), ["claim", "loss", "gold"], {"1": 0, "2": 0}),
 }
 
@@ -204,6 +205,10 @@ FORGERIES = {
     "a multiplier is paid for": (leaf(less={"lead 1": "5"}), NOT_HIGHER),
     "a split outside": (on_a_line(BOWL, floor=split("r0", 0, split("r0", 1))), "outside its box"),
     "a split at the top": (on_a_line(BOWL, floor=split("r0", 0, split("r0", 0))), "above it"),
+    "half a split": (
+        on_a_line(BOWL, floor={"split": "r0", "at": "0", "below": {}}),
+        "lacks the key",
+    ),
     "a centre outside": (leaf(centre={"r0": "1"}), "outside its box"),
     "a centre and parts": (leaf(centre={}, parts=[]), "unknown key"),
     "a term left out": (
