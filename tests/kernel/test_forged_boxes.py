@@ -340,6 +340,11 @@ def many_values(n):
     return certificate(written, evidence, space="explicit", size=1, structures=ys, target="hamming")
 
 
+def test_the_costs_of_a_slot_are_not_listed_past_the_limit():
+    with pytest.raises(Rejected, match="too many structures times parts"):
+        Theorem(many_values(2001))
+
+
 COSTLY = {
     "unknowns": lambda: on_a_line(
         BOWL, shared=[exp(wide(500)), *(["max", 0, str(i)] for i in range(250))]
@@ -353,7 +358,6 @@ COSTLY = {
     "softmaxes": lambda: on_a_line(
         BOWL, shared=[pool(*[0] * 900, 1), *[["softmax", "1", 0]] * 900]
     ),
-    "values of a slot": lambda: many_values(500),
 }
 
 

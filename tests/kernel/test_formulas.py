@@ -293,7 +293,7 @@ UNEQUAL = [
     (power(square(add(1, U)), "3/2"), power(add(1, U), 3)),
     (power(square(minus(Q)), ROOT), minus(Q)),
     (exp(times(ROOT, log(square(minus(Q, 2))))), minus(Q, 2)),
-    (power(square(add(Q, U)), ROOT), add(Q, U)),
+    (power(power(add(Q, U), -2), ROOT), power(add(Q, U), -1)),
     (power(square(times(Q, U)), ROOT), times(Q, U)),
     (log(add(Q, Q)), times(2, log(Q))),
     (log(times(ROOT, Q)), log(Q)),

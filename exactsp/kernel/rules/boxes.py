@@ -1,5 +1,6 @@
 """Any formula, on one distribution: where a loser is first, the risk is above that of a point."""
 
+from collections import ChainMap
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -46,8 +47,8 @@ class Boxes(Rule):
 
         listed, losers = fields.table(evidence["losers"], "losers"), {}
         for z, value in zip(outputs.parse_all(listed, meter), listed.values(), strict=True):
-            given, known = fields.record(value, "a loser", ("rivals", "proof")), dict(facts)
-            meter.charge(sums=len(facts))
+            given = fields.record(value, "a loser", ("rivals", "proof"))
+            known = ChainMap({}, facts)
             rivals = [fields.text(y, "a rival") for y in fields.array(given["rivals"], "rivals")]
             for name, y in zip(rivals, outputs.parse_all(rivals, meter), strict=True):
                 known |= leads(name, coordinates.scores[z] - coordinates.scores[y])

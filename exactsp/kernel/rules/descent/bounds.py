@@ -123,7 +123,7 @@ class LinearBound(ByCases):
             }
             gain = check_identity(problem, leaf, excess)
             greatest = greatest_regret(problem, leaf.case.pair)
-            gain /= greatest if bound.power == 2 and greatest > 0 else 1
+            gain = Fraction(gain, greatest if bound.power == 2 and greatest > 0 else 1)
             require(gain >= bound.constant, f"a case proves only the constant {quote(gain)}")
         if bound.sharp:
             cases.sharp = _read_sharp(problem, bound, evidence["sharp"])
@@ -196,4 +196,4 @@ def _softmax(point: Path, options: Sequence[Form], j: int) -> Bracket:
     meter = point.meter
     gaps = [enclose(point.value(minus(t, options[j], meter)), BITS, meter) for t in options]
     least, most = (meter.total([exp_bounds(x[i], BITS, meter)[i] for x in gaps]) for i in (0, 1))
-    return 1 / most, 1 / least
+    return Fraction(1, most), Fraction(1, least)

@@ -5,7 +5,7 @@ from math import prod
 from typing import NamedTuple
 
 from ... import coordinates
-from ...base import Json, Meter, Rational, fields, quote, require
+from ...base import Json, Meter, Rational, at_most, fields, limits, quote, require
 from ...claim import Claim, Setting
 from ...coordinates import Coordinates
 from ...formulas.box import Box
@@ -87,7 +87,7 @@ def contests_of(setting: Setting, by_slot: object, meter: Meter) -> list[Contest
     values = list(space.all_values(meter))
     require(setting.target.counts_slots, "slot by slot, it needs a target that counts wrong slots")
     require(prod(map(len, values)) == len(truths), "some assignment is ill formed")
-    meter.charge(len(truths) * sum(map(len, values)))
+    at_most(len(truths) * sum(map(len, values)), limits.MAX_CELLS, "structures times parts")
     contests = []
     for slot, some in enumerate(values):
         costs: dict[Structure, list[Rational]] = {
