@@ -8,10 +8,11 @@ from exactsp.kernel.base import InputError, Json, TooLarge
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.formulas.box import Box
 from exactsp.kernel.formulas.formula import Formula
+from exactsp.kernel.losses import CarriedLoss
 from exactsp.kernel.rules.exchange.rule import Contest, Exchange, contests_of, read_rest
 from exactsp.kernel.rules.exchange.signs import FREE, PAIRS, SIGMOIDS, SOFTMAX, SUM_ZERO
 from exactsp.kernel.verify import Theorem
-from exactsp.notation import write
+from exactsp.notation import parts_of, write
 from exactsp.prove import Undecided, every
 from exactsp.prove.coordinates import unmetered
 from exactsp.prove.exchange.form import Fitter, Form
@@ -21,6 +22,7 @@ from exactsp.prove.exchange.signs import Unmet, prove_signs
 from exactsp.prove.formulas import write_formula
 
 MAX_OUTPUTS = 1024
+NO_FORM = "the loss is not a sum over the outputs' free scores, with weights that follow the cost"
 MEANINGS = {
     SOFTMAX: "f(x) for the true output and g(x) for the others, at each probability x of a softmax",
     SIGMOIDS: "f(x) for the true output and g(x) for the others, at the sigmoid x of each score",
@@ -48,20 +50,24 @@ def prove(setting: Setting) -> Theorem:
                 continue
             evidence = _written(fitter, form, link) | {"by-slot": by_slot, "signs": signs}
             return every.accept(setting, "all", evidence)
-    except TooLarge as error:
+    except InputError as error:  # what is beyond this method is not bad input
         obstacles.append(str(error))
-    obstacles.append("the loss is not a sum over the outputs with weights that follow the cost")
+    obstacles.append(NO_FORM)
     raise Undecided(obstacles[0])
 
 
 def _contests(setting: Setting) -> Iterator[tuple[bool, list[Contest]]]:
     """Slot by slot where that is allowed, and among all outputs where their scores can be free."""
-    meter, outputs = unmetered(), setting.target.outputs.structures
-    if setting.space.slots > 1 and setting.target.counts_slots:
+    space, meter = setting.space, unmetered()
+    if space.slots > 1 and setting.target.counts_slots:
         with suppress(InputError):
             yield True, contests_of(setting, True, meter)
-    scores = setting.formulation(meter).scores.values()
-    if 2 <= len(outputs) <= 1 + len(set().union(*(score.unknowns for score in scores))):
+    if isinstance(setting.loss, CarriedLoss):
+        scores = setting.formulation(meter).scores.values()
+        unknowns = len(set().union(*(score.unknowns for score in scores)))
+    else:  # writing a built-in loss out may take seconds
+        unknowns = len(parts_of(space))
+    if len(setting.target.outputs.structures) <= unknowns + 1:
         yield False, contests_of(setting, False, meter)
 
 

@@ -13,12 +13,24 @@ from typing import NamedTuple
 from exactsp.kernel.base import Rational
 from exactsp.kernel.formulas.box import Box
 from exactsp.kernel.formulas.expanding import each_times, expanded, least_powers, multiplied_out
-from exactsp.kernel.formulas.formula import EXP, GAP, LOG, SUM, Formula, Undefined, nodes_in
+from exactsp.kernel.formulas.formula import (
+    EXP,
+    GAP,
+    LOG,
+    MAX,
+    SLOPE,
+    SUM,
+    Formula,
+    Undefined,
+    bottom_up,
+    nodes_in,
+)
 from exactsp.kernel.formulas.intervals import ZERO
 from exactsp.kernel.rules.exchange.signs import X
 from exactsp.prove.work import Work
 
 MAX_FACTORS, MAX_PRODUCTS, MAX_TERMS = 4, 1500, 60
+PRICE_OF_A_TERM = 8
 GOAL, STRICT = "goal", "strict"  # a column and a row of the program
 
 
@@ -31,6 +43,9 @@ class Product(NamedTuple):
 
 def factored_form(formula: Formula, box: Box, strict: bool, work: Work) -> Formula | None:
     """An equal formula that is plainly at least 0 on the box, or above 0 if `strict`."""
+    formula = _settled(formula, box)
+    if any(node.operation == SLOPE for node in nodes_in(formula)):
+        return None  # evidence cannot spell it
     common, written = _pull_out(formula, box, strict)
     factor, goal = _cleared(written, box, strict)
     common *= factor
@@ -44,6 +59,19 @@ def factored_form(formula: Formula, box: Box, strict: bool, work: Work) -> Formu
         if weights := _combination(products, goal, strict, work):
             return common * box.algebra.sum((products[i].written, x) for i, x in weights.items())
     return None
+
+
+def _settled(formula: Formula, box: Box) -> Formula:
+    """Each maximum that has one winner on the box, and its slope, gives way to that option's."""
+
+    def rule(node: Formula, arguments: list[Formula]) -> Formula:
+        if node.operation in (MAX, SLOPE):
+            count = len(arguments) // (2 if node.operation == SLOPE else 1)
+            if len(kept := box.contenders(node.arguments[:count])) == 1:
+                return arguments[-count:][kept[0]]
+        return box.algebra.like(node, arguments)
+
+    return bottom_up(rule)(formula)
 
 
 def _pull_out(formula: Formula, box: Box, strict: bool) -> tuple[Formula, Formula]:
@@ -89,8 +117,10 @@ def _facts(formulas: list[Formula], box: Box) -> list[Product]:
 
 def _bears_on(fact: Product, goal: Formula) -> bool:
     """A log, an exp or a root that the goal lacks would only have to cancel."""
-    bases = [base for base in least_powers(fact.opened) if base.unknowns and not base.name]
-    return set(bases) <= least_powers(goal).keys()
+    present = least_powers(goal)
+    only_exps = all(base.operation == EXP for base in present)  # then so would an unknown
+    lacking = [base for base in least_powers(fact.opened) if base.unknowns and base not in present]
+    return all(base.name and not only_exps for base in lacking)
 
 
 def _facts_about(node: Formula, box: Box) -> Iterator[Formula]:
@@ -164,7 +194,7 @@ def _products(facts: list[Product], goal: Formula, work: Work) -> Iterator[list[
     def extended(newest: list[tuple[int, Product]]) -> Iterator[tuple[int, Product]]:
         for start, a in newest:
             for i, b in enumerate(facts[start:], start):
-                work.charge(len(a.opened.terms) * len(b.opened.terms))
+                work.charge(PRICE_OF_A_TERM * len(a.opened.terms) * len(b.opened.terms))
                 if not all(times(s, t) for s in a.opened.terms for t in b.opened.terms):
                     continue
                 pairs = [(s, t) for s in a.opened.terms.items() for t in b.opened.terms.items()]

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from exactsp.kernel.base import Rational
 from exactsp.kernel.formulas.box import Box
-from exactsp.kernel.formulas.expanding import expanded, log, normal
-from exactsp.kernel.formulas.formula import MAX, Formula, Undefined, bottom_up, nodes_in
+from exactsp.kernel.formulas.expanding import expanded, log
+from exactsp.kernel.formulas.formula import MAX, Formula, Undefined, nodes_in
 from exactsp.kernel.formulas.intervals import ZERO, End, Interval
 from exactsp.kernel.losses.general import Formulation
 from exactsp.kernel.rules.exchange.rule import Contest, arranged
@@ -18,7 +18,7 @@ from exactsp.kernel.spaces import Structure
 from exactsp.prove.coordinates import form_of
 from exactsp.prove.exchange.fit import Fit, Line, Vector, fit, in_span
 from exactsp.prove.exchange.layouts import Layout, rivals
-from exactsp.prove.exchange.shares import Misfit, Shares, Splitter, at, folded
+from exactsp.prove.exchange.shares import Misfit, Shares, Splitter, at, folded, substituted
 
 # Of two outputs with one unknown: the part of the loss that goes to the better one.
 HALF = Fraction(1, 2)
@@ -66,7 +66,15 @@ class Fitter:
             for loose in self._vectors():
                 with suppress(Misfit):
                     found = fit(distinct, self.exact, loose, without_g=self.over is PAIRS)
-                    yield self._form(found, lines, shares)
+                    for tilted in self._tilts(found):
+                        yield self._form(tilted, lines, shares)
+
+    def _tilts(self, found: Fit) -> Iterator[Fit]:
+        """Where the x_j sum to 0, f and g are known only up to one multiple of x."""
+        rates = [x.terms.get(self.x, 0) for x in (found.g, found.f) if self.over is SUM_ZERO]
+        for rate in dict.fromkeys([0, *rates]):
+            tilt = self.algebra.sum([(self.x, rate)])
+            yield found._replace(f=found.f - tilt, g=found.g - tilt)
 
     def _is_folded(self, i: int) -> bool:
         return len(self.xs[i]) == 2 and self.over not in (SIGMOIDS, FREE)
@@ -148,7 +156,7 @@ class Fitter:
         values = dict.fromkeys(self.chart.box.sides, self.algebra.zero)
         for place, real in enumerate(self.xs[i][1:], 1):
             values[real.name] = self.algebra.sum([(x, (place == j) - Fraction(1, size))])
-        return bottom_up(lambda y, inner: values.get(y.name) or normal(y.algebra, y, inner))(loss)
+        return substituted(loss, values)
 
     def _pair_shares(self, t: Structure, i: int) -> list[Formula]:
         """Each a_j · f. Along x_j the loss is (k − 1) · a_j · f(x) + (Σ a − a_j) · f(−x)."""
@@ -161,7 +169,7 @@ class Fitter:
             raise Misfit
         lead = self._along(loss, i, best, x)
         change = lead - self._along(loss, i, worst, x)
-        f = algebra.sum([(change, k - 1), (_tidy(at(change, -x)), 1)])
+        f = algebra.sum([(change, k - 1), (at(change, -x), 1)])
         f = algebra.sum((y, Fraction(n, k * (k - 2))) for y, n in f.terms.items() if y.unknowns)
         weights = in_span(self.exact(lead), [self.exact(f), self.exact(at(f, -x))])
         if weights is None:
@@ -177,10 +185,6 @@ class Fitter:
             count += (len(line.costs) - 1) * sum(mass - offset - scale * c for c in line.costs)
         level = self._along(self.chart.gold[t], 0, 0, zero)
         return self.expanded(self.algebra.sum([(level, 1), (at(found.f, zero), -count)]))
-
-
-def _tidy(formula: Formula) -> Formula:
-    return bottom_up(lambda node, arguments: normal(node.algebra, node, arguments))(formula)
 
 
 def _is_smooth_on_the_closure(term: Formula) -> bool:

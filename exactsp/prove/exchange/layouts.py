@@ -49,9 +49,10 @@ def layouts(loss: Formulation, contests: Sequence[Contest]) -> Iterator[Layout]:
         return
     everything = nodes.nodes_in(loss.algebra.apply(nodes.MAX, *loss.gold.values()))
     pools = [x.arguments for x in everything if x.operation == nodes.LOG_SUM_EXP]
+    sigmoids = any(len(x) == 2 and loss.algebra.one not in (x[1] - x[0]).terms for x in pools)
     written_in = {
         SOFTMAX: any(len(pool) == contests[0].size for pool in pools),
-        SIGMOIDS: any(len(x) == 2 and loss.algebra.one not in (x[1] - x[0]).terms for x in pools),
+        SIGMOIDS: sigmoids and all(x.operation != nodes.EXP for x in everything),
         SUM_ZERO: bool(loss.constraints),
     }
     order = [over for over, written in written_in.items() if written]

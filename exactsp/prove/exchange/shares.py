@@ -1,14 +1,14 @@
 """Take a loss apart: for each truth, the function of x_j that each output j contributes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
 
 from exactsp.kernel.base import Rational
 from exactsp.kernel.coordinates import Coordinates
-from exactsp.kernel.formulas.expanding import expanded
-from exactsp.kernel.formulas.formula import SUM, Formula, bottom_up, replacing
+from exactsp.kernel.formulas.expanding import expanded, normal
+from exactsp.kernel.formulas.formula import SUM, Formula, bottom_up
 from exactsp.kernel.formulas.intervals import UNIT
 from exactsp.kernel.rules.exchange.signs import PAIRS, SOFTMAX, SUM_ZERO, Arrangement, X
 from exactsp.prove import Undecided
@@ -89,11 +89,16 @@ class Splitter:
         _, j = self.places[term.unknowns]
         first, *others = sorted(term.unknowns)
         value = -self.x if self.over is SUM_ZERO and j == 0 else self.x
-        return replacing({first: value} | dict.fromkeys(others, self.x.algebra.zero))(term)
+        return substituted(term, {first: value} | dict.fromkeys(others, self.x.algebra.zero))
+
+
+def substituted(formula: Formula, values: Mapping[str, Formula]) -> Formula:
+    """With its exps and logs taken apart again, so that like terms meet."""
+    return bottom_up(lambda x, inner: values.get(x.name) or normal(x.algebra, x, inner))(formula)
 
 
 def at(function: Formula, x: Formula) -> Formula:
-    return replacing({X: x})(function)
+    return substituted(function, {X: x})
 
 
 def folded(over: Arrangement, whole: Formula, x: Formula, first: Rational) -> list[Formula]:

@@ -30,9 +30,11 @@ from exactsp.prove.work import Work
 
 Point = dict[str, Rational]
 MAX_SAMPLES, MAX_HALVINGS = 200, 3
+FAR = 2**150
 MAX_WORK, MEAN_VALUE_WORK = 3_000_000, 300_000
 # How far an offset lies below the least value that was seen, and the slope of a limit.
-MARGINS = ((1, Fraction(1)), (4, Fraction(1, 64)), (4096, Fraction(1, 4096)))
+MARGINS = ((1, Fraction(1)), (4, Fraction(1, 64)), (8, Fraction(1, 4096)))
+LIMITS = {"f": "f must tend to infinity as x falls", "g": "g must tend to infinity as x rises"}
 
 
 class Unmet(Undecided):
@@ -53,21 +55,25 @@ def prove_signs(
             whole.require_lipschitz(formula)
         except Undefined as error:
             raise Unmet(f"in {name}, {error}") from None
+    for name in over.limits:
+        tail, _ = tail_of(whole.unknown(X), over.each, upper=name == "g")
+        if not outer.within({X: tail}).enclose(functions[name]).high.infinite:
+            raise Unmet(f"{LIMITS[name]}, and it is bounded")
     fall, rise = derivative(g - f, X), derivative(link, X)
     return {
         "smooth": _smooth(functions, whole if over is PAIRS else tied),
-        "falls": _require(fall, whole, False, work, "f - g must never rise"),
-        "strictly": _require(fall, tied, True, work, "f - g must fall where outputs can tie"),
-        "link": _require(rise, whole, True, work, "the score must rise with x"),
+        "falls": _require(fall, whole, ZERO, work, "f - g must never rise"),
+        "strictly": _require(fall, tied, ABOVE_ZERO, work, "f - g must fall where outputs can tie"),
+        "link": _require(rise, whole, ABOVE_ZERO, work, "the score must rise with x"),
         "floors": {name: _floor(name, x, whole, work) for name, x in functions.items()},
         "limits": {name: _limit(name, functions[name], whole, work) for name in over.limits},
     }
 
 
-def _require(formula: Formula, box: Box, strict: bool, work: Work, hypothesis: str) -> Json:
-    if (point := _refuted(formula, box, strict)) is not None:
+def _require(formula: Formula, box: Box, least: End, work: Work, hypothesis: str) -> Json:
+    if (point := _refuted(formula, box, least)) is not None:
         raise Unmet(f"{hypothesis}, and that fails at {_spelled(point)}")
-    if (proof := prove_sign(formula, box, strict, work)) is None:
+    if (proof := prove_sign(formula, box.algebra.zero, box, least, work, MAX_HALVINGS)) is None:
         raise Unmet(f"{hypothesis}, and that could not be shown")
     return proof
 
@@ -77,35 +83,40 @@ def _spelled(point: Point) -> str:
 
 
 def prove_sign(
-    formula: Formula, box: Box, strict: bool, work: Work, halvings: int = MAX_HALVINGS
+    formula: Formula, aside: Formula, box: Box, least: End, work: Work, halvings: int
 ) -> Json | None:
-    """A proof for `lower` that the formula is at least 0, or above 0 if `strict`."""
-    least = ABOVE_ZERO if strict else ZERO
-    if box.enclose(formula).low >= least:
+    """A proof with which `lower` bounds the sum of the two by `least`, which is 0 or just above.
+
+    What is set aside is plainly at least 0, and only the formula is factored.
+    """
+    whole = formula + aside
+    if box.enclose(whole).low >= least:
         return {}
-    if _refuted(formula, box, strict) is not None:
+    if _refuted(whole, box, least) is not None or _falls_short_at_an_end(whole, box):
         return None
     inner = (kink for kink in _kinks(formula, box) if End(0, kink[1]) not in box.sides[kink[0]])
     if not (cut := next(inner, None)):
         with suppress(Undefined, Undecided):
-            if other := factored_form(formula, box, strict, work):
-                proof = {"as": write_formula(other)}
-                if lower(formula, box, {}, proof).low >= least:
+            if other := factored_form(formula, box, least > ZERO, work):
+                proof = {"as": write_formula(other + aside)}
+                if lower(whole, box, {}, proof).low >= least:
                     return proof
         low, high = box.sides[X]
         if not halvings or low == high:
-            return _by_mean_values(formula, box, least, work)
+            return _by_mean_values(whole, box, least, work)
         cut, halvings = (X, _middle(box.sides[X])), halvings - 1
     name, at = cut[0], write(cut[1])
     split: Json = {"split": name, "at": at}
     for side, half in zip(("below", "above"), box.halves(name, at), strict=True):
-        split[side] = prove_sign(formula, half, strict, work, halvings)
+        split[side] = prove_sign(formula, aside, half, least, work, halvings)
         if split[side] is None:
             return None
     return split
 
 
 def _by_mean_values(formula: Formula, box: Box, least: End, work: Work) -> Json | None:
+    if any(node.operation == SLOPE for node in nodes_in(formula)):
+        return None  # it has no derivative
     from exactsp.prove.boxes.lower import at_least
 
     allowed = Work(min(MEAN_VALUE_WORK, max(1, work.limit - work.spent)))
@@ -164,9 +175,19 @@ def _values(formula: Formula, box: Box) -> Iterator[tuple[Point, Interval]]:
             yield point, box.at(point).enclose(formula)
 
 
-def _refuted(formula: Formula, box: Box, strict: bool) -> Point | None:
-    least = ABOVE_ZERO if strict else ZERO
+def _refuted(formula: Formula, box: Box, least: End) -> Point | None:
     return next((point for point, x in _values(formula, box) if x.high < least), None)
+
+
+def _falls_short_at_an_end(formula: Formula, box: Box) -> bool:
+    """Samples do not go far enough to see a logarithm fall."""
+    middle = {name: _middle(box.sides[name]) for name in formula.unknowns}
+    for end in box.sides[X]:
+        x = end.infinite * FAR if end.infinite else end.value + Fraction(end.nudge, FAR)
+        with suppress(Undefined):
+            if box.sides[X].holds(x) and box.at(middle | {X: x}).enclose(formula).high < ZERO:
+                return True
+    return False
 
 
 def _smooth(functions: dict[str, Formula], box: Box, halvings: int = 8) -> Json:
@@ -198,12 +219,19 @@ def _offset(formula: Formula, box: Box, margin: int, work: Work) -> Json | None:
     algebra, low = box.algebra, box.enclose(formula).low
     if not low.infinite:
         return {"offset": write(floor(low.value)), "proof": {}}
+    bounded = algebra.sum(
+        (term, weight)
+        for term, weight in formula.terms.items()
+        if term.unknowns and not any(end.infinite for end in box.enclose(term))
+    )
+    aside = bounded - algebra.constant(floor(box.enclose(bounded).low.value))
+    formula -= aside
     sizes = algebra.sum((size, margin) for size in _sizes(formula, box))
     lows = [x.low.value for _, x in _values(formula + sizes, box) if not x.low.infinite]
     least = floor(min(lows, default=0))
     offset = algebra.constant(least - margin * max(1, -least)) - sizes
     for tried in [algebra.zero, offset] if least >= 0 and margin == 1 else [offset]:
-        if (proof := prove_sign(formula - tried, box, False, work, halvings=1)) is not None:
+        if (proof := prove_sign(formula - tried, aside, box, ZERO, work, halvings=1)) is not None:
             return {"offset": write_formula(tried), "proof": proof}
     return None
 
@@ -233,11 +261,8 @@ def _limit(name: str, formula: Formula, whole: Box, work: Work) -> Json:
     algebra = whole.algebra
     tail, growth = tail_of(whole.unknown(X), whole.sides[X], upper=name == "g")
     box = whole.within({X: tail})
-    hypothesis = f"{name} must tend to infinity as x {'rises' if name == 'g' else 'falls'}"
-    if not box.enclose(formula).high.infinite:
-        raise Unmet(f"{hypothesis}, and it is bounded")
     for (margin, share), unit in product(MARGINS, _rates(formula, box)):
         slope = unit * algebra.constant(share)
         if found := _offset(formula - slope * growth, box, margin, work):
             return found | {"slope": write_formula(slope)}
-    raise Unmet(f"{hypothesis}, and that could not be shown")
+    raise Unmet(f"{LIMITS[name]}, and that could not be shown")
