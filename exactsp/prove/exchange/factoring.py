@@ -183,13 +183,13 @@ def _products(facts: list[Product], goal: Formula, work: Work) -> Iterator[list[
     for term in [*goal.terms, *(term for fact in facts for term in fact.opened.terms)]:
         for base, exponent in term.factors.items():
             spare = int(base.operation != LOG and X in base.unknowns and term in goal.terms)
-            spans[base] = max(spans.get(base, 0), abs(exponent) + spare)
+            spans[base] = max(spans.get(base, 0), max(exponent, -exponent) + spare)
 
     @cache
     def times(a: Formula, b: Formula) -> Formula | None:
         product = multiplied_out(a * b)
         powers = [pair for term in product.terms for pair in term.factors.items()]
-        return product if all(abs(n) <= spans.get(x, 1) for x, n in powers) else None
+        return product if all(max(n, -n) <= spans.get(x, 1) for x, n in powers) else None
 
     def extended(newest: list[tuple[int, Product]]) -> Iterator[tuple[int, Product]]:
         for start, a in newest:

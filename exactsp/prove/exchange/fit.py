@@ -27,7 +27,7 @@ class Fit(NamedTuple):
     f: Formula
     g: Formula
     scales: dict[int, Rational]  # of each contest
-    rows: dict[Line, tuple[Rational, Rational]]  # the mass and the offset
+    rows: Mapping[Line, tuple[Rational, Rational]]  # the mass and the offset
 
 
 def fit(lines: Sequence[Line], exact: Vector, loose: Vector, without_g: bool) -> Fit:
@@ -75,7 +75,7 @@ def _step(lines: Sequence[Line], exact: Vector) -> tuple[Formula, Mapping[int, R
                 continue
             change = change.algebra.sum([(change, 1 / Fraction(cost - level))])
             step = step or change
-            (rate,) = in_span(exact(change), [exact(step)]) or [0]
+            (rate,) = in_span(exact(change), [exact(step)]) or [Fraction(0)]
             if rate <= 0 or rates.setdefault(line.contest, rate) != rate:
                 raise Misfit
     if step is None or any(line.contest not in rates for line in lines):

@@ -88,11 +88,11 @@ def _inside(formula: Formula) -> Formula | None:
     return inner.pop() if len(inner) == 1 else None
 
 
-def _factors(everything: list[Formula], unit: Formula) -> list[Rational]:
+def _factors(everything: list[Formula], unit: Formula) -> Sequence[Rational]:
     """How many times the loss takes the unit, inside its exps."""
 
     def size(formula: Formula) -> Rational:
-        return max((abs(n) for term, n in formula.terms.items() if term.name), default=0)
+        return max((max(n, -n) for term, n in formula.terms.items() if term.name), default=0)
 
     found = []
     for node in everything if size(unit) else ():
@@ -101,7 +101,7 @@ def _factors(everything: list[Formula], unit: Formula) -> list[Rational]:
         elif node.operation == nodes.EXP:
             found.append(size(node.arguments[0]))
     factors = dict.fromkeys(Fraction(x, size(unit)) for x in found if x)
-    return list(factors)[:MAX_TEMPERATURES] or [1]
+    return list(factors)[:MAX_TEMPERATURES] or [Fraction(1)]
 
 
 def _chart(loss: Formulation, over: Arrangement, logits: Logits, factor: Rational) -> Chart:

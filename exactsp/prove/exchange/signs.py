@@ -133,8 +133,12 @@ def _middle(side: Interval) -> Rational:
     if low.infinite and high.infinite:
         return 0
     if low.infinite:
-        return high.value - 1 - abs(high.value)
-    return low.value + 1 + abs(low.value) if high.infinite else Fraction(low.value + high.value, 2)
+        return high.value - 1 - abs(Fraction(high.value))
+    return (
+        low.value + 1 + abs(Fraction(low.value))
+        if high.infinite
+        else Fraction(low.value + high.value, 2)
+    )
 
 
 def _kinks(formula: Formula, box: Box) -> Iterator[tuple[str, Rational]]:
@@ -205,7 +209,7 @@ def _smooth(functions: dict[str, Formula], box: Box, halvings: int = 8) -> Json:
 
 def _sizes(formula: Formula, box: Box) -> list[Formula]:
     """The terms' factors in the outer unknowns alone, each made to be at least 0."""
-    found = {}
+    found: dict[Formula, None] = {}
     for term in (*formula.terms, *expanded(formula, box).terms):
         size = box.algebra.product(p for p in term.factors.items() if X not in p[0].unknowns)
         if size.unknowns:
