@@ -62,6 +62,15 @@ class Box:
     def read_point(self, value: object) -> dict[str, Rational]:
         return {name: self.inside(name, x) for name, x in fields.table(value, "a point").items()}
 
+    def closed_at(self, value: object) -> "Box":
+        """With each open low end closed, if the point lies on it. A split leaves such an end."""
+        sides = {}
+        for name, x in fields.table(value, "a point").items():
+            low, high = self.sides[self.unknown(name).name]
+            if low == End(0, coefficient(x, "a coordinate"), 1):
+                sides[name] = Interval(End(0, low.value), high)
+        return self.within(sides) if sides else self
+
     def at(self, point: Mapping[str, Rational]) -> "Box":
         return self.within({name: Interval.point(x) for name, x in point.items()})
 

@@ -71,7 +71,8 @@ def _cell(formula: Formula, box: Box, node: Json, facts: Known, depth: int) -> C
         return Cell(box, formula, TOP if TOP in [x.low for x in parts] else total.low, parts)
     low = box.enclose(formula).low
     if "centre" in node:
-        low = max(low, mean_value(formula, box, box.read_point(node["centre"])).low)
+        wider = box.closed_at(node["centre"])
+        low = max(low, mean_value(formula, wider, wider.read_point(node["centre"])).low)
     return Cell(box, formula, low, [])
 
 
