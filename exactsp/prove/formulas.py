@@ -11,6 +11,7 @@ from exactsp.kernel.formulas.formula import EXP, GAP, LOG, MAX, PRODUCT, SUM, UN
 from exactsp.kernel.formulas.intervals import MAX_EXPONENT
 from exactsp.kernel.formulas.reading import POWER
 from exactsp.notation import write
+from exactsp.prove import Undecided
 
 Array = Any
 
@@ -42,6 +43,13 @@ def _raised(base: Formula, exponent: Rational) -> object:
     return write_formula(base) if exponent == 1 else [POWER, write_formula(base), write(exponent)]
 
 
+def as_float(number: Rational) -> float:
+    try:
+        return float(number)
+    except OverflowError:
+        raise Undecided("the numbers of this loss are too large for the solver") from None
+
+
 class Floats:
     """Formulas in a chart's unknowns, at many points at once. What is undefined is not finite."""
 
@@ -56,7 +64,7 @@ class Floats:
             arguments = list(map(self._place, node.arguments))
             numbers = node.terms if node.operation == SUM else node.factors
             self._places[node] = len(self._steps)
-            self._steps.append((node, arguments, list(map(float, numbers.values()))))
+            self._steps.append((node, arguments, list(map(as_float, numbers.values()))))
         return self._places[node]
 
     def __call__(self, point: Mapping[str, Array]) -> Array:

@@ -14,7 +14,7 @@ from exactsp.kernel.formulas.box import Box
 from exactsp.kernel.formulas.derivative import derivative
 from exactsp.kernel.formulas.formula import Formula, Undefined
 from exactsp.kernel.formulas.intervals import BOTTOM, HUGE, TOP, ZERO, End, Interval
-from exactsp.kernel.formulas.lower import Known, mean_value
+from exactsp.kernel.formulas.lower import Known, lower
 from exactsp.notation import write
 from exactsp.prove import Undecided
 from exactsp.prove.boxes.multipliers import Estimate, Sampler, components
@@ -122,10 +122,10 @@ class _Search:
             box.require_lipschitz(formula)
             slopes = {x: box.enclose(derivative(formula, x)) for x in sorted(formula.unknowns)}
             centres = {x: centre_of(box.sides[x], slope) for x, slope in slopes.items()}
-            centre = {name: x for name, x in centres.items() if x is not None}
-            low = max(low, mean_value(formula, box, centre).low)
+            centre = {name: write(x) for name, x in centres.items() if x is not None}
+            low = lower(formula, box, {}, {"centre": centre}).low
             if low >= self.goal:
-                return proof | {"centre": {name: write(x) for name, x in centre.items()}}, low, {}
+                return proof | {"centre": centre}, low, {}
             urges = _smeared(urges, {x: _width(slopes[x]) * _width(box.sides[x]) for x in slopes})
         return None, max(low, plain), urges
 

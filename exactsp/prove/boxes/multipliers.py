@@ -16,7 +16,7 @@ from exactsp.kernel.formulas.box import Box
 from exactsp.kernel.formulas.formula import Formula
 from exactsp.kernel.formulas.lower import Known
 from exactsp.prove.boxes.sides import short, spread
-from exactsp.prove.formulas import Array, Floats
+from exactsp.prove.formulas import Array, Floats, as_float
 from exactsp.prove.solvers.highs import Entries, Failed, Highs
 from exactsp.prove.work import Work
 
@@ -56,7 +56,9 @@ class Sampler:
     def __init__(self, formula: Formula, facts: Known, work: Work) -> None:
         self.rows, self.facts, self.work = [formula, *facts.values()], list(facts), work
         self.terms = list(dict.fromkeys(term for row in self.rows for term in row.terms))
-        self.weights = np.array([[float(x.terms.get(t, 0)) for t in self.terms] for x in self.rows])
+        self.weights = np.array(
+            [[as_float(row.terms.get(term, 0)) for term in self.terms] for row in self.rows]
+        )
         self.names = sorted(set().union(*(row.unknowns for row in self.rows)))
         self.floats = Floats(self.terms)
         self._layouts: dict[tuple[int, ...], tuple[list[list[str]], list[Array]]] = {}

@@ -3,6 +3,7 @@
 from fractions import Fraction
 from math import atan, copysign, floor, inf, log2, sqrt
 
+from exactsp.kernel.base import Rational
 from exactsp.kernel.formulas.intervals import End, Interval
 from exactsp.prove.formulas import Array
 
@@ -46,27 +47,26 @@ def extent(side: Interval) -> float:
     return high - low
 
 
-def centre_of(side: Interval, slope: Interval) -> Fraction | None:
+def centre_of(side: Interval, slope: Interval) -> Rational | None:
     """Where the mean value form loses least, or None if it has no lower bound anywhere."""
     (low, high), (fall, rise) = ends(side), ends(slope)
     inset = min(high - low, 1) * INSET
     if not inset:
         return None
+    if (low == -inf and rise > 0) or (high == inf and fall < 0) or (fall, rise) == (-inf, inf):
+        return None
     if rise <= 0 or fall == -inf:
-        share, finite = 1.0, side.holds(side.high.value) or fall > -inf
-    elif fall >= 0 or rise == inf:
-        share, finite = 0.0, side.holds(side.low.value) or rise < inf
-    else:
-        share, finite = fall / (fall - rise), True
-    if not finite or (low == -inf and rise > 0) or (high == inf and fall < 0):
-        return None
-    if 0 < share < 1:
-        x = short(low + (high - low) * min(max(share, 1 / 32), 31 / 32), (high - low) / 32)
-        return x if side.holds(x) else None
-    end = side.high if share else side.low
-    if end.infinite or (fall == -inf and rise == inf):
-        return None
-    return end.value + end.nudge * short(inset, inset)
+        if side.high.infinite or (side.high.nudge and fall == -inf):
+            return None
+        return side.high.value + side.high.nudge * short(inset, inset)
+    if fall >= 0 or rise == inf:
+        if side.low.infinite or (not low and side.low.nudge and rise == inf):
+            return None
+        # The kernel closes an open low end for a centre, but at 0 a formula may have no value.
+        return side.low.value or side.low.nudge * short(inset, inset)
+    share = min(max(fall / (fall - rise), 1 / 32), 31 / 32)
+    x = short(low + (high - low) * share, (high - low) / 32)
+    return x if side.holds(x) else None
 
 
 def spread(side: Interval, shares: Array) -> Array:
