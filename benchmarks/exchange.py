@@ -61,6 +61,7 @@ def main() -> None:
             (ours,) = in_turn(
                 [[EXACTSP, "decide", *space, "--loss", "own.py:loss"]], folder, repeats
             )
+            ours = Timing(ours.seconds)  # a child's peak memory would be this process's
             peer = "SciPy's `differential_evolution` on one distribution, imports aside"
             goal = "2 s" if classes == 3 else ""
             report(f"{name}, {classes} classes", ours, goal, peer, time_scipy(source, classes))
