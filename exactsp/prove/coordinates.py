@@ -23,7 +23,7 @@ from exactsp.kernel.formulas.formula import (
 )
 from exactsp.kernel.losses.general import Formulation
 from exactsp.notation import write
-from exactsp.prove.boxes.defined import where_defined
+from exactsp.prove.defined import where_defined
 
 
 class Chart(NamedTuple):

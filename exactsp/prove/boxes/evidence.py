@@ -112,11 +112,10 @@ class Prover:
             progress.report("bounding the risk of each output", i, len(others))
             losers[self.spell(z)] = self._needed(risk, z, survey, goal, work)
         if len(reachable) == 1 and not verdict_only:  # beating the rest fixes the prediction
+            rest, spare = [z for z in others if z not in needed], Work(OPTIONAL_WORK)
             with suppress(Undecided):
-                rest, spare = [z for z in others if z not in needed], Work(OPTIONAL_WORK)
-                losers |= {
-                    self.spell(z): self._loser(risk, z, *reachable, goal, spare) for z in rest
-                }
+                proofs = [self._loser(risk, z, reachable[0], goal, spare) for z in rest]
+                losers |= dict(zip(map(self.spell, rest), proofs, strict=True))
         return {"point": {name: write(x) for name, x in point.items()}, "losers": losers}
 
     def _point(self, risk: Formula, survey: Survey, slack: float) -> tuple[Point, End]:

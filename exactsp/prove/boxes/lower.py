@@ -18,7 +18,7 @@ from exactsp.kernel.formulas.lower import Known, lower
 from exactsp.notation import write
 from exactsp.prove import Undecided
 from exactsp.prove.boxes.multipliers import Estimate, Sampler, components
-from exactsp.prove.boxes.sides import centre_of, cut, ends, extent, value
+from exactsp.prove.sides import centre_of, cut, ends, extent, value
 from exactsp.prove.work import Work
 
 FINITE = End(0, -HUGE // 2)  # the goal for any lower bound at all

@@ -15,8 +15,8 @@ import numpy as np
 from exactsp.kernel.formulas.box import Box
 from exactsp.kernel.formulas.formula import Formula
 from exactsp.kernel.formulas.lower import Known
-from exactsp.prove.boxes.sides import short, spread
 from exactsp.prove.formulas import Array, Floats, as_float
+from exactsp.prove.sides import short, spread
 from exactsp.prove.solvers.highs import Entries, Failed, Highs
 from exactsp.prove.work import Work
 

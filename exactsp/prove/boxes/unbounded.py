@@ -51,7 +51,7 @@ def _rates(risk: Formula, t: Formula, tail: Box) -> Iterator[Formula]:
 
 
 def _degree(node: Formula) -> Rational:
-    return sum(map(abs, node.factors.values()))
+    return sum(max(n, -n) for n in node.factors.values())
 
 
 def _curves(t: Formula, landscape: Landscape, place: Array) -> Iterator[dict[str, Formula]]:

@@ -10,7 +10,7 @@ from exactsp.kernel.formulas.formula import Formula, Undefined
 from exactsp.kernel.formulas.intervals import REALS, ZERO
 from exactsp.notation import write
 from exactsp.prove import Undecided
-from exactsp.prove.boxes.sides import cut
+from exactsp.prove.sides import cut
 
 MAX_BOXES, MAX_DEPTH = 400, 40
 
