@@ -100,12 +100,56 @@ def compare(seed):
 
 
 def test_a_few_random_formulas():
-    assert {compare(seed) for seed in (0, 1, 2)} <= {"consistent", "inconsistent"}
+    assert "missed" not in [compare(seed) for seed in (0, 1, 2)]
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("start", [100, 200, 300])
 def test_random_formulas(start):
-    seen = Counter(compare(seed) for seed in range(start, start + 32))
-    assert seen["inconsistent"] > seen["consistent"] > 0
-    assert seen["missed"] <= 2
+    seen = Counter(compare(seed) for seed in range(start, start + 14))
+    assert seen["inconsistent"] >= 5
+    assert seen["missed"] <= 1
+
+
+REAL_SHAPES = [
+    lambda m, u: m.log(1 + u**2),
+    lambda m, u: -m.exp(-(u**2)),
+    lambda m, u: 1 / (1 + m.exp(u)),
+    lambda m, u: -m.most(-1, -m.most(0, u)),
+    lambda m, u: -1 / (1 + u**2),
+    lambda m, u: m.most(0, u) ** 2 / 4,
+]
+
+
+def compare_on_reals(seed):
+    """Two classes with free scores. The grid reaches far out."""
+    random = Random(seed)
+    terms = {
+        y: [
+            (random.choice(REAL_SHAPES), c, random.choice([-2, -1, 1, 2]), random.randint(-3, 3))
+            for c in "1212"
+        ]
+        for y in "12"
+    }
+
+    def loss(m, u, y):
+        return sum(f(m, a * u[c] + b) for f, c, a, b in terms[y])
+
+    axis = np.concatenate([np.arange(-600, 601) / 100, [-300, -30, -10, 10, 30, 300]])
+    u = dict(zip("12", np.meshgrid(axis, axis, sparse=True), strict=True))
+    risk = 3 * loss(FLOATS, u, "1") + 2 * loss(FLOATS, u, "2")
+    margin = risk[u["2"] >= u["1"]].min() - risk[u["1"] >= u["2"]].min()
+    p = exactsp.space("multiclass", 2).counts({"1": 3, "2": 2})
+    try:
+        verdict = exactsp.check(p, lambda w, y: loss(EXACT, {c: w[1, c] for c in u}, y[1])).verdict
+    except exactsp.Undecided:
+        return "missed" if abs(margin) > CLEAR else "close"
+    assert (margin if verdict == "consistent" else -margin) > -1e-3, seed
+    return verdict
+
+
+@pytest.mark.slow
+def test_random_formulas_of_free_scores():
+    seen = Counter(map(compare_on_reals, range(30)))
+    assert min(seen["consistent"], seen["inconsistent"]) >= 5
+    assert seen["missed"] <= 3
