@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import exactsp
 from exactsp import jsontext, logsumexp, softplus
 from exactsp.kernel.base import Meter, limits
-from exactsp.kernel.losses import built_in, formula
+from exactsp.kernel.losses import built_in, schema
 from support import brute
 from support.convex_claims import form, term
 from support.forging import GONE, JUNK, places, put, rejection
@@ -523,7 +523,7 @@ NO_OPTIMUM = {"rule": "convex", "slopes": [], "w": {}, "d": {}, "losers": {}}
 
 @pytest.mark.parametrize(("loss", "size"), [("hinge", 501), ("weston-watkins", 354)])
 def test_too_many_options_are_refused_before_they_are_built(loss, size, monkeypatch):
-    monkeypatch.delattr(formula, "Term")
+    monkeypatch.delattr(schema, "Term")
     p = {str(y + 1): f"1/{size}" for y in range(size)}
     assert "too many options" in rejection(classes(loss, p, "tie", NO_OPTIMUM))
 
