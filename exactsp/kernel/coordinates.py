@@ -34,6 +34,8 @@ class Coordinates:
     def __init__(self, setting: Setting, evidence: Json, meter: Meter) -> None:
         self.formulation = loss = setting.formulation(meter)
         self.algebra = algebra = Algebra(meter)
+        quantifiers = setting.quantifiers
+        self.outer = quantifiers.box_in(algebra) if quantifiers else Box(algebra, {})
         self.solved: dict[str, Formula] = {}  # old unknowns and shifts, in the remaining ones
         self.softmaxes: list[list[Formula]] = []
         self.reals: list[Formula] = []
@@ -71,7 +73,8 @@ class Coordinates:
         used = (*self.gold.values(), *self.scores.values(), *self.partial, *self.facts.values())
         distinct = dict.fromkeys((*self.reals, *used))
         sides = {name: REALS for x in distinct for name in sorted(x.unknowns)}
-        self.box = Box(algebra, sides | {name: UNIT for name in probabilities if name not in pairs})
+        sides |= {name: UNIT for name in probabilities if name not in pairs}
+        self.box = Box(algebra, sides | dict(self.outer.sides))
         for box, leaf in cover(self.box, self.facts, evidence["defined"]):
             fields.record(leaf, "a leaf", ())
             for formula in self.partial:
@@ -123,6 +126,8 @@ class Coordinates:
 
     def _move(self, node: Formula, arguments: list[Formula]) -> Formula:
         algebra = self.algebra
+        if node.name in self.outer.sides:
+            return algebra.unknown(node.name)
         if node.operation == UNKNOWN:
             return self.solved.get(OLD + node.name) or algebra.unknown(OLD + node.name)
         if node.operation == LOG_SUM_EXP:

@@ -1,13 +1,17 @@
 """Targets: the cost of predicting z when the truth is y."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
+from typing import Generic, TypeVar
 
-from .base import Meter, Rational, fields, quote
+from .base import InputError, Meter, Rational, fields, quote
 from .distribution import Distribution
+from .formulas.formula import Formula
 from .outcome import Bayes, Listing
 from .spaces import Space, Structure, read_space
+
+T = TypeVar("T")
 
 
 class Target:
@@ -17,6 +21,7 @@ class Target:
     exact_match = False  # the cost is 1 for any wrong structure, and 0 for the right one
     counts_slots = False  # the cost is the number of slots that differ
     counts_items = False  # the cost is 1 − F1, over the items of the space
+    stands_for_all = False  # it is any finite set of outcomes, with any costs in [0, 1]
     symmetric = False  # a relabelling of slots and values that maps Y onto Y changes no cost
 
     def __init__(self, space: Space) -> None:
@@ -24,7 +29,7 @@ class Target:
         self.outputs = space  # what may be predicted
 
     def cost(self, y: Structure, z: Structure) -> Rational:
-        raise NotImplementedError
+        raise InputError(f"the costs of the target {self.name} are not numbers")
 
     def costs(self, truths: Collection[Structure], meter: Meter) -> list[dict[int, Rational]]:
         """For each truth, the cost of each output, by its place."""
@@ -86,7 +91,7 @@ class F1(Target):
         return self._ratio(size - 2 * len(gold & predicted), size) if size else 0
 
 
-class CostTable(Target):
+class Table(Target, Generic[T]):
     """A table that the claim carries. With `outputs`, it has a column for each of them.
 
     Otherwise the outputs are the structures, and a diagonal that is left out is 0.
@@ -95,7 +100,12 @@ class CostTable(Target):
     name = "cost"
 
     def __init__(
-        self, space: Space, value: object, outputs: object = None, label: object = None
+        self,
+        read: Callable[[object], T],
+        space: Space,
+        value: object,
+        outputs: object,
+        label: object,
     ) -> None:
         super().__init__(space)
         self.label = None if label is None else fields.text(label, "the name of the target")
@@ -105,15 +115,30 @@ class CostTable(Target):
         truths = {space.spell(y): y for y in space.structures}
         known = {self.outputs.spell(z): z for z in self.outputs.structures}
         table = fields.record(value, "cost", (), truths)
-        self.rows: dict[Structure, dict[Structure, Fraction]] = {}
+        self.rows: dict[Structure, dict[Structure, T]] = {}
         for truth, y in truths.items():
             what = f"the cost for {quote(truth)}"
             diagonal = {truth: "0"} if outputs is None else {}
             row = fields.record(diagonal | fields.table(table.get(truth, {}), what), what, known)
-            self.rows[y] = {z: fields.rational(row[key], "a cost") for key, z in known.items()}
+            self.rows[y] = {z: read(row[key]) for key, z in known.items()}
+
+
+class CostTable(Table[Fraction]):
+    def __init__(
+        self, space: Space, value: object, outputs: object = None, label: object = None
+    ) -> None:
+        super().__init__(partial(fields.rational, what="a cost"), space, value, outputs, label)
 
     def cost(self, y: Structure, z: Structure) -> Fraction:
         return self.rows[y][z]
+
+
+class CostFormulas(Table[Formula]):
+    """In a claim with parameters, a cost is a formula in them."""
+
+
+class AnyCost(Target):
+    name, stands_for_all = "any", True
 
 
 TARGETS: dict[str, type[Target]] = {kind.name: kind for kind in (ZeroOne, Hamming, F1, CostTable)}

@@ -8,7 +8,8 @@ from exactsp.kernel.base import Meter
 from exactsp.kernel.formulas.box import Box
 from exactsp.kernel.formulas.formula import EXP, LOG, MAX, Algebra
 from exactsp.kernel.formulas.intervals import ABOVE_ZERO, TOP, UNIT, ZERO, End, Interval
-from exactsp.kernel.rules.exchange.signs import ARRANGEMENTS, Signs, X
+from exactsp.kernel.quantifiers import X
+from exactsp.kernel.rules.exchange.signs import ARRANGEMENTS, Signs
 from exactsp.prove.exchange.signs import Unmet, prove_signs
 from exactsp.prove.formulas import write_formula
 

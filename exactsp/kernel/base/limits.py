@@ -14,6 +14,7 @@ MAX_SYMMETRIES = 60_000
 MAX_DESCENT = 128  # structures, outputs or symmetries in a proof by descent
 MAX_DEPTH = 100  # of its splits, and of a formula
 MAX_SPLITS = 200  # of a box, one inside another
+MAX_PARAMETERS = 20
 MAX_COORDINATE = 256  # bits
 MAX_EXPONENT = 10_000  # of e
 MAX_PRECISION = 16_384  # bits

@@ -115,9 +115,10 @@ class Box:
         return [i for i, x in enumerate(values) if i == best or x.high > values[best].low]
 
     def require_lipschitz(self, formula: Formula) -> None:
-        """Near each point. Of what is defined, only a root of 0 is not."""
+        """Near each point. Of what is defined, only a root of 0 is not, and a slope that jumps."""
         self.enclose(formula)
         for node in nodes_in(formula):
+            require(node.operation != SLOPE, "the derivative of a maximum may jump")
             for base, exponent in node.factors.items():
                 if 0 < exponent < 1 and self.enclose(base).low <= ZERO:
                     raise Undefined("a root may be taken of 0, where it has no derivative")

@@ -32,4 +32,7 @@ def _chain_rule(formula: Formula, rates: list[Formula]) -> Formula:
         return formula.arguments[0] ** -1 * rates[0]
     if operation == MAX:
         return algebra.apply(SLOPE, *formula.arguments, *rates)
+    if operation == SLOPE:  # between its jumps
+        n = len(rates) // 2
+        return algebra.apply(SLOPE, *formula.arguments[:n], *rates[n:])
     raise InputError(f"{operation} is not differentiated")

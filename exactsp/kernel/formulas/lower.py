@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..base import Json, Rational, at_most, fields, limits, require
 from .box import Box
 from .derivative import derivative
-from .expanding import vanishes
+from .expanding import expanded, vanishes
 from .formula import Formula
 from .intervals import TOP, ZERO, End, Interval
 
@@ -48,6 +48,11 @@ def cover(box: Box, facts: Known, value: object, depth: int = 0) -> Iterator[tup
 def lower(formula: Formula, box: Box, facts: Known, value: object, depth: int = 0) -> Lower:
     cells = [_cell(formula, *leaf, facts, depth) for leaf in cover(box, facts, value, depth)]
     return Lower(min([cell.low for cell in cells], default=TOP), cells)
+
+
+def least(formula: Formula, box: Box) -> End:
+    """A bound that needs no proof: of the formula as it stands, or multiplied out."""
+    return max(box.enclose(x).low for x in (formula, expanded(formula, box)))
 
 
 def _cell(formula: Formula, box: Box, node: Json, facts: Known, depth: int) -> Cell:

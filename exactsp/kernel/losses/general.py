@@ -7,16 +7,18 @@ from typing import NamedTuple
 from ..base import Meter, at_most, fields, limits, require
 from ..distribution import by_structure
 from ..forms import ONE, Form, Key, once_each
+from ..formulas.box import Box
 from ..formulas.formula import EXP, LOG_SUM_EXP, MAX, SOFTMAX, Algebra, Formula
 from ..formulas.reading import IN_CLAIMS, Parser, of_form
 from ..link import Link, minus_costs, probability_name
+from ..quantifiers import Quantifiers
 from ..risk import Term, default_scores
 from ..spaces import Space, Structure
 from ..targets import Target
 from .convex import RELATIONS, TermReader
 from .expansion import Expansion
 from .loss import CarriedLoss
-from .noise import read_noise
+from .noise import read_channel, read_noise
 
 FORM = "formula"
 
@@ -30,21 +32,30 @@ class Formulation(NamedTuple):
 
 
 class FormulaLoss(CarriedLoss):
-    def __init__(self, target: Target, scored: Space, value: object, meter: Meter) -> None:
+    def __init__(
+        self,
+        target: Target,
+        scored: Space,
+        value: object,
+        meter: Meter,
+        quantifiers: Quantifiers | None = None,
+    ) -> None:
         keys, optional = ("name", "form", "shared", "gold"), ("scores", "constraints", "noise")
         self.source = source = fields.record(value, "the loss", keys, optional)
         self.name = fields.text(source["name"], "the name of the loss")
         fields.choice(source["form"], "form", [FORM])
         space, algebra = target.space, Algebra(meter)
+        outer = quantifiers.box_in(algebra) if quantifiers else Box(algebra, {})
         read = Parser(algebra, IN_CLAIMS, partial(_unknown, algebra))
         for shared in fields.array(source["shared"], "shared"):
             read.shared.append(read(shared))
         entries = by_structure(space, source["gold"], "gold", meter)
-        self.seen = gold = {y: read(entry) for y, entry in entries.items()}  # before any noise
-        self.noise = read_noise(space, source, meter)
-        if self.noise:
-            rows = self.noise.items()
-            gold = {y: algebra.sum([(self.seen[s], p[s]) for s in p.counts]) for y, p in rows}
+        self.seen = {y: read(entry) for y, entry in entries.items()}  # before any noise
+        self.noise = None if quantifiers else read_noise(space, source, meter)
+        self.channel = read_channel(space, source, outer)
+        gold = dict(self.seen)
+        for y, row in self.channel.items():
+            gold[y] = algebra.sum([(x * self.seen[s], 1) for s, x in row.items()])
         if "scores" in source:
             entries = by_structure(scored, source["scores"], "scores", meter)
             scores = {z: read(entry) for z, entry in entries.items()}
@@ -53,6 +64,9 @@ class FormulaLoss(CarriedLoss):
             scores = {z: of_form(algebra, x) for z, x in default_scores(space).items()}
         listed = fields.array(source.get("constraints", []), "constraints")
         constraints = list(map(TermReader(RELATIONS), listed))
+        for _, _, options in constraints:
+            plain = all(outer.sides.keys().isdisjoint(option) for option in options)
+            require(plain, "a constraint cannot hold a parameter")
         self.formulation = Formulation(algebra, gold, scores, constraints, list(read.partial))
 
 

@@ -49,7 +49,7 @@ class SingleStructure(Rule):
 class HammingMarginal(Rule):
     """The expected Hamming cost of y is a constant less ⟨μ, y⟩, which this decoder maximises."""
 
-    name, kind = "hamming-marginal", "all"
+    name, kind, quantifies = "hamming-marginal", "all", True
 
     def admit(self, setting: Setting) -> None:
         require(setting.target.counts_slots, "it needs a target that counts wrong slots")
@@ -63,12 +63,13 @@ class HammingMarginal(Rule):
 class FreeSlots(Rule):
     """If every assignment is well formed, each slot takes its likeliest value, as Hamming asks."""
 
-    name, kind = "free-slots", "all"
+    name, kind, quantifies = "free-slots", "all", True
 
     def admit(self, setting: Setting) -> None:
         require(setting.target.counts_slots, "it needs a target that counts wrong slots")
         by_score = setting.decoder.by_score and setting.loss.splits and setting.loss.learns_classes
         require(by_score or _decodes_marginals(setting), "it needs a loss that learns each slot")
+        require(setting.space.always_free or not setting.sizes, "it needs free slots at every size")
 
     def check(self, claim: Claim, evidence: Json, meter: Meter) -> Proved:
         space = claim.setting.space
@@ -80,7 +81,7 @@ class FreeSlots(Rule):
 class MajorityWins(Rule):
     """A structure above 1/2 has the likeliest value of each slot, so every measure prefers it."""
 
-    name, kind = "majority", "all"
+    name, kind, quantifies = "majority", "all", True
 
     def admit(self, setting: Setting) -> None:
         loss, target = setting.loss, setting.target
@@ -105,13 +106,16 @@ def under_majority(setting: Setting, p: Distribution, meter: Meter) -> Outcome |
 class DisjointParts(Rule):
     """If each part lies in one structure or in all, the space is multiclass in disguise."""
 
-    name, kind = "disjoint-parts", "all"
+    name, kind, quantifies = "disjoint-parts", "all", True
     optional = ("witness",)
 
     def admit(self, setting: Setting) -> None:
         loss, target = setting.loss, setting.target
         require(target.exact_match or target.counts_slots, "it needs exact match or wrong slots")
-        binary = loss.learns_two_classes and len(setting.space.structures) == 2
+        require(setting.space.one_slot or not setting.sizes, "it needs classes at every size")
+        binary = (
+            loss.learns_two_classes and not setting.sizes and len(setting.space.structures) == 2
+        )
         by_score = setting.decoder.by_score and (loss.learns_classes or binary)
         require(by_score or _decodes_marginals(setting), "it needs a loss that learns classes")
 

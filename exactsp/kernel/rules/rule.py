@@ -24,6 +24,7 @@ class Rule:
     kind = "instance"  # of the claims that it proves
     keys: Sequence[str] = ()  # of its evidence, beside `rule`
     optional: Sequence[str] = ()
+    quantifies = False  # its argument takes sizes and parameters into account
 
     def admit(self, setting: Setting) -> None:
         """Raise `InputError` unless the setting declares each fact that the argument needs."""
@@ -31,13 +32,17 @@ class Rule:
 
     def applies(self, setting: Setting) -> bool:
         try:
-            self.admit(setting)
+            self._admit_all(setting)
         except InputError:
             return False
         return True
 
-    def read(self, setting: Setting, value: object) -> Json:
+    def _admit_all(self, setting: Setting) -> None:
+        require(self.quantifies or not setting.quantifiers, "it takes one size, and no parameter")
         self.admit(setting)
+
+    def read(self, setting: Setting, value: object) -> Json:
+        self._admit_all(setting)
         return fields.record(value, "the evidence", ("rule", *self.keys), self.optional)
 
     def check(self, claim: Claim, evidence: Json, meter: Meter) -> Proved:

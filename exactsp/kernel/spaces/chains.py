@@ -51,6 +51,7 @@ class Chain(Factored):
 
 class Multilabel(Chain):
     slot_word, allows_spaces = "label", True
+    always_free = True
 
     def __init__(self, name: str, size: int, labels: Sequence[str]) -> None:
         super().__init__(name, size, labels)

@@ -11,6 +11,7 @@ _SLOT_NAME = re.compile(r"[^\s\[=\ud800-\udfff]{1,500}")
 
 class Multiclass(Space):
     slot_word, allows_spaces = "slot", True
+    always_free = one_slot = True
 
     def __init__(self, name: str, size: int, labels: Sequence[str]) -> None:
         super().__init__(name, size, labels)

@@ -20,6 +20,8 @@ class Space:
     slot_word = "word"
     list_key = "labels"  # the key of the claim that holds its list of names
     allows_spaces = False  # in those names
+    always_free = False  # at every size, each assignment is well formed
+    one_slot = False  # at every size. It has that many values; otherwise the size counts the slots
 
     def __init__(self, name: str, size: int, labels: Sequence[str]) -> None:
         at_most(len(labels), limits.MAX_SIZE, "labels")

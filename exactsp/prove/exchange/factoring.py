@@ -26,7 +26,7 @@ from exactsp.kernel.formulas.formula import (
     nodes_in,
 )
 from exactsp.kernel.formulas.intervals import ZERO
-from exactsp.kernel.rules.exchange.signs import X
+from exactsp.kernel.quantifiers import X
 from exactsp.prove.work import Work
 
 MAX_FACTORS, MAX_PRODUCTS, MAX_TERMS = 4, 1500, 60

@@ -12,8 +12,9 @@ from exactsp.kernel.formulas.expanding import expanded, log
 from exactsp.kernel.formulas.formula import MAX, Formula, Undefined, nodes_in
 from exactsp.kernel.formulas.intervals import ZERO, End, Interval
 from exactsp.kernel.losses.general import Formulation
+from exactsp.kernel.quantifiers import X
 from exactsp.kernel.rules.exchange.rule import Contest, arranged
-from exactsp.kernel.rules.exchange.signs import FREE, PAIRS, SIGMOIDS, SOFTMAX, SUM_ZERO, X
+from exactsp.kernel.rules.exchange.signs import FREE, PAIRS, SIGMOIDS, SOFTMAX, SUM_ZERO
 from exactsp.kernel.spaces import Structure
 from exactsp.prove.coordinates import form_of
 from exactsp.prove.exchange.fit import Fit, Line, Vector, fit, in_span

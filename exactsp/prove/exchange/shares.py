@@ -10,7 +10,8 @@ from exactsp.kernel.coordinates import Coordinates
 from exactsp.kernel.formulas.expanding import expanded, normal
 from exactsp.kernel.formulas.formula import SUM, Formula, bottom_up
 from exactsp.kernel.formulas.intervals import UNIT
-from exactsp.kernel.rules.exchange.signs import PAIRS, SOFTMAX, SUM_ZERO, Arrangement, X
+from exactsp.kernel.quantifiers import X
+from exactsp.kernel.rules.exchange.signs import PAIRS, SOFTMAX, SUM_ZERO, Arrangement
 from exactsp.prove import Undecided
 
 Row = Sequence[Formula]

@@ -13,12 +13,12 @@ from exactsp.kernel.formulas.expanding import expanded
 from exactsp.kernel.formulas.formula import EXP, MAX, SLOPE, Formula, Undefined, nodes_in
 from exactsp.kernel.formulas.intervals import ABOVE_ZERO, ZERO, End, Interval
 from exactsp.kernel.formulas.lower import lower
+from exactsp.kernel.quantifiers import X
 from exactsp.kernel.rules.exchange.signs import (
     HALF,
     PAIRS,
     SOFTMAX,
     Arrangement,
-    X,
     is_smooth,
     tail_of,
 )

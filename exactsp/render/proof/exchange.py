@@ -12,9 +12,10 @@ from exactsp.kernel.formulas.formula import GAP, SLOPE, Formula, nodes_in
 from exactsp.kernel.formulas.intervals import ZERO, End, Interval
 from exactsp.kernel.formulas.lower import Cell, Lower
 from exactsp.kernel.formulas.reading import of_form
+from exactsp.kernel.quantifiers import X
 from exactsp.kernel.risk import default_scores
 from exactsp.kernel.rules.exchange.rule import Contest, Exchanged, Weights
-from exactsp.kernel.rules.exchange.signs import FREE, PAIRS, SIGMOIDS, SOFTMAX, SUM_ZERO, X
+from exactsp.kernel.rules.exchange.signs import FREE, PAIRS, SIGMOIDS, SOFTMAX, SUM_ZERO
 from exactsp.kernel.spaces.simple import Multiclass
 from exactsp.render.document import (
     Detail,

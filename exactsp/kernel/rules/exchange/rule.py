@@ -1,21 +1,25 @@
 """The loss is Σ_j (a_tj · f(x_j) + b_tj · g(x_j)), where b follows the cost, and a + b is level."""
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from math import prod
 from typing import NamedTuple
 
-from ... import coordinates
 from ...base import Json, Meter, Rational, at_most, fields, limits, quote, require
 from ...claim import Claim, Setting
-from ...coordinates import Coordinates
+from ...coordinates import KEYS, Coordinates
 from ...formulas.box import Box
 from ...formulas.expanding import expanded, vanishes
 from ...formulas.formula import MAX, Formula, nodes_in, replacing
 from ...formulas.intervals import ZERO, End, Interval
+from ...formulas.lower import least
+from ...quantifiers import X, read_defined
 from ...spaces import Structure
+from ...targets import CostFormulas
 from ..rule import Proved, Rule
-from . import signs
-from .signs import PAIRS, SIGMOIDS, SOFTMAX, SUM_ZERO, Signs, X
+from .signs import ARRANGEMENTS, PAIRS, SIGMOIDS, SOFTMAX, SUM_ZERO, Arrangement, Signs, Totals
+
+FUNCTIONS = ("f", "g", "link")
 
 
 class Contest(NamedTuple):
@@ -23,14 +27,14 @@ class Contest(NamedTuple):
 
     size: int
     picks: dict[Structure, int]  # the j of each output
-    costs: dict[Structure, list[Rational]]  # of each j, for each truth
+    costs: Mapping[Structure, Sequence[Rational | Formula]]  # of each j, for each truth
 
 
 class Weights(NamedTuple):
     """b_tj = scale · cost(t, j) + offset, and a_tj = mass − b_tj."""
 
-    scale: Rational
-    rows: dict[Structure, tuple[Rational, Rational]]  # the mass and the offset of each truth
+    scale: Formula
+    rows: dict[Structure, tuple[Formula, Formula]]  # the mass and the offset of each truth
 
 
 class Exchanged(NamedTuple):
@@ -40,13 +44,16 @@ class Exchanged(NamedTuple):
     xs: list[list[Formula]]  # for each contest, and likewise `weights`
     weights: list[Weights]
     rests: dict[Structure, Formula]
+    totals: list[Totals]  # none, unless each rest is a constant
+    slots: Formula
 
 
 class Exchange(Rule):
-    name, kind = "exchange", "all"
-    keys = (*coordinates.KEYS, *signs.KEYS, "by-slot", "weights", "rests", "without")
+    name, kind, quantifies = "exchange", "all", True
+    keys = (*KEYS, *FUNCTIONS, "over", "signs", "by-slot", "weights", "rests", "without")
 
     def admit(self, setting: Setting) -> None:
+        require(not setting.sizes, "it takes one size")
         require(setting.has_formulas, "it needs a formula for the loss, and one for each score")
 
     def check(self, claim: Claim, evidence: Json, meter: Meter) -> Proved:
@@ -54,35 +61,69 @@ class Exchange(Rule):
         chart = Coordinates(setting, evidence, meter)
         require(not chart.constrained, "it needs a domain without inequalities")
         contests = contests_of(setting, evidence["by-slot"], meter)
-        proved = Signs(evidence, Box(chart.algebra, {}), max(each.size for each in contests))
-        xs = arranged(chart, proved.over, [each.size for each in contests])
-        _require_link(chart, proved.link, contests, xs)
+        sizes, algebra = [each.size for each in contests], chart.algebra
+        over = ARRANGEMENTS[fields.choice(evidence["over"], "over", ARRANGEMENTS)]
+        f, g, link = (over.box(chart.outer).read(evidence[key]) for key in FUNCTIONS)
+        signs = Signs(over, f, g, link, evidence["signs"], chart.outer, max(sizes))
+        xs = arranged(chart, over, sizes)
+        _require_link(chart, link, contests, xs)
         listed = fields.array(evidence["weights"], "weights", len(contests))
-        weights = [_read_weights(value, truths) for value in listed]
-        terms = [_terms(proved, row) for row in xs]
-        rests = {}
+        weights = [_read_weights(chart.outer, value, truths) for value in listed]
+        terms, rests, totals = [_terms(signs, row) for row in xs], {}, []
         by_truth = (fields.array(evidence[key], key, len(truths)) for key in ("rests", "without"))
         for t, rest, without in zip(truths, *by_truth, strict=True):
-            rests[t] = read_rest(chart, rest, xs if proved.over is SOFTMAX else [])
-            summands: list[tuple[Formula, Rational]] = [(chart.gold[t], -1), (rests[t], 1)]
+            rests[t] = read_rest(chart, rest, xs if over is SOFTMAX else [])
+            difference = rests[t] - chart.gold[t]
             for contest, (scale, rows), pairs in zip(contests, weights, terms, strict=True):
-                mass, offset = rows[t]
-                for (f, g), cost in zip(pairs, contest.costs[t], strict=True):
-                    b = scale * cost + offset
-                    require(0 <= b <= mass, "a weight of f or g is negative")
-                    summands += [(f, mass - b), (g, b)]
-            difference = expanded(chart.algebra.sum(summands), chart.box)
-            same = vanishes(chart.without(without)(difference), chart.box)
+                form, total = _weighted(chart, contest.costs[t], pairs, scale, *rows[t])
+                difference += form
+                totals.append(total)
+            same = vanishes(chart.without(without)(expanded(difference, chart.box)), chart.box)
             require(same, f"the loss for {quote(setting.space.spell(t))} is not of this form")
-        return Proved("consistent", parsed=Exchanged(chart, proved, contests, xs, weights, rests))
+        if any(rest.unknowns - chart.outer.sides.keys() for rest in rests.values()):
+            totals = []
+        slots = algebra.constant(len(contests))
+        parsed = Exchanged(chart, signs, contests, xs, weights, rests, totals, slots)
+        return Proved("consistent", parsed=parsed)
+
+
+def _weighted(
+    chart: Coordinates,
+    costs: Sequence[Rational | Formula],
+    pairs: Sequence[tuple[Formula, Formula]],
+    scale: Formula,
+    mass: Formula,
+    offset: Formula,
+) -> tuple[Formula, Totals]:
+    """Σ_j (a_j · f(x_j) + b_j · g(x_j)). Few costs are distinct."""
+    algebra, alike = (
+        chart.algebra,
+        defaultdict[Rational | Formula, list[tuple[Formula, Formula]]](list),
+    )
+    for cost, pair in zip(costs, pairs, strict=True):
+        alike[cost].append(pair)
+    form, of_g = algebra.zero, algebra.zero
+    for cost, some in alike.items():
+        b = (
+            scale * (chart.image(cost) if isinstance(cost, Formula) else algebra.constant(cost))
+            + offset
+        )
+        signed = min(least(x, chart.outer) for x in (mass - b, b)) >= ZERO
+        require(signed, "a weight of f or g may be negative")
+        f, g = (algebra.sum([(x, 1) for x in column]) for column in zip(*some, strict=True))
+        form += (mass - b) * f + b * g
+        of_g += algebra.constant(len(some)) * b
+    return form, Totals(scale, mass, algebra.constant(len(pairs)) * mass - of_g, of_g)
 
 
 def contests_of(setting: Setting, by_slot: object, meter: Meter) -> list[Contest]:
     space, outputs, truths = setting.space, setting.target.outputs, setting.space.structures
     require(type(by_slot) is bool, "by-slot must be true or false")
     if not by_slot:
-        rows = zip(truths, setting.target.costs(truths, meter), strict=True)
         picks = {z: j for j, z in enumerate(outputs.structures)}
+        if isinstance(table := setting.target, CostFormulas):
+            return [Contest(len(picks), picks, {t: list(table.rows[t].values()) for t in truths})]
+        rows = zip(truths, setting.target.costs(truths, meter), strict=True)
         return [Contest(len(picks), picks, {t: list(row.values()) for t, row in rows})]
     values = list(space.all_values(meter))
     require(setting.target.counts_slots, "slot by slot, it needs a target that counts wrong slots")
@@ -97,7 +138,7 @@ def contests_of(setting: Setting, by_slot: object, meter: Meter) -> list[Contest
     return contests
 
 
-def arranged(chart: Coordinates, over: signs.Arrangement, sizes: list[int]) -> list[list[Formula]]:
+def arranged(chart: Coordinates, over: Arrangement, sizes: list[int]) -> list[list[Formula]]:
     """Each contest takes the next coordinates. Those of a sum-zero lack the first x."""
     unused, xs = list(chart.reals), []
     if over is SOFTMAX:
@@ -137,20 +178,22 @@ def _require_link(
         require(vanishes(left - shared, chart.box), "the scores are not those of the link")
 
 
-def _read_weights(value: object, truths: Sequence[Structure]) -> Weights:
+def _read_weights(outer: Box, value: object, truths: Sequence[Structure]) -> Weights:
     given, rows = fields.record(value, "weights", Weights._fields), {}
     for t, row in zip(truths, fields.array(given["rows"], "rows", len(truths)), strict=True):
-        mass, offset = (fields.rational(x, "a weight") for x in fields.array(row, "a row", 2))
+        mass, offset = (read_defined(outer, x) for x in fields.array(row, "a row", 2))
         rows[t] = mass, offset
-    return Weights(fields.positive(given["scale"], "a scale"), dict(rows))
+    scale = read_defined(outer, given["scale"])
+    require(least(scale, outer) > ZERO, "the scale of the costs must be positive")
+    return Weights(scale, rows)
 
 
 def read_rest(chart: Coordinates, value: object, softmaxes: Sequence[list[Formula]]) -> Formula:
     """A constant, or a formula that is symmetric in each softmax and smooth on its closure."""
     closed = Interval(ZERO, End(0, 1))
-    box = Box(chart.algebra, {x.name: closed for row in softmaxes for x in row if x.name})
+    box = chart.outer.within({x.name: closed for row in softmaxes for x in row if x.name})
     box.require_lipschitz(rest := box.read(value))
-    if rest.unknowns:
+    if rest.unknowns - chart.outer.sides.keys():
         require(all(x.operation != MAX for x in nodes_in(rest)), "a rest may have a kink")
         for row in softmaxes:
             for moved in ([row[1], row[0], *row[2:]], [*row[1:], row[0]]):  # these generate all

@@ -3,15 +3,16 @@
 from fractions import Fraction
 from typing import NamedTuple
 
-from ...base import Json, fields, require
+from ...base import fields, require
 from ...formulas.box import Box
 from ...formulas.derivative import derivative
 from ...formulas.formula import LOG, MAX, Formula, nodes_in
 from ...formulas.intervals import ABOVE_ZERO, BOTTOM, REALS, TOP, UNIT, ZERO, End, Interval
 from ...formulas.lower import Lower, cover, lower
+from ...quantifiers import X
 
-X, HALF = "x", End(0, Fraction(1, 2))
-KEYS = ("over", "f", "g", "link", "signs")
+HALF = End(0, Fraction(1, 2))
+KEYS = ("floors", "limits", "falls", "strictly", "smooth", "link")
 
 
 class Arrangement(NamedTuple):
@@ -22,6 +23,10 @@ class Arrangement(NamedTuple):
     ties: Interval  # T: it holds any value at which the two greatest can meet
     limits: tuple[str, ...] = ()  # g must rise without bound as x rises, and f as x falls
 
+    def box(self, outer: Box) -> Box:
+        outer.algebra.unknown(X, positive=self.each is UNIT)
+        return outer.within({X: self.each})
+
 
 SOFTMAX = Arrangement("softmax", UNIT, Interval(ABOVE_ZERO, HALF))
 SIGMOIDS = Arrangement("sigmoids", UNIT, UNIT, ("f", "g"))
@@ -31,49 +36,67 @@ PAIRS = Arrangement("pairs", REALS, Interval(ZERO, ZERO))
 ARRANGEMENTS = {each.name: each for each in (SOFTMAX, SIGMOIDS, FREE, SUM_ZERO, PAIRS)}
 
 
+class Totals(NamedTuple):
+    """For one truth in one contest: κ, a + b, and the sums of the a and of the b."""
+
+    scale: Formula
+    mass: Formula
+    f: Formula
+    g: Formula
+
+
 class Signs:
     """`outer` has the unknowns that f and g may hold beside x. There are at most `most` x_j."""
 
-    def __init__(self, evidence: Json, outer: Box, most: int | None) -> None:
-        self.over = over = ARRANGEMENTS[fields.choice(evidence["over"], "over", ARRANGEMENTS)]
-        self.outer, self.ties = outer, over.ties
+    def __init__(
+        self,
+        over: Arrangement,
+        f: Formula,
+        g: Formula,
+        link: Formula,
+        value: object,
+        outer: Box,
+        most: int | None,
+    ) -> None:
+        self.over, self.f, self.g, self.outer, self.ties = over, f, g, outer, over.ties
         if over is SOFTMAX and most:
             self.ties = Interval(End(0, Fraction(1, most)), HALF)
-        self.x = outer.algebra.unknown(X, positive=over.each is UNIT)
-        box = outer.within({X: over.each})
-        self.f, self.g, self.link = (box.read(evidence[key]) for key in ("f", "g", "link"))
-        require(over is not PAIRS or self.g is box.algebra.zero, "pairs have no g")
-        names = ("floors", "limits", "falls", "strictly", "smooth", "link")
-        given = fields.record(evidence["signs"], "signs", names)
-        self.functions = {"f": self.f, "g": self.g}
-        for name, value in fields.record(given["floors"], "floors", self.functions).items():
-            self._floor(name, value)
-        for name, value in fields.record(given["limits"], "limits", over.limits).items():
-            self._limit(name, value)
-        for formula in (self.f, self.g, self.link):
-            box.require_lipschitz(formula)
-        self.fall = derivative(self.g - self.f, X)  # −h′
-        self.falls = self._sign(self.fall, over.each, ZERO, given["falls"], "h may rise")
+        self.box = over.box(outer)
+        self.x, self.functions = self.box.unknown(X), {"f": f, "g": g}
+        require(over is not PAIRS or g is outer.algebra.zero, "pairs have no g")
+        given = fields.record(value, "signs", KEYS)
+        for formula in (f, g, link):
+            self.box.require_lipschitz(formula)
+        self.link, rise = link, derivative(link, X)
+        self.require(rise, over.each, ABOVE_ZERO, given["link"], "the link may not rise")
+        for name, floor in fields.record(given["floors"], "floors", self.functions).items():
+            self._floor(name, floor)
+        for name, limit in fields.record(given["limits"], "limits", over.limits).items():
+            self._limit(name, limit)
+        self.fall = derivative(g - f, X)  # −h′
+        self.falls = self.require(self.fall, over.each, ZERO, given["falls"], "h may rise")
         failure = "h may be level where two outputs tie"
-        self.strictly = self._sign(self.fall, self.ties, ABOVE_ZERO, given["strictly"], failure)
-        rise = derivative(self.link, X)
-        self._sign(rise, over.each, ABOVE_ZERO, given["link"], "the link may not rise")
-        where = over.each if over is PAIRS else self.ties
-        for piece, leaf in cover(outer.within({X: where}), {}, given["smooth"]):
-            fields.record(leaf, "a leaf", ())
-            for name, formula in self.functions.items():
-                require(is_smooth(formula, piece), f"{name} may have a kink where outputs tie")
+        self.strictly = self.require(self.fall, self.ties, ABOVE_ZERO, given["strictly"], failure)
+        self.require_smooth(over.each if over is PAIRS else self.ties, given["smooth"])
 
-    def _sign(self, formula: Formula, side: Interval, least: End, proof: object, no: str) -> Lower:
+    def require(
+        self, formula: Formula, side: Interval, least: End, proof: object, no: str
+    ) -> Lower:
         found = lower(formula, self.outer.within({X: side}), {}, proof)
         require(found.low >= least, no)
         return found
+
+    def require_smooth(self, side: Interval, proof: object) -> None:
+        for piece, leaf in cover(self.outer.within({X: side}), {}, proof):
+            fields.record(leaf, "a leaf", ())
+            for name, formula in self.functions.items():
+                require(is_smooth(formula, piece), f"{name} may have a kink where outputs tie")
 
     def _floor(self, name: str, value: object) -> None:
         given = fields.record(value, "a floor", ("offset", "proof"))
         self.outer.enclose(offset := self.outer.read(given["offset"]))
         failure = f"{name} is not seen to be bounded below"
-        self._sign(self.functions[name] - offset, self.over.each, ZERO, given["proof"], failure)
+        self.require(self.functions[name] - offset, self.over.each, ZERO, given["proof"], failure)
 
     def _limit(self, name: str, value: object) -> None:
         """Towards its end, the function is at least offset + slope · what rises without bound."""
@@ -83,7 +106,7 @@ class Signs:
         require(self.outer.enclose(slope).low > ZERO, "the slope of a limit must be positive")
         tail, growth = tail_of(self.x, self.over.each, upper=name == "g")
         above, failure = self.functions[name] - offset - slope * growth, f"{name} may level off"
-        self._sign(above, tail, ZERO, given["proof"], failure)
+        self.require(above, tail, ZERO, given["proof"], failure)
 
 
 def tail_of(x: Formula, side: Interval, upper: bool) -> tuple[Interval, Formula]:
