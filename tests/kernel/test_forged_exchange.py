@@ -12,6 +12,7 @@ from exactsp.kernel.verify import Theorem
 from support import convex_claims
 from support.forging import JUNK, places, put
 from support.formula_claims import (
+    X,
     absolute,
     add,
     certificate,
