@@ -22,6 +22,7 @@ from exactsp.kernel.formulas.formula import (
     nodes_in,
 )
 from exactsp.kernel.losses.general import Formulation
+from exactsp.kernel.quantifiers import Quantifiers
 from exactsp.notation import write
 from exactsp.prove.defined import where_defined
 
@@ -41,14 +42,19 @@ def unmetered() -> Meter:
 class _Formulated(Setting):
     """A setting, as far as `Coordinates` reads it."""
 
-    def __init__(self, loss: Formulation) -> None:
-        self._loss = loss
+    def __init__(self, loss: Formulation, quantifiers: Quantifiers | None) -> None:
+        self._loss, self.quantifiers = loss, quantifiers
 
     def formulation(self, meter: Meter) -> Formulation:
         return self._loss
 
 
-def chart(loss: Formulation, softmaxes: Sequence[Sequence[Form]], reals: Sequence[Form]) -> Chart:
+def chart(
+    loss: Formulation,
+    softmaxes: Sequence[Sequence[Form]],
+    reals: Sequence[Form],
+    quantifiers: Quantifiers | None = None,
+) -> Chart:
     """Raises `InputError` if these are not independent, or `Undecided`."""
     keys: Json = {
         "softmaxes": [list(map(write_form, options)) for options in softmaxes],
@@ -56,10 +62,10 @@ def chart(loss: Formulation, softmaxes: Sequence[Sequence[Form]], reals: Sequenc
         "defined": {},
     }
     with suppress(InputError):
-        return Chart(keys, Coordinates(_Formulated(loss), keys, unmetered()))
-    unchecked = Coordinates(_Formulated(loss._replace(partial=())), keys, unmetered())
+        return Chart(keys, Coordinates(_Formulated(loss, quantifiers), keys, unmetered()))
+    unchecked = Coordinates(_Formulated(loss._replace(partial=()), quantifiers), keys, unmetered())
     keys["defined"] = where_defined(unchecked, list(map(unchecked.image, loss.partial)))
-    return Chart(keys, Coordinates(_Formulated(loss), keys, unmetered()))
+    return Chart(keys, Coordinates(_Formulated(loss, quantifiers), keys, unmetered()))
 
 
 def propose(setting: Setting) -> Chart:

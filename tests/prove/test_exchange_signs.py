@@ -11,7 +11,6 @@ from exactsp.kernel.formulas.intervals import ABOVE_ZERO, TOP, UNIT, ZERO, End, 
 from exactsp.kernel.quantifiers import X
 from exactsp.kernel.rules.exchange.signs import ARRANGEMENTS, Signs
 from exactsp.prove.exchange.signs import Unmet, prove_signs
-from exactsp.prove.formulas import write_formula
 
 NATURAL, POSITIVE = Interval(ZERO, TOP), Interval(ABOVE_ZERO, TOP)
 BELOW_ONE, UP_TO_ONE = Interval(ZERO, End(0, 1, -1)), Interval(ZERO, End(0, 1))
@@ -47,9 +46,8 @@ def proved(over, functions, most=None, **ranges):
     algebra, over = Algebra(Meter()), ARRANGEMENTS[over]
     outer, x = Box(algebra, ranges), algebra.unknown(X, positive=over.each is UNIT)
     f, g = functions(x, *map(outer.unknown, ranges))
-    written = {"f": write_formula(f), "g": write_formula(g), "link": write_formula(x)}
     signs = prove_signs(f, g, x, over, outer, most)
-    return Signs({"over": over.name, **written, "signs": signs}, outer, most)
+    return Signs(over, f, g, x, signs, outer, most)
 
 
 TRUE = {
