@@ -100,9 +100,13 @@ def _interval(side: Interval) -> Inline:
 
 def _is_plain(contest: Contest, weights: Weights) -> bool:
     """Whether the truth has f, and every other output g."""
+    scale = weights.scale.number
     for t, (mass, offset) in weights.rows.items():
-        for j, cost in enumerate(contest.costs[t]):
-            if mass != 1 or weights.scale * cost + offset != (j != contest.picks.get(t)):
+        for j, entry in enumerate(contest.costs[t]):
+            cost = entry.number if isinstance(entry, Formula) else entry
+            if scale is None or cost is None or offset.number is None or mass.number != 1:
+                return False
+            if scale * cost + offset.number != (j != contest.picks.get(t)):
                 return False
     return True
 
@@ -118,7 +122,7 @@ class ExchangeProof:
         )
         self.has_g = bool(self.signs.g.terms)
         self.h = "h" if self.has_g else "f"
-        scales = {weights.scale for weights in found.weights}
+        scales = {weights.scale.number for weights in found.weights}
         self.gap = "Δ" if scales == {1} else "κΔ"
         self.rests = dict(found.rests) if any(x.unknowns for x in found.rests.values()) else {}
         self.symbols: dict[str, Inline] = {X: X}
@@ -254,10 +258,13 @@ class ExchangeProof:
         scales = {each.scale for each in weights}
         if len(rows) == len(scales) == 1:
             (mass, offset), scale = rows.pop(), scales.pop()
-            b = total([(1, cost if scale == 1 else ["κ", TIMES, cost]), (offset, "")])
-            kappa = fill(", with $κ = {x}$", x=Scalar(scale)) if scale != 1 else ""
+            shift = (1, self._short(offset)) if offset.number is None else (offset.number, "")
+            b = total([(1, cost if scale.number == 1 else ["κ", TIMES, cost]), shift])
+            kappa = fill(", with $κ = {x}$", x=self._short(scale)) if scale.number != 1 else ""
             text = opening + " ${beta} = {b}$ and ${alpha} = {m} - {beta}$ are not negative{kappa}."
-            yield Paragraph(fill(text, alpha=alpha, beta=beta, b=b, m=Scalar(mass), kappa=kappa))
+            yield Paragraph(
+                fill(text, alpha=alpha, beta=beta, b=b, m=self._short(mass), kappa=kappa)
+            )
             return
         text = (
             opening + " ${beta} = κ{times}{c} + d_t$ and ${alpha} = m_t - {beta}$ are not "
@@ -267,12 +274,15 @@ class ExchangeProof:
         yield Display(formulas.some(range(len(weights)), self._numbers), stacked=True)
 
     def _scale(self, i: int) -> Inline:
-        return Scalar(self.found.weights[i].scale)
+        return self._short(self.found.weights[i].scale)
+
+    def _short(self, formula: Formula) -> Inline:
+        return self._written([formula])(formula)
 
     def _numbers(self, i: int) -> Inline:
         """The weights of one contest, with the truths in their order."""
         formulas, rows = self.formulas, list(self.found.weights[i].rows.values())
-        m, d = (vector(formulas.some(column, Scalar)) for column in zip(*rows, strict=True))
+        m, d = (vector(formulas.some(column, self._short)) for column in zip(*rows, strict=True))
         numbers = join([["κ = ", self._scale(i)], ["m = ", m], ["d = ", d]], COMMA)
         if not self.by_slot:
             return numbers
