@@ -32,6 +32,9 @@ def _attempts(setting: Setting) -> Iterator[fields.Json]:
     space = setting.space
     for rule in (every.HammingMarginal, every.FreeSlots, every.MajorityWins):
         yield {"rule": rule.name}
+    if setting.quantifiers:  # the other rules read one space, and `space` may be only the least
+        yield {"rule": every.DisjointParts.name}
+        return
     # More structures than parts are neither disjoint nor independent.
     if families.larger_than(space, min(space.slots * len(space.names), 2 * MAX_INDEPENDENT)):
         return

@@ -10,7 +10,8 @@ from exactsp.kernel.formulas.formula import EXP, LOG, MAX, Algebra
 from exactsp.kernel.formulas.intervals import ABOVE_ZERO, TOP, UNIT, ZERO, End, Interval
 from exactsp.kernel.quantifiers import X
 from exactsp.kernel.rules.exchange.signs import ARRANGEMENTS, Signs
-from exactsp.prove.exchange.signs import Unmet, prove_signs
+from exactsp.prove.exchange import Unmet
+from exactsp.prove.exchange.signs import prove_signs
 
 NATURAL, POSITIVE = Interval(ZERO, TOP), Interval(ABOVE_ZERO, TOP)
 BELOW_ONE, UP_TO_ONE = Interval(ZERO, End(0, 1, -1)), Interval(ZERO, End(0, 1))
@@ -126,7 +127,7 @@ def test_a_clamp_holds_only_while_the_outputs_are_few():
 
     assert proved("softmax", clamped, most=99).strictly.low > ZERO
     for most in (100, None):
-        with pytest.raises(Unmet, match="kink at or near x = 1/100"):
+        with pytest.raises(Unmet, match="kink at x = 1/100"):
             proved("softmax", clamped, most)
 
 

@@ -1,24 +1,37 @@
 """Try each form that a loss has, until one has the signs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
+from typing import NamedTuple, cast
 
 from exactsp import families
-from exactsp.kernel.base import InputError, Json, TooLarge
-from exactsp.kernel.claim import Setting
+from exactsp.kernel.base import InputError, Json, Meter, TooLarge
+from exactsp.kernel.claim import Setting, read_claim
 from exactsp.kernel.formulas.box import Box
 from exactsp.kernel.formulas.formula import Formula
-from exactsp.kernel.losses import CarriedLoss
+from exactsp.kernel.losses import CarriedLoss, FamilyLoss
+from exactsp.kernel.quantifiers import K, Quantifiers, Sizes, X
+from exactsp.kernel.rules.exchange.family import Family, functions_of
 from exactsp.kernel.rules.exchange.rule import Contest, Exchange, contests_of, read_rest
-from exactsp.kernel.rules.exchange.signs import FREE, PAIRS, SIGMOIDS, SOFTMAX, SUM_ZERO
+from exactsp.kernel.rules.exchange.signs import (
+    ARRANGEMENTS,
+    FREE,
+    PAIRS,
+    SIGMOIDS,
+    SOFTMAX,
+    SUM_ZERO,
+    Arrangement,
+)
 from exactsp.kernel.verify import Theorem
-from exactsp.notation import parts_of, write
+from exactsp.notation import certificate, parts_of, write
 from exactsp.prove import Undecided, every
 from exactsp.prove.coordinates import unmetered
+from exactsp.prove.exchange import Unmet
 from exactsp.prove.exchange.form import Fitter, Form
 from exactsp.prove.exchange.layouts import layouts
 from exactsp.prove.exchange.shares import Misfit
-from exactsp.prove.exchange.signs import Unmet, prove_signs
+from exactsp.prove.exchange.signs import prove_signs
 from exactsp.prove.formulas import write_formula
 
 MAX_OUTPUTS = 1024
@@ -32,28 +45,68 @@ MEANINGS = {
 }
 
 
+class Candidate(NamedTuple):
+    """A way to read the loss, whose signs are still to be shown."""
+
+    over: Arrangement
+    f: Formula
+    g: Formula
+    link: Formula
+    outer: Box
+    most: int | None  # outputs in a contest
+    keys: Callable[[], Json]  # the rest of the evidence
+
+    def evidence(self) -> Json:
+        try:
+            signs = prove_signs(self.f, self.g, self.link, self.over, self.outer, self.most)
+        except Unmet as error:
+            raise Unmet(f"the loss sums {MEANINGS[self.over]}; {error}", error.point) from None
+        return self.keys() | {"signs": signs}
+
+
 def prove(setting: Setting) -> Theorem:
-    """That the loss is consistent. Raises `Undecided`, with the hypothesis that it lacks."""
+    """That the loss is consistent. Raises `Undecided`: `Unmet`, if a hypothesis is lacking."""
+    return first_proof(setting, lambda each: every.accept(setting, "all", each.evidence()))
+
+
+def first_proof(setting: Setting, attempt: Callable[[Candidate], Theorem]) -> Theorem:
+    """If each attempt is `Unmet`, the first one says why."""
+    obstacles: list[Undecided] = []
+    tried = set()
+    try:
+        for candidate in _of_family(setting) if setting.sizes else _at_one_size(setting):
+            if (candidate.f, candidate.g) not in tried:
+                tried.add((candidate.f, candidate.g))
+                try:
+                    return attempt(candidate)
+                except Unmet as error:
+                    obstacles.append(error)
+    except InputError as error:  # what is beyond this method is not bad input
+        obstacles.append(Undecided(str(error)))
+    raise obstacles[0] if obstacles else Undecided(NO_FORM)
+
+
+def _of_family(setting: Setting) -> Iterator[Candidate]:
+    Family().admit(setting)
+    # Read it anew, so that the search does not spend the work that the setting is allowed.
+    claim = certificate(setting, "all", {"rule": Family.name})["claim"]
+    setting = read_claim(claim, Meter()).setting
+    loss, outer = cast(FamilyLoss, setting.loss), cast(Quantifiers, setting.quantifiers).box
+    choices, most = outer.unknown(K), cast(Sizes, setting.sizes).most
+    if not setting.space.one_slot:
+        most = len(setting.space.names)
+        choices = outer.algebra.constant(most)
+    f, g = functions_of(setting, choices)
+    over, x = ARRANGEMENTS[loss.over], loss.box.unknown(X)
+    yield Candidate(over, f, g, x, outer, most, lambda: {"rule": Family.name})
+
+
+def _at_one_size(setting: Setting) -> Iterator[Candidate]:
     if families.larger_than(setting.space, MAX_OUTPUTS):
         raise Undecided(f"it takes at most {MAX_OUTPUTS:,} structures")
-    obstacles, tried = [], set()
-    try:
-        for fitter, by_slot, link, form in _forms(setting):
-            if (form.f, form.g) in tried:
-                continue
-            tried.add((form.f, form.g))
-            most = max(map(len, fitter.xs))
-            try:
-                signs = prove_signs(form.f, form.g, link, fitter.over, Box(link.algebra, {}), most)
-            except Unmet as error:
-                obstacles.append(f"the loss sums {MEANINGS[fitter.over]}; {error}")
-                continue
-            evidence = _written(fitter, form, link) | {"by-slot": by_slot, "signs": signs}
-            return every.accept(setting, "all", evidence)
-    except InputError as error:  # what is beyond this method is not bad input
-        obstacles.append(str(error))
-    obstacles.append(NO_FORM)
-    raise Undecided(obstacles[0])
+    for fitter, by_slot, link, form in _forms(setting):
+        keys, most = partial(_written, fitter, form, link, by_slot), max(map(len, fitter.xs))
+        yield Candidate(fitter.over, form.f, form.g, link, fitter.chart.outer, most, keys)
 
 
 def _contests(setting: Setting) -> Iterator[tuple[bool, list[Contest]]]:
@@ -99,7 +152,7 @@ def _has_rests(fitter: Fitter, form: Form) -> bool:
     return True
 
 
-def _written(fitter: Fitter, form: Form, link: Formula) -> Json:
+def _written(fitter: Fitter, form: Form, link: Formula, by_slot: bool) -> Json:
     weights = [
         {"scale": write(scale), "rows": [list(map(write, row)) for row in rows]}
         for scale, rows in zip(form.scales, form.rows, strict=True)
@@ -107,6 +160,7 @@ def _written(fitter: Fitter, form: Form, link: Formula) -> Json:
     return {
         "rule": Exchange.name,
         **fitter.layout.chart.keys,
+        "by-slot": by_slot,
         "over": fitter.over.name,
         "f": write_formula(form.f),
         "g": write_formula(form.g),

@@ -43,7 +43,7 @@ class Product(NamedTuple):
 
 def factored_form(formula: Formula, box: Box, strict: bool, work: Work) -> Formula | None:
     """An equal formula that is plainly at least 0 on the box, or above 0 if `strict`."""
-    formula = _settled(formula, box)
+    formula = settled(formula, box)
     if any(node.operation == SLOPE for node in nodes_in(formula)):
         return None  # evidence cannot spell it
     common, written = _pull_out(formula, box, strict)
@@ -61,7 +61,7 @@ def factored_form(formula: Formula, box: Box, strict: bool, work: Work) -> Formu
     return None
 
 
-def _settled(formula: Formula, box: Box) -> Formula:
+def settled(formula: Formula, box: Box) -> Formula:
     """Each maximum that has one winner on the box, and its slope, gives way to that option's."""
 
     def rule(node: Formula, arguments: list[Formula]) -> Formula:

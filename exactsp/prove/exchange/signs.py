@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
-from itertools import combinations, islice, product
-from math import floor
+from itertools import combinations, product
+from math import ceil, floor
 
 from exactsp.kernel.base import Json, Rational
 from exactsp.kernel.formulas.box import Box
 from exactsp.kernel.formulas.derivative import derivative
 from exactsp.kernel.formulas.expanding import expanded
-from exactsp.kernel.formulas.formula import EXP, MAX, SLOPE, Formula, Undefined, nodes_in
+from exactsp.kernel.formulas.formula import EXP, MAX, SLOPE, Formula, Undefined, nodes_in, replacing
 from exactsp.kernel.formulas.intervals import ABOVE_ZERO, ZERO, End, Interval
 from exactsp.kernel.formulas.lower import lower
-from exactsp.kernel.quantifiers import X
+from exactsp.kernel.quantifiers import K, X
 from exactsp.kernel.rules.exchange.signs import (
     HALF,
     PAIRS,
@@ -24,21 +24,27 @@ from exactsp.kernel.rules.exchange.signs import (
 )
 from exactsp.notation import write
 from exactsp.prove import Undecided
-from exactsp.prove.exchange.factoring import exponents, factored_form
+from exactsp.prove.exchange import Unmet
+from exactsp.prove.exchange.factoring import exponents, factored_form, settled
+from exactsp.prove.exchange.samples import (
+    Point,
+    grid,
+    middle,
+    on_few_classes,
+    refuted,
+    spelled,
+    typical,
+    values,
+)
 from exactsp.prove.formulas import write_formula
 from exactsp.prove.work import Work
 
-Point = dict[str, Rational]
-MAX_SAMPLES, MAX_HALVINGS = 200, 3
+MAX_HALVINGS = 3
 FAR = 2**150
 MAX_WORK, MEAN_VALUE_WORK = 3_000_000, 300_000
 # How far an offset lies below the least value that was seen, and the slope of a limit.
 MARGINS = ((1, Fraction(1)), (4, Fraction(1, 64)), (8, Fraction(1, 4096)))
 LIMITS = {"f": "f must tend to infinity as x falls", "g": "g must tend to infinity as x rises"}
-
-
-class Unmet(Undecided):
-    """A hypothesis of the rule fails, or is not seen to hold."""
 
 
 def prove_signs(
@@ -57,29 +63,37 @@ def prove_signs(
             raise Unmet(f"in {name}, {error}") from None
     for name in over.limits:
         tail, _ = tail_of(whole.unknown(X), over.each, upper=name == "g")
-        if not outer.within({X: tail}).enclose(functions[name]).high.infinite:
-            raise Unmet(f"{LIMITS[name]}, and it is bounded")
+        _require_unbounded(name, functions[name], outer.within({X: tail}))
     fall, rise = derivative(g - f, X), derivative(link, X)
+    rises, level = "f - g must never rise", "f - g must fall where outputs can tie"
     return {
-        "smooth": _smooth(functions, whole if over is PAIRS else tied),
-        "falls": _require(fall, whole, ZERO, work, "f - g must never rise"),
-        "strictly": _require(fall, tied, ABOVE_ZERO, work, "f - g must fall where outputs can tie"),
-        "link": _require(rise, whole, ABOVE_ZERO, work, "the score must rise with x"),
+        "smooth": prove_smooth(functions, whole if over is PAIRS else tied),
+        "falls": require_sign(fall, whole, ZERO, work, rises),
+        "strictly": require_sign(fall, tied, ABOVE_ZERO, work, level),
+        "link": require_sign(rise, whole, ABOVE_ZERO, work, "the score must rise with x"),
         "floors": {name: _floor(name, x, whole, work) for name, x in functions.items()},
         "limits": {name: _limit(name, functions[name], whole, work) for name in over.limits},
     }
 
 
-def _require(formula: Formula, box: Box, least: End, work: Work, hypothesis: str) -> Json:
-    if (point := _refuted(formula, box, least)) is not None:
-        raise Unmet(f"{hypothesis}, and that fails at {_spelled(point)}")
-    if (proof := prove_sign(formula, box.algebra.zero, box, least, work, MAX_HALVINGS)) is None:
+def _require_unbounded(name: str, formula: Formula, tail: Box) -> None:
+    for point in grid(formula.unknowns - {X}, tail, most=30):
+        if not tail.at(point).enclose(formula).high.infinite:
+            where = f" at {spelled(point)}" if point else ""
+            raise Unmet(f"{LIMITS[name]}, and it is bounded{where}", typical(tail) | point)
+
+
+def require_sign(formula: Formula, box: Box, least: End, work: Work, hypothesis: str) -> Json:
+    """The proof of `prove_sign`. Raises `Unmet`."""
+    if box.enclose(formula).low >= least:
+        return {}
+    if (point := refuted(formula, box, least)) is not None:
+        point = on_few_classes(point, formula, box, least)
+        where = spelled(point) if point or X in box.sides else "every value"
+        raise Unmet(f"{hypothesis}, and that fails at {where}", typical(box) | point)
+    if (proof := _prove_sampled(formula, box.algebra.zero, box, least, work, MAX_HALVINGS)) is None:
         raise Unmet(f"{hypothesis}, and that could not be shown")
     return proof
-
-
-def _spelled(point: Point) -> str:
-    return ", ".join(f"{name} = {write(x)}" for name, x in point.items()) or "every x"
 
 
 def prove_sign(
@@ -92,19 +106,29 @@ def prove_sign(
     whole = formula + aside
     if box.enclose(whole).low >= least:
         return {}
-    if _refuted(whole, box, least) is not None or _falls_short_at_an_end(whole, box):
+    if refuted(whole, box, least) is not None:
         return None
-    inner = (kink for kink in _kinks(formula, box) if End(0, kink[1]) not in box.sides[kink[0]])
-    if not (cut := next(inner, None)):
+    return _prove_sampled(formula, aside, box, least, work, halvings)
+
+
+def _prove_sampled(
+    formula: Formula, aside: Formula, box: Box, least: End, work: Work, halvings: int
+) -> Json | None:
+    """Once plain intervals have failed, and samples have not."""
+    whole = formula + aside
+    if X in box.sides and _falls_short_at_an_end(whole, box):
+        return None
+    if not (cut := _inner_kink(formula, box)):
         with suppress(Undefined, Undecided):
             if other := factored_form(formula, box, least > ZERO, work):
                 proof = {"as": write_formula(other + aside)}
                 if lower(whole, box, {}, proof).low >= least:
                     return proof
-        low, high = box.sides[X]
-        if not halvings or low == high:
+        wide = [x for x in sorted(whole.unknowns) if box.sides[x].low != box.sides[x].high]
+        if not halvings or not wide:
             return _by_mean_values(whole, box, least, work)
-        cut, halvings = (X, _middle(box.sides[X])), halvings - 1
+        name = X if X in wide else wide[halvings % len(wide)]
+        cut, halvings = (name, middle(box.sides[name])), halvings - 1
     name, at = cut[0], write(cut[1])
     split: Json = {"split": name, "at": at}
     for side, half in zip(("below", "above"), box.halves(name, at), strict=True):
@@ -128,19 +152,6 @@ def _by_mean_values(formula: Formula, box: Box, least: End, work: Work) -> Json 
         work.spent += allowed.spent
 
 
-def _middle(side: Interval) -> Rational:
-    low, high = side
-    if low.infinite and high.infinite:
-        return 0
-    if low.infinite:
-        return high.value - 1 - abs(Fraction(high.value))
-    return (
-        low.value + 1 + abs(Fraction(low.value))
-        if high.infinite
-        else Fraction(low.value + high.value, 2)
-    )
-
-
 def _kinks(formula: Formula, box: Box) -> Iterator[tuple[str, Rational]]:
     """Each unknown with a value in its side at which two options of a maximum cross."""
     for node in nodes_in(formula):
@@ -148,7 +159,7 @@ def _kinks(formula: Formula, box: Box) -> Iterator[tuple[str, Rational]]:
         if node.operation == SLOPE:
             options = node.arguments[: len(node.arguments) // 2]
         for a, b in combinations(options, 2):
-            gap = a - b
+            gap = settled(a - b, box)
             for name in sorted(gap.unknowns):
                 x = box.unknown(name)
                 if gap.terms.keys() <= {x, box.algebra.one}:
@@ -157,54 +168,48 @@ def _kinks(formula: Formula, box: Box) -> Iterator[tuple[str, Rational]]:
                         yield name, root
 
 
-def _samples(side: Interval) -> list[Rational]:
-    """Its middle first, then its closed ends, then points ever nearer to each end."""
-    found = [_middle(side), *(end.value for end in side if not end.nudge)]
-    left = right = found[0]
-    for _ in range(7):
-        left = _middle(Interval(side.low, End(0, left)))
-        right = _middle(Interval(End(0, right), side.high))
-        found += [left, right]
-    return list(dict.fromkeys(found))
-
-
-def _values(formula: Formula, box: Box) -> Iterator[tuple[Point, Interval]]:
-    """At points spread over the box."""
-    names = sorted(formula.unknowns)
-    each = round(MAX_SAMPLES ** (1 / max(1, len(names))))
-    grid = product(*(_samples(box.sides[name])[:each] for name in names))
-    for values in islice(grid, MAX_SAMPLES):
-        point = dict(zip(names, values, strict=True))
-        with suppress(Undefined):  # far out, an exp is rounded to 0
-            yield point, box.at(point).enclose(formula)
-
-
-def _refuted(formula: Formula, box: Box, least: End) -> Point | None:
-    return next((point for point, x in _values(formula, box) if x.high < least), None)
+def _inner_kink(formula: Formula, box: Box) -> tuple[str, Rational] | None:
+    return next((x for x in _kinks(formula, box) if End(0, x[1]) not in box.sides[x[0]]), None)
 
 
 def _falls_short_at_an_end(formula: Formula, box: Box) -> bool:
     """Samples do not go far enough to see a logarithm fall."""
-    middle = {name: _middle(box.sides[name]) for name in formula.unknowns}
     for end in box.sides[X]:
         x = end.infinite * FAR if end.infinite else end.value + Fraction(end.nudge, FAR)
         with suppress(Undefined):
-            if box.sides[X].holds(x) and box.at(middle | {X: x}).enclose(formula).high < ZERO:
+            far = box.at(typical(box) | {X: x})
+            if box.sides[X].holds(x) and far.enclose(formula).high < ZERO:
                 return True
     return False
 
 
-def _smooth(functions: dict[str, Formula], box: Box, halvings: int = 8) -> Json:
-    rough = [name for name, formula in functions.items() if not is_smooth(formula, box)]
+def prove_smooth(functions: dict[str, Formula], box: Box, halvings: int = 8) -> Json:
+    rough = next((name for name, x in functions.items() if not is_smooth(x, box)), None)
     if not rough:
         return {}
-    side = box.sides[X]
+    formula, side = functions[rough], box.sides[X]
+    if (point := _corner(formula, box)) is not None:
+        message = f"{rough} must be smooth, and may have a kink at {spelled(point)}"
+        point = typical(box) | point
+        if K in point and side.high == HALF and side.low < HALF:  # so many can tie there
+            point[K] = max(point[K], ceil(1 / Fraction(point[X])))
+        raise Unmet(message, point)
     if not halvings or side.low == side.high:
-        where = _spelled(dict(islice(_kinks(functions[rough[0]], box), 1)) or {X: _middle(side)})
-        raise Unmet(f"{rough[0]} must be smooth, and may have a kink at or near {where}")
-    at = write(_middle(side))
-    below, above = (_smooth(functions, half, halvings - 1) for half in box.halves(X, at))
+        raise Unmet(f"{rough} must be smooth, and that could not be shown")
+    at = write(middle(side))
+    below, above = (prove_smooth(functions, half, halvings - 1) for half in box.halves(X, at))
     return {"split": X, "at": at, "below": below, "above": above}
+
+
+def _corner(formula: Formula, box: Box) -> Point | None:
+    """A point at which two options of a maximum meet, and no power smooths that."""
+    for outer in grid(formula.unknowns - {X}, box, most=4):
+        line = box.at(outer)
+        along = replacing({name: box.algebra.constant(x) for name, x in outer.items()})(formula)
+        for _, x in _kinks(along, line):
+            if not is_smooth(along, line.at({X: x})):
+                return outer | {X: x}
+    return None
 
 
 def _sizes(formula: Formula, box: Box) -> list[Formula]:
@@ -231,7 +236,7 @@ def _offset(formula: Formula, box: Box, margin: int, work: Work) -> Json | None:
     aside = bounded - algebra.constant(floor(box.enclose(bounded).low.value))
     formula -= aside
     sizes = algebra.sum((size, margin) for size in _sizes(formula, box))
-    lows = [x.low.value for _, x in _values(formula + sizes, box) if not x.low.infinite]
+    lows = [x.low.value for _, x in values(formula + sizes, box) if not x.low.infinite]
     least = floor(min(lows, default=0))
     offset = algebra.constant(least - margin * max(1, -least)) - sizes
     for tried in [algebra.zero, offset] if least >= 0 and margin == 1 else [offset]:
