@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from exactsp.model.functions import square as square
     from exactsp.model.loss import Loss as Loss
     from exactsp.model.loss import loss as loss
+    from exactsp.model.parameters import parameter as parameter
     from exactsp.model.scores import Scores as Scores
     from exactsp.prove import Undecided as Undecided
     from exactsp.read.target import Target as Target
@@ -65,6 +66,7 @@ _MODULES = {
         *("sigmoid", "softmax", "softplus", "square"),
     ),
     "model.loss": ("Loss", "loss"),
+    "model.parameters": ("parameter",),
     "model.scores": ("Scores",),
     "kernel.base.errors": ("InputError", "Rejected"),
     "api.space": ("Distribution", "Space", "SymbolicDistribution", "space"),

@@ -1,6 +1,6 @@
 """Numbers, claims and evidence, written as the kernel reads them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from decimal import ROUND_HALF_EVEN, Context, Decimal
 
 from exactsp.families import family
@@ -9,12 +9,14 @@ from exactsp.kernel.base.fields import Json
 from exactsp.kernel.claim import Bound, Setting
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.forms import ONE, Form, unknowns
+from exactsp.kernel.formulas.formula import PRODUCT, SUM, UNKNOWN, Formula
+from exactsp.kernel.formulas.reading import POWER
 from exactsp.kernel.losses import CarriedLoss
 from exactsp.kernel.ray import Ray, Shares
 from exactsp.kernel.rules import RULES
 from exactsp.kernel.spaces import Part, Space
 from exactsp.kernel.spaces.simple import Explicit
-from exactsp.kernel.targets import CostTable
+from exactsp.kernel.targets import CostFormulas, Table
 from exactsp.kernel.verify import FORMAT
 
 _TOO_LONG = 10**limits.MAX_DIGITS
@@ -67,6 +69,28 @@ def write_form_in_p(form: Form) -> Json:
     return {"weights": weights, "constant": write(form.get(ONE, 0))}
 
 
+def write_formula(x: Formula, inner: Callable[[Formula], object] | None = None) -> object:
+    """`inner` writes its arguments, if some of them are shared."""
+    inner = inner or write_formula
+    if x.number is not None:
+        return write(x.number)
+    if x.operation == UNKNOWN:
+        return [UNKNOWN, x.name]
+    arguments: list[object] = []
+    if x.operation == SUM:
+        for term, n in x.terms.items():
+            if term is x.algebra.one:
+                arguments.append(write(n))
+            else:
+                arguments.append(inner(term) if n == 1 else [PRODUCT, write(n), inner(term)])
+    elif x.operation == PRODUCT:
+        for base, n in x.factors.items():
+            arguments.append(inner(base) if n == 1 else [POWER, inner(base), write(n)])
+    else:
+        return [x.operation, *map(inner, x.arguments)]
+    return arguments[0] if len(arguments) == 1 else [x.operation, *arguments]
+
+
 def write_space(space: Space) -> Json:
     listed = family(space).listed(space)
     keys = {"space": space.name, "size": space.size} | ({space.list_key: listed} if listed else {})
@@ -82,9 +106,12 @@ def write_setting(setting: Setting) -> Json:
         "target": target.name,
         "decoder": setting.decoder.name,
     }
-    if isinstance(target, CostTable):
+    if setting.quantifiers:
+        keys |= setting.quantifiers.source
+    if isinstance(target, Table):
+        entry: Callable[..., object] = write_formula if isinstance(target, CostFormulas) else write
         keys["cost"] = {
-            spell(y): {target.outputs.spell(z): write(x) for z, x in row.items()}
+            spell(y): {target.outputs.spell(z): entry(x) for z, x in row.items()}
             for y, row in target.rows.items()
         }
         if target.outputs is not target.space:
@@ -97,11 +124,13 @@ def write_setting(setting: Setting) -> Json:
 
 
 def certificate(
-    setting: Setting, distribution: object, evidence: Json, bound: Bound | None = None
+    setting: Setting, distribution: object, evidence: Json, bound: Bound | Formula | None = None
 ) -> Json:
-    """The verdict is left for the kernel to fill in."""
+    """The verdict is left for the kernel to fill in. A formula is a `Claim.formula_bound`."""
     kind = RULES[evidence["rule"]].kind
     claim = {"kind": kind, **write_setting(setting), "verdict": None, "distribution": distribution}
-    if bound is not None:
+    if isinstance(bound, Formula):
+        claim["bound"] = {"constant": write_formula(bound), "power": 2, "sharp": False}
+    elif bound is not None:
         claim["bound"] = bound._asdict() | {"constant": write(bound.constant)}
     return {"format": FORMAT, "claim": claim, "evidence": evidence}

@@ -7,7 +7,7 @@ from exactsp.api.setting import (
     Amounts,
     AnyLoss,
     Costs,
-    make_setting,
+    fixed_setting,
     resolve_loss,
     resolve_target,
 )
@@ -63,7 +63,7 @@ def check(
     golds = known.kernel.counts if long else None
 
     def ask() -> Theorem:
-        setting = make_setting(own, loss, target, decoder, cost, golds=golds)
+        setting = fixed_setting(own, loss, target, decoder, cost, golds=golds)
         return Theorem(instance.prove(setting, known.posed()))
 
     return posed_on(own, steady(ask))
@@ -90,5 +90,5 @@ def derive(
         known = _distribution(p, space, None)
         own, chances = known.space.kernel, stationarity.rationals(known.kernel)
     goal = resolve_target(own, target, None)
-    stated = resolve_loss(own, loss, goal, predicts=False)
+    stated = resolve_loss(loss, goal, predicts=False)
     return stationarity.derive(stated, goal.target, chances)

@@ -36,7 +36,7 @@ def evaluate(
     """The loss for one gold structure, in floating point; infinite outside `subject_to`.
 
     `scores` is an array of slots by values, or a dict by part, where a part left out scores 0.
-    `free` gives each `w.free` unknown by its key. Only `hinge` reads `target`.
+    `free` gives each `w.free` unknown by its key. `hinge` and `w.cost` read `target`.
     With `noise`, `gold` is the label that is seen, and nothing is averaged.
     """
     stated = _stated(space, loss, target)
@@ -81,10 +81,10 @@ def _stated(space: Space, loss: AnyLoss, target: AnyTarget | None) -> Stated:
         isinstance(space, Space), 'the first argument is a space, as in exactsp.space("bio", 3)'
     )
     if callable(loss):
-        return ByGraph(as_loss(loss), space.kernel)
+        return ByGraph(as_loss(loss), resolve_target(space.kernel, target, None))
     formulas = {name: known for name, known in LOSSES.items() if isinstance(known, BuiltIn)}
     chosen = formulas[name_of(loss, "loss", formulas)]
-    return ByFormula(chosen, resolve_target(space.kernel, target, None).target)
+    return ByFormula(chosen, resolve_target(space.kernel, target, None))
 
 
 def _gold(stated: Stated, gold: Any) -> Structure:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from exactsp.api.setting import make_setting, resolve_target
+from exactsp.api.setting import fixed_setting, resolve_target
 from exactsp.api.steady import steady
 from exactsp.api.theorem import Theorem
 from exactsp.cli.common import UNDECIDED, answer, print_json, save, working
@@ -35,7 +35,7 @@ def _poser(problem: ProblemFile, flags: dict[str, str | None]) -> Callable[[], S
             f"{AnyMarginal.name} stands for many losses, and check needs one; "
             "pass --loss separable, --loss nll or another",
         )
-        return partial(make_setting, problem.space, *choose(problem, **flags))
+        return partial(fixed_setting, problem.space, *choose(problem, **flags))
     _, target, decoder, costs = choose(problem._replace(own_loss=None), **flags)
     source, chosen = problem.own_loss, DECODERS[name_of(decoder, "decoder", DECODERS)]
 

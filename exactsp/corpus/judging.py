@@ -9,7 +9,7 @@ from math import lcm
 from typing import NamedTuple
 
 from exactsp import families
-from exactsp.api.setting import AnyLoss, make_setting
+from exactsp.api.setting import AnyLoss, fixed_setting
 from exactsp.corpus.question import Question
 from exactsp.corpus.results import Answer, Sentence
 from exactsp.families import family
@@ -87,7 +87,7 @@ def _own_space(name: str, pooled: Sentence, labelled: bool) -> Space:
     return space_of(name, len(pooled.words), *labels)
 
 
-_built_in_setting = lru_cache(maxsize=1024)(make_setting)
+_built_in_setting = lru_cache(maxsize=1024)(fixed_setting)
 
 
 def _parse(space: Space, spellings: Iterable[str]) -> tuple[dict[str, Structure], dict[str, str]]:
@@ -184,10 +184,10 @@ class _Prover:
             setting = _built_in_setting(self.space, loss, target, decoder)
             if _ignores_unseen_labels(setting):
                 return setting
-            return make_setting(self._whole_space, loss, target, decoder)
+            return fixed_setting(self._whole_space, loss, target, decoder)
         space = self._whole_space
         golds = self.finders[space].p.counts
-        own = self.own_loss or make_setting(space, loss, target, decoder, golds=golds).loss
+        own = self.own_loss or fixed_setting(space, loss, target, decoder, golds=golds).loss
         self.own_loss = None if varies() else own
         return Setting(space, own, TARGETS[target](space), DECODERS[decoder])
 

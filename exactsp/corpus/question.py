@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from exactsp.api.setting import AnyLoss, make_setting
+from exactsp.api.setting import AnyLoss, fixed_setting
 from exactsp.families import family
 from exactsp.kernel.base import InputError, TooLarge, require
 from exactsp.kernel.claim import Setting
@@ -73,7 +73,7 @@ def _sample(question: Question, labels: Sequence[str]) -> Setting:
     space = space_of(question.space, 2, *labels)
     loss, target, decoder = question.loss, question.target, question.decoder
     with as_written():
-        return make_setting(space, loss, target, decoder, golds=space.structures[-1:])
+        return fixed_setting(space, loss, target, decoder, golds=space.structures[-1:])
 
 
 def try_out(question: Question, labels: Sequence[str]) -> None:

@@ -21,7 +21,10 @@ from exactsp.model.graph import (
     SQUARE,
     Node,
     Sum,
+    has_parameter,
+    is_fixed,
     log_constant,
+    parameter_in,
     quotient,
     total,
 )
@@ -41,12 +44,20 @@ class NoValue(InputError):
     """An unknown was taken for a number, or a condition on it for true or false."""
 
 
-def _no_value(*_: object) -> NoReturn:
-    raise NoValue(NO_VALUE)
+def _no_value(unknown: "Expression | Condition", *_: object) -> NoReturn:
+    x = (unknown.left if isinstance(unknown, Condition) else unknown).expand()
+    if not (is_fixed(x) and (own := parameter_in(x))):
+        raise NoValue(NO_VALUE)
+    what = 'with target="any", a cost' if own.is_cost else f"the parameter {own.name}"
+    cure = "" if own.is_cost else ", or ask about each part of its range in turn"
+    raise InputError(
+        f"{what} stands for a whole range, so it cannot be compared, tested by `if` or passed to "
+        f"math functions; use the maximum, minimum, exp and log of exactsp{cure}"
+    )
 
 
 class Expression:
-    """A formula in the scores. A long sum is added up once, when it is first read."""
+    """A formula in scores and parameters. A long sum is added up once, when it is first read."""
 
     __slots__ = ("_chain",)
     __array_priority__ = -1  # NumPy's numbers leave their operators to us, and its arrays do not
@@ -94,6 +105,8 @@ class Expression:
 
     def __pow__(self, exponent: "Expression | Numeric") -> "Expression":
         if isinstance(exponent, Expression):
+            if has_parameter(x := exponent.expand()) and is_fixed(x):
+                return applied(POWER, self.expand(), x)  # a value may make it a square, or 1
             return applied(EXP, (exponent * logarithm(self)).expand())
         base, power = self.expand(), coefficient(exponent, "an exponent")
         if power == 1:
@@ -161,7 +174,7 @@ def lift(x: object) -> Expression:
     if isinstance(x, Expression):
         return x
     if isinstance(x, Condition):
-        _no_value()
+        _no_value(x)
     number = numbers.constant(x, "a constant")
     if not isinstance(number, Reading):
         return _constant(number)

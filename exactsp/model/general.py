@@ -11,13 +11,16 @@ from itertools import permutations
 
 from exactsp.kernel.base import Meter, Rational
 from exactsp.kernel.formulas import formula as kernel
+from exactsp.kernel.formulas.box import Box
 from exactsp.kernel.formulas.formula import SOFTMAX, SUM, Algebra, Formula
+from exactsp.kernel.formulas.intervals import ZERO, Interval
 from exactsp.model.graph import (
     EXP,
     LOG,
     LOG_OF,
     LOG_SUM_EXP,
     MAX,
+    PARAMETER,
     POWER,
     PRODUCT,
     SQUARE,
@@ -35,6 +38,7 @@ class Builder:
     def __init__(self, name: Callable[[Symbol], str]) -> None:
         self.algebra, self.name = Algebra(Meter()), name
         self.symbols: dict[str, Symbol] = {}  # by the names of the unknowns
+        self.sides: dict[str, Interval] = {}  # of those that are parameters
         self.zeros: Collection[Symbol] = ()  # from now on, these stand for 0
         self.partial: dict[Formula, Node] = {}  # logs and powers, and where each was written
         self._done: dict[Node, Formula] = {}
@@ -65,6 +69,10 @@ class Builder:
     def _symbol(self, symbol: Symbol) -> Formula:
         if symbol[0] == LOG_OF:
             return self.algebra.apply(LOG, self.algebra.constant(symbol[1]))
+        if symbol[0] == PARAMETER:
+            name, side = symbol[1].name, symbol[1].side
+            self.symbols[name], self.sides[name] = symbol, side
+            return self.algebra.unknown(name, positive=side.low > ZERO)
         self.symbols[self.name(symbol)] = symbol
         return self.algebra.unknown(self.name(symbol))
 
@@ -79,12 +87,13 @@ class Builder:
         if node.operation == PRODUCT:
             return self._product(*arguments)
         if node.operation == LOG:
-            found = self._log_of_exps(first) or algebra.apply(LOG, first)
-            if not self._is_positive(first):
-                self.partial.setdefault(found, node)
-            return found
+            return self._log(first, node)
         assert node.operation in (SQUARE, POWER)  # only the convex rules make the other atoms
-        exponent = 2 if node.operation == SQUARE else node.arguments[1].constant
+        exponent = 2 if node.operation == SQUARE else arguments[1].number
+        if exponent is None:
+            if first is algebra.zero and Box(algebra, self.sides).enclose(arguments[1]).low > ZERO:
+                return first
+            return self._exp(self._product(arguments[1], self._log(first, node)))
         if first is algebra.zero and exponent < 0:
             raise BadPart(node, "the formula is undefined: it divides by 0")
         power = first**exponent
@@ -94,17 +103,30 @@ class Builder:
                     self.partial.setdefault(base**n, node)
         return self._gathered(power)
 
+    def _log(self, x: Formula, node: Node) -> Formula:
+        found = self._log_of_exps(x) or self.algebra.apply(LOG, x)
+        if not self._is_positive(x):
+            self.partial.setdefault(found, node)
+        return found
+
+    def _is_weight(self, x: Formula) -> bool:
+        """Whether it has parameters, and no scores."""
+        return bool(x.unknowns) and x.unknowns <= self.sides.keys()
+
     def _positive(self, x: Formula) -> bool:
         if x.operation == SUM and not (x.terms and min(x.terms.values()) > 0):
             return False
         if x.operation in (SUM, kernel.PRODUCT):
             return all(map(self._is_positive, x.arguments))
-        return x.operation in (EXP, SOFTMAX)
+        return x.positive or x.operation == SOFTMAX
 
     def _pool(self, options: Sequence[Formula]) -> Formula:
         """Log-sum-exps that differ by a shift of all their options come out as one, plus that."""
         if len(options) == 1:
             return options[0]
+        if self.sides and all(x.unknowns <= self.sides.keys() for x in options):
+            exps = [(self._exp(x), 1) for x in options]  # a softmax of these is no coordinate
+            return self.algebra.apply(LOG, self.algebra.sum(exps))
         for high, low in permutations(options) if len(options) == 2 else ():
             if d := inside_abs(high - low):  # log(1 + exp −|d|) is log(1 + exp d) − max(0, d)
                 pair = [self.algebra.zero, d]
@@ -150,6 +172,9 @@ class Builder:
         return algebra.product(factors)
 
     def _product(self, a: Formula, b: Formula) -> Formula:
+        for weight, x in ((a, b), (b, a)):
+            if self._is_weight(weight) and not self._is_weight(x):  # it spreads, as a number does
+                return self.algebra.sum([(weight * term, n) for term, n in x.terms.items()])
         for above, below in ((a, b), (b, a)):
             exps = len(above.terms) > 1 and all(map(_is_exp, above.terms))
             if exps and len(below.terms) == 1 and any(map(_divides, below.terms)):  # as in tanh

@@ -12,13 +12,16 @@ from typing import Any, NamedTuple
 from exactsp.kernel.atoms import ATOMS
 from exactsp.kernel.base import InputError, Rational, at_most, limits
 from exactsp.kernel.forms import log_of
+from exactsp.kernel.formulas.intervals import BOTTOM, TOP, End, Interval
+from exactsp.kernel.quantifiers import HIGHS, LOWS
+from exactsp.notation import brief
 
 # A symbol is a part (slot, value), a free unknown (FREE, name), or the constant (LOG_OF, n).
-# In `given` it is (PROBABILITY, a spelled structure).
+# In `given` it is (PROBABILITY, a spelled structure). (PARAMETER, a `Parameter`) sorts first.
 Symbol = tuple[int, Any]
-FREE, LOG_OF, PROBABILITY = -1, -2, -3
+FREE, LOG_OF, PROBABILITY, PARAMETER = -1, -2, -3, -4
 
-# What a node does. The second argument of a power is a number.
+# What a node does. The second argument of a power is a number, or a formula in parameters.
 LOG_SUM_EXP, MAX, EXP = "log-sum-exp", "max", "exp"
 SQUARE, SQUARED_HINGE = "square", "squared-hinge"
 LOG, PRODUCT, POWER = "log", "product", "power"
@@ -38,19 +41,46 @@ class Sum(NamedTuple):
         return not (self.scores or self.nodes)
 
 
+class Parameter(NamedTuple):
+    """A real number in a range. An unknown cost of the target `any` is one too."""
+
+    name: str
+    ends: tuple[tuple[str, Rational], ...]  # under the claim's keys, the low one first
+
+    @property
+    def is_cost(self) -> bool:
+        return not self.name.isidentifier()
+
+    @property
+    def side(self) -> Interval:
+        low = [End(0, x, LOWS[key]) for key, x in self.ends if key in LOWS]
+        high = [End(0, x, HIGHS[key]) for key, x in self.ends if key in HIGHS]
+        return Interval(max(low, default=BOTTOM), min(high, default=TOP))
+
+    def spell_range(self) -> str:
+        ends = [f"{key.replace('-', ' ')} {brief(x)}" for key, x in self.ends]
+        return " and ".join(ends) or "any real number"
+
+    def alone(self) -> Sum:
+        return Sum((((PARAMETER, self), 1),))
+
+
 class Node:
     """An atom is a convex function of affine arguments, and equals any that is written alike.
 
     Another node equals only itself, so that no comparison walks down a graph.
     """
 
-    __slots__ = ("_hash", "arguments", "depth", "is_atom", "operation", "origin")
+    __slots__ = ("_hash", "arguments", "depth", "has_parameter", "is_atom", "operation", "origin")
 
     def __init__(self, operation: str, arguments: Sequence[Sum]) -> None:
-        self.operation, self.depth = operation, 0
+        self.operation, self.depth, self.has_parameter = operation, 0, False
         for x in arguments:
+            if x.scores and x.scores[0][0][0] == PARAMETER:
+                self.has_parameter = True
             for inner, _ in x.nodes:
                 self.depth = max(self.depth, inner.depth + 1)
+                self.has_parameter = self.has_parameter or inner.has_parameter
         self.is_atom = operation in ATOMS and not self.depth
         self.arguments = tuple(sorted(arguments) if self.is_atom else arguments)
         self.origin: Origin | None = None
@@ -147,6 +177,26 @@ def nodes_of(x: Sum, known: Container[Node] = ()) -> list[Node]:
 def symbols_of(sums: Iterable[Sum]) -> set[Symbol]:
     """Those outside the nodes."""
     return {symbol for x in sums for symbol, _ in x.scores}
+
+
+def symbols_in(x: Sum) -> set[Symbol]:
+    """Those inside the nodes too."""
+    return symbols_of([x, *(argument for node in nodes_of(x) for argument in node.arguments)])
+
+
+def has_parameter(x: Sum) -> bool:
+    if x.scores and x.scores[0][0][0] == PARAMETER:
+        return True
+    return any(node.has_parameter for node, _ in x.nodes)
+
+
+def is_fixed(x: Sum) -> bool:
+    """Whether it is a number, once the parameters have values."""
+    return all(kind in (PARAMETER, LOG_OF) for kind, _ in symbols_in(x))
+
+
+def parameter_in(x: Sum) -> Parameter | None:
+    return min((own for kind, own in symbols_in(x) if kind == PARAMETER), default=None)
 
 
 def source(origin: Origin | None) -> str:

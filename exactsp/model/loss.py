@@ -14,7 +14,7 @@ from exactsp.model.scores import Labelling, Scores
 MAX_STRUCTURES = 2000  # for a loss that is carried whole
 LossFunction = Callable[[Scores, Labelling], Expression | Numeric]
 LinkFunction = Callable[[Scores, Any], Expression | Numeric]
-NoiseFunction = Callable[[Labelling, Labelling], Numeric]
+NoiseFunction = Callable[[Labelling, Labelling], Expression | Numeric]
 Domain = Callable[[Scores], Iterable[Any]]
 
 

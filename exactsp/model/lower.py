@@ -1,7 +1,7 @@
 """A loss of your own, as a claim carries it: whole, or for a long sentence slot by slot."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple, TypeVar
@@ -19,6 +19,7 @@ from exactsp.model.graph import (
     FREE,
     LOG_OF,
     LOG_SUM_EXP,
+    PARAMETER,
     BadPart,
     Node,
     Sum,
@@ -29,7 +30,8 @@ from exactsp.model.graph import (
 )
 from exactsp.model.link import Linked, linked
 from exactsp.model.loss import MAX_STRUCTURES, Loss
-from exactsp.model.noise import Channel, channel
+from exactsp.model.noise import Channel, channel, write_channel
+from exactsp.model.parameters import Parameters
 from exactsp.model.reader import Reader
 from exactsp.model.scores import Labelling, Outputs, Unknowns
 from exactsp.model.undefined import require_defined
@@ -40,8 +42,11 @@ from exactsp.notation import write, write_parts
 T = TypeVar("T")
 
 
-def whole(own: Loss, space: Space, outputs: Outputs, predicts: bool) -> ConvexLoss | FormulaLoss:
+def whole(
+    own: Loss, outputs: Outputs, parameters: Parameters, predicts: bool
+) -> ConvexLoss | FormulaLoss:
     """If the model `predicts`, the loss must train each score that the prediction reads."""
+    space = outputs.target.space
     at_most(families.count(space), MAX_STRUCTURES, "structures for a loss of your own")
     scored = outputs.target.outputs if outputs.keys else space
     if outputs.keys and own.score is None:
@@ -50,9 +55,10 @@ def whole(own: Loss, space: Space, outputs: Outputs, predicts: bool) -> ConvexLo
             f"the output {quote(first)} has no score: the target has outputs of its own, so the "
             f"loss {own.name} needs exactsp.loss(..., score=g), where g(w, z) scores output z"
         )
-    source = _source(own, space, outputs, predicts)
+    source = _source(own, outputs, parameters, predicts)
     if source["form"] == general.FORM:
-        return FormulaLoss(outputs.target, scored, source, Meter())
+        quantifiers = parameters.quantifiers(space.size) if parameters.left else None
+        return FormulaLoss(outputs.target, scored, source, Meter(), quantifiers)
     carried = ConvexLoss(outputs.target, scored, source, Meter())
     if carried.by_loss:
         with calls.naming(f"the loss {own.name} cannot predict by least-loss"):
@@ -69,20 +75,30 @@ class _Lowered(NamedTuple):
     scores: Json | None  # None for the default
 
 
-def _source(own: Loss, space: Space, outputs: Outputs, predicts: bool) -> Json:
-    reader, keys = Reader(own, Unknowns(space)), Unknowns(space, as_keys=True)
+class _Open(Exception):
+    """The question has a parameter, and only a formula can carry it."""
+
+
+def _source(own: Loss, outputs: Outputs, parameters: Parameters, predicts: bool) -> Json:
+    space, any_cost = outputs.target.space, outputs.target.stands_for_all
+    reader = Reader(own, Unknowns(space, outputs), parameters)
+    keys = Unknowns(space, outputs, as_keys=True)
     by_loss = own.predicts == convex.LEAST_LOSS
     with reader.naming():
         constraints, scores = reader.constraints(), reader.scores(outputs)
-        noise = channel(own.noise, reader.unknowns, keys) if own.noise else None
+        noise = channel(own.noise, reader.unknowns, keys, parameters) if own.noise else None
         try:
             lowered = _convex(reader, scores, symbols_of(x for _, x in constraints), noise)
         except BadPart as error:
             if by_loss:
                 raise BadPart(error.node, f"{error}, and least-loss needs a convex loss") from None
             lowered = _formula(reader, scores, constraints)
+        except _Open:
+            require(not by_loss, "least-loss takes no parameter or open cost; write numbers")
+            lowered = _formula(reader, scores, constraints)
         spanning = keys.spanning()
-        reader.probe(keys, spanning, outputs.as_keys if outputs.keys else spanning)
+        golds = [keys.truth(space.structures[0])] if any_cost else spanning
+        reader.probe(keys, golds, outputs.as_keys if outputs.keys else spanning)
     if predicts and lowered.unread:
         raise InputError(
             f"the loss {own.name} does not depend on {reader.unknowns.spell(min(lowered.unread))}, "
@@ -101,10 +117,7 @@ def _source(own: Loss, space: Space, outputs: Outputs, predicts: bool) -> Json:
     if own.subject_to:
         source["constraints"] = [_term(space, relation, [x]) for relation, x in constraints]
     if noise:
-        source["noise"] = {
-            space.spell(y): {space.spell(seen): write(x) for seen, x in row.items()}
-            for y, row in noise.items()
-        }
+        source["noise"] = write_channel(space, noise)
     return source
 
 
@@ -167,7 +180,8 @@ def _formula(
     scores = {z: build(x) for z, x in graphs.items()}
     telling = _telling([x.terms.items() for x in scores.values()])
     unread = {build.symbols[name] for x in telling for name in x.unknowns} - read
-    require_defined(build, reader.unknowns, lefts)
+    unread = {symbol for symbol in unread if symbol[0] != PARAMETER}
+    require_defined(build, reader.unknowns.spell, lefts)
     listed = scores if reader.own.score or build.zeros else {}
     writer = Writer([*gold.values(), *listed.values()])
     source: Json = {"form": general.FORM, "shared": writer.shared}
@@ -178,16 +192,25 @@ def _formula(
     return _Lowered(source, read, unread, written or None)
 
 
+def _closed_graphs(reader: Reader) -> Iterator[Sum]:
+    goal = reader.unknowns.goal
+    for _, x in reader.graphs():
+        if reader.parameters.left or (goal and goal.target.stands_for_all):
+            raise _Open
+        yield x
+
+
 def _convex_sums(reader: Reader, noise: Channel | None) -> Iterable[Sum]:
     """The loss for each structure. With noise, only the means of these need be convex."""
     if noise is None:
-        return (rewrite.convex(x) for _, x in reader.graphs())
-    sums = [rewrite.atoms(x) for _, x in reader.graphs()]
+        return map(rewrite.convex, _closed_graphs(reader))
+    sums = [rewrite.atoms(x) for x in _closed_graphs(reader)]
     if any(n < 0 for x in sums for _, n in x.nodes):
         sums = rewrite.alike(sums)
         seen = dict(zip(reader.space.structures, sums, strict=True))
         for row in noise.values():
-            rewrite.require_positive(total([(n, seen[y]) for y, n in row.items()]))
+            weighted = [(n, seen[y]) for y, n in row.items() if not isinstance(n, Sum)]
+            rewrite.require_positive(total(weighted))
     return sums
 
 
@@ -254,12 +277,13 @@ class _Unlisted(Unknowns):
         raise _ListsAll
 
 
-def token_wise(own: Loss, space: Space, golds: Iterable[Structure]) -> TokenLoss | None:
+def token_wise(own: Loss, outputs: Outputs, golds: Iterable[Structure]) -> TokenLoss | None:
     """The loss for these gold structures, if for each it is a cross-entropy for each slot."""
+    space = outputs.target.space
     plain = not (own.score or own.subject_to or own.noise) and own.predicts == convex.HIGHEST_SCORE
     if not plain or not isinstance(space, Factored):
         return None
-    reader, gold, golds = Reader(own, _Unlisted(space)), {}, list(golds)
+    reader, gold, golds = Reader(own, _Unlisted(space, outputs), Parameters()), {}, list(golds)
     has_optimum = False  # one that gives some structure a positive probability
     values = list(space.all_values(Meter()))
     with reader.naming():
@@ -273,7 +297,7 @@ def token_wise(own: Loss, space: Space, golds: Iterable[Structure]) -> TokenLoss
             has_optimum = has_optimum or all(part in targets for part in enumerate(y))
             entry = {"targets": write_parts(space, targets), "constant": write(x.constant)}
             gold[space.spell(y)] = entry
-        keys = _Unlisted(space, as_keys=True)
+        keys = _Unlisted(space, outputs, as_keys=True)
         if has_look_alike((last := keys.assignment(golds[-1]))[keys.slots[0]]):
             with suppress(_ListsAll):
                 reader.probe(keys, [last], ())

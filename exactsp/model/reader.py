@@ -11,8 +11,9 @@ from exactsp.kernel.base import InputError, quote, require
 from exactsp.kernel.spaces import Structure
 from exactsp.model import calls
 from exactsp.model.expression import NO_VALUE, Condition
-from exactsp.model.graph import BadPart, Sum, source, spelled
+from exactsp.model.graph import BadPart, Sum, parameter_in, source, spelled
 from exactsp.model.loss import Loss
+from exactsp.model.parameters import Parameters
 from exactsp.model.rewrite import affine
 from exactsp.model.scores import Labelling, Outputs, Scores, Unknowns
 
@@ -20,7 +21,8 @@ RELATIONS = {"<=": NON_POSITIVE.name, "==": ZERO.name}
 
 
 class Reader:
-    def __init__(self, own: Loss, unknowns: Unknowns) -> None:
+    def __init__(self, own: Loss, unknowns: Unknowns, parameters: Parameters) -> None:
+        self.parameters = parameters
         self.own, self.unknowns, self.space = own, unknowns, unknowns.space
 
     @contextmanager
@@ -35,8 +37,9 @@ class Reader:
 
     def graph(self, y: Structure) -> Sum:
         """New arguments for each call, so that what one call does to them cannot reach the next."""
-        w, gold = Scores(self.unknowns), self.unknowns.assignment(y)
-        return calls.formula(f"for {self.space.spell(y)} it", self.own.function, w, gold)
+        w, gold = Scores(self.unknowns), self.unknowns.truth(y)
+        where = f"for {self.space.spell(y)} it" if isinstance(gold, dict) else "it"
+        return self.parameters(calls.formula(where, self.own.function, w, gold))
 
     def graphs(self) -> Iterator[tuple[Structure, Sum]]:
         for done, y in enumerate(self.space.structures):
@@ -52,7 +55,7 @@ class Reader:
         for z, key in zip(map(listed.spell, listed.structures), keys, strict=True):
             where, score = f"the output {quote(z)} has no score: score", self.own.score
             w = Scores(self.unknowns)
-            scores[z] = calls.formula(where, score or Scores.score, w, copy(key))
+            scores[z] = self.parameters(calls.formula(where, score or Scores.score, w, copy(key)))
         return scores
 
     def constraints(self) -> list[tuple[str, Sum]]:
@@ -63,6 +66,11 @@ class Reader:
         for item in calls.items("subject_to", self.own.subject_to, Scores(self.unknowns)):
             require(item is not False, "the domain is empty: subject_to lists a false condition")
             if isinstance(item, Condition):
+                if own := parameter_in(item.left.expand()):
+                    raise InputError(
+                        f"subject_to cannot hold the parameter {own.name}: the domain is the same "
+                        "for all values; write a number there, or scale the scores in the loss"
+                    )
                 require(item.relation in RELATIONS, NO_VALUE)
                 try:
                     found.append((RELATIONS[item.relation], affine(item.left.expand())))
@@ -76,7 +84,7 @@ class Reader:
     def probe(self, keys: Unknowns, golds: Iterable[Labelling], outputs: Iterable[Any]) -> None:
         """See `calls.probe`."""
         for y in golds:
-            calls.probe(self.own.function, Scores(keys), y.copy())
+            calls.probe(self.own.function, Scores(keys), y.copy() if isinstance(y, dict) else y)
         if self.own.score:
             for z in outputs:
                 calls.probe(self.own.score, Scores(keys), copy(z))

@@ -3,19 +3,21 @@
 import json
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 from numbers import Integral
 from typing import Any, NamedTuple
 
 from exactsp.families import family
-from exactsp.kernel.base import InputError, quote
+from exactsp.kernel.base import InputError, Rational, quote, require
 from exactsp.kernel.spaces import Part, Space, Structure
 from exactsp.kernel.targets import Target
 from exactsp.model import values
+from exactsp.model.entries import OpenTable
 from exactsp.model.expression import Expression
 from exactsp.model.functions import softmax
-from exactsp.model.graph import FREE, LOG_OF, Sum, Symbol, source
+from exactsp.model.graph import FREE, LOG_OF, PARAMETER, Sum, Symbol, source
+from exactsp.model.outcome import Outcome, unknown_cost
 
 _OVER_KEYS = re.compile(r"(\w+\.)?(sum|fsum|prod|max|min)\((?!.*key ?=).*")
 Labelling = dict[Any, Any]  # slot to value
@@ -34,12 +36,26 @@ class Outputs(NamedTuple):
     target: Target
     keys: list[Any] | None  # None if what is scored is Y
     as_keys: Sequence[Any] = ()  # the same, for `calls.probe`
+    by_key: Mapping[Hashable, Structure] | None = None  # the target's own, even if Y is scored
+
+
+def own_outputs(target: Target, keys: list[Any], as_keys: Sequence[Any] = ()) -> Outputs:
+    by_key = dict(zip(map(_hashable, keys), target.outputs.structures, strict=True))
+    return Outputs(target, keys, as_keys, by_key)
+
+
+def _hashable(output: object) -> Hashable:
+    if isinstance(output, Mapping):
+        return frozenset((slot, str(value)) for slot, value in output.items())
+    return str(output) if isinstance(output, str) else None
 
 
 class Unknowns:
     """What all calls of a loss on one space share. The loss is handed only copies of it."""
 
-    def __init__(self, space: Space, *, as_keys: bool = False) -> None:
+    def __init__(self, space: Space, goal: Outputs | None = None, *, as_keys: bool = False) -> None:
+        self.goal, self.cost_was_read = goal, False
+        self._read: dict[tuple[tuple[Any, Any], ...], Structure] = {}
         self.space, self.as_keys, own = space, as_keys, family(space)
         self.slots = list(own.slot_keys(space))
         by_slot = [own.value_keys(space, slot) for slot in range(space.slots)]
@@ -66,6 +82,45 @@ class Unknowns:
     def assignment(self, y: Structure) -> Labelling:
         slots = zip(self.slots, self._values, y, strict=True)
         return values.Assignment({key: known[n] for key, known, n in slots})
+
+    def truth(self, y: Structure) -> Any:
+        """As a loss gets it."""
+        if self.goal and self.goal.target.stands_for_all:
+            return Outcome(self._places[y])
+        return self.assignment(y)
+
+    @cached_property
+    def _places(self) -> dict[Structure, int]:
+        return {y: i for i, y in enumerate(self.space.structures)}
+
+    def cost(self, y: Any, z: Any) -> Rational | Expression:
+        assert self.goal is not None  # only a loss is handed `Scores`
+        self.cost_was_read, target, own = True, self.goal.target, self.goal.by_key
+        if target.stands_for_all:
+            return unknown_cost(y, self._places[self._structure(z)])
+        output = self._structure(z) if own is None else own.get(_hashable(z))
+        if output is None:
+            raise InputError(f"w.cost(y, z) takes an output of the target for z, not {quote(z)}")
+        if not isinstance(target, OpenTable):
+            return target.cost(self._structure(y), output)
+        entry = target.rows[self._structure(y)][output]
+        return Expression(entry) if isinstance(entry, Sum) else entry
+
+    def _structure(self, y: Any) -> Structure:
+        try:
+            return self._read[tuple(y.items())]
+        except AttributeError:
+            raise InputError(f"w.cost takes dicts from slot to value, not {quote(y)}") from None
+        except (KeyError, TypeError):
+            parts = dict(self.part(slot, value) for slot, value in y.items())
+        require(
+            len(parts) == len(self.slots), f"w.cost needs a value for each slot, not {quote(y)}"
+        )
+        structure = tuple(parts[slot] for slot in range(len(parts)))
+        if fault := self.space.fault(structure):
+            raise InputError(f"w.cost takes structures of the space, not {quote(y)}: {fault}")
+        self._read[tuple(y.items())] = structure
+        return structure
 
     def spanning(self) -> list[Labelling]:
         """Structures that between them hold each value that looks like one of another kind."""
@@ -109,6 +164,8 @@ class Unknowns:
     def spell(self, symbol: Symbol) -> str:
         """As the user would write it."""
         slot, value = symbol
+        if slot == PARAMETER:
+            return str(value.name)
         if slot < 0:
             return f"log({value})" if slot == LOG_OF else f"w.free({value[1:-1]})"
         return f"w[{self.slots[slot]!r}, {self._values[slot][value]!r}]"
@@ -169,6 +226,10 @@ class Scores:
         known = self.values(slot)
         shares = softmax(self[slot, value] for value in known)
         return Probabilities(zip(known, shares, strict=True))
+
+    def cost(self, y: Labelling, z: Any) -> Any:
+        """The target's cost of the output z for the truth y: a number, unless it has parameters."""
+        return self._unknowns.cost(y, z)
 
     def score(self, y: Labelling) -> Expression:
         """⟨w, y⟩."""

@@ -1,7 +1,10 @@
-"""A search for scores at which a formula has no value. What it finds, it has shown exactly."""
+"""A search for scores and parameters at which a formula has no value.
+
+What it finds, it has shown exactly.
+"""
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 
@@ -20,8 +23,7 @@ from exactsp.kernel.formulas.formula import (
 )
 from exactsp.kernel.formulas.intervals import REALS, UNIT, ZERO, Interval
 from exactsp.model.general import Builder, inside_abs
-from exactsp.model.graph import BadPart, Node
-from exactsp.model.scores import Unknowns
+from exactsp.model.graph import POWER, BadPart, Node, Symbol
 from exactsp.notation import brief, decimal
 
 MAX_STEPS = 20_000  # of interval arithmetic, in the whole search
@@ -47,20 +49,29 @@ class _Scores(Box):
 
 
 def require_defined(
-    build: Builder, unknowns: Unknowns, constraints: Sequence[tuple[str, Formula]]
+    build: Builder, spell: Callable[[Symbol], str], constraints: Sequence[tuple[str, Formula]]
 ) -> None:
     """Raises `BadPart` for a log or a power that is shown to have no value at allowed scores."""
     build.algebra.meter.running = False  # the search has a limit of its own
-    search = _Search(build, unknowns, constraints)
+    search = _Search(build, spell, constraints)
     for partial, node in build.partial.items():
         search.examine(partial, node)
 
 
+def negative_at(build: Builder, x: Formula) -> str | None:
+    """Values of the parameters at which a formula in them is negative, if some are found."""
+    return _Search(build, str, []).negative_at(x)
+
+
 class _Search:
     def __init__(
-        self, build: Builder, unknowns: Unknowns, constraints: Sequence[tuple[str, Formula]]
+        self,
+        build: Builder,
+        spell: Callable[[Symbol], str],
+        constraints: Sequence[tuple[str, Formula]],
     ) -> None:
-        self.algebra, self.symbols, self.unknowns = build.algebra, build.symbols, unknowns
+        self.algebra, self.symbols, self.spell = build.algebra, build.symbols, spell
+        self.sides = build.sides
         self.solved: dict[str, Formula] = {}
         self.is_empty = False
         for equation in (x for relation, x in constraints if relation == atoms.ZERO.name):
@@ -69,7 +80,7 @@ class _Search:
         self.limits = [
             self.reduced(x) for relation, x in constraints if relation != atoms.ZERO.name
         ]
-        self.everywhere = _Scores(self.algebra, dict.fromkeys(self.symbols, REALS))
+        self.everywhere = _Scores(self.algebra, dict.fromkeys(self.symbols, REALS) | self.sides)
         self.steps = 0
 
     def _solve(self, zero: Formula) -> None:
@@ -91,6 +102,8 @@ class _Search:
             return
         if partial.operation == LOG:
             (base,), doing = partial.arguments, "takes the log of"
+            if node.operation == POWER:
+                doing = "has a parameter as an exponent, which needs a positive base and gets"
             bars_negative = bars_zero = True
         else:
             ((base, n),) = partial.factors.items()
@@ -109,6 +122,13 @@ class _Search:
                     raise self._fault(node, base, f"it {doing} 0", signs[factor, -sign], box)
                 signs.setdefault((factor, sign or 0), box)
 
+    def negative_at(self, x: Formula) -> str | None:
+        if self.everywhere.enclose(x).low < ZERO:
+            for box in self._boxes(x):
+                if self._sign(box, x) == -1:
+                    return self._spelled(sorted(x.unknowns), box)
+        return None
+
     def _sign(self, box: _Scores, x: Formula) -> int | None:
         """None if the interval leaves it open."""
         try:
@@ -125,11 +145,17 @@ class _Search:
         limits = [limit for limit in self.limits if limit.unknowns]
         names = sorted(x.unknowns.union(*(limit.unknowns for limit in limits)))
         affine = [form for form in (*nodes, *limits) if _is_affine(form)]
-        for start in _starts(names):
+        samples = {name: _samples(self.sides[name]) for name in names if name in self.sides}
+        usual = {name: some[-1] for name, some in samples.items()}
+        settings = [usual | {name: x} for name, some in samples.items() for x in some] or [{}]
+        scores = [name for name in names if name not in samples]
+        for start in (point | values for point in _starts(scores) for values in settings):
             for point in (start, *(_onto(form, start) for form in affine[:8] + limits[:8])):
                 self.steps += sum(len(node.arguments) for node in (*nodes, *self.limits)) + 1
                 if self.steps > MAX_STEPS:
                     return
+                if not all(self.sides[name].holds(point[name]) for name in samples):
+                    continue
                 sides = {name: Interval.point(point.get(name, 0)) for name in self.symbols}
                 box = _Scores(self.algebra, sides)
                 if all(box.enclose(limit).high <= ZERO for limit in self.limits):
@@ -141,6 +167,8 @@ class _Search:
         where = f"at {points[0]}" if len(points) == 1 else "between ({}) and ({})".format(*points)
         fault = f"{what} {where}" if names else what
         cure = "a loss and its scores need a value wherever subject_to allows"
+        if names and base.unknowns <= self.sides.keys():
+            cure = "it needs a value on the whole range, and above= and below= leave an end out"
         return BadPart(node, f"the formula is undefined: {fault}; {cure}")
 
     def _spelled(self, names: Sequence[str], box: _Scores) -> str:
@@ -148,8 +176,10 @@ class _Search:
         for name in names:
             low, high = box.enclose(self.reduced(self.algebra.unknown(name)))
             value = brief(low.value) if low == high else decimal(low.value)
-            if value != "0" or len(names) <= 4:
-                shown.append(f"{self.unknowns.spell(self.symbols[name])} = {value}")
+            if name in self.sides:
+                shown.append(f"{name} = {value}")
+            elif value != "0" or len(names) <= 4:
+                shown.append(f"{self.spell(self.symbols[name])} = {value}")
         rest = "every other score 0" if shown else "every score 0"
         return ", ".join(shown + [rest] * (len(shown) < len(names)))
 
@@ -167,6 +197,16 @@ def _vanishing(x: Formula) -> list[Formula]:
     ((term, _),) = x.terms.items()
     inner = [base for base, n in term.factors.items() if n > 0 and base is not x]
     return [factor for base in inner for factor in _vanishing(base)] or [x]
+
+
+def _samples(side: Interval) -> list[Rational]:
+    """Numbers in a range: 0, its closed ends, some near its ends, and last one well inside."""
+    low, high = side
+    a = low.value if not low.infinite else min(high.value, 0) - FAR
+    b = high.value if not high.infinite else max(low.value, 0) + FAR
+    near = Fraction(b - a, 1000)
+    middle = a + min(Fraction(b - a, 2), 1)
+    return [x for x in (0, a, b, a + near, b - near, middle) if side.holds(x)]
 
 
 def _starts(names: Sequence[str]) -> Iterator[Point]:

@@ -3,18 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from exactsp.kernel.base import Rational
-from exactsp.kernel.formulas.formula import (
-    LOG,
-    LOG_SUM_EXP,
-    PRODUCT,
-    SOFTMAX,
-    SUM,
-    UNKNOWN,
-    Formula,
-)
-from exactsp.kernel.formulas.reading import POWER
-from exactsp.notation import write
+from exactsp.kernel.formulas.formula import LOG, LOG_SUM_EXP, SOFTMAX, UNKNOWN, Formula
+from exactsp.notation import write_formula
 
 
 class Writer:
@@ -50,26 +40,7 @@ class Writer:
 
     def _spelled(self, x: Formula) -> object:
         self._demands |= _demands(x)
-        if x.number is not None:
-            return write(x.number)
-        if x.operation == UNKNOWN:
-            return [UNKNOWN, x.name]
-        if x.operation == SUM:
-            return _joined(SUM, [self._weighted(term, n) for term, n in x.terms.items()])
-        if x.operation == PRODUCT:
-            factors = x.factors.items()
-            powers = [self(f) if n == 1 else [POWER, self(f), write(n)] for f, n in factors]
-            return _joined(PRODUCT, powers)
-        return [x.operation, *map(self, x.arguments)]
-
-    def _weighted(self, term: Formula, weight: Rational) -> object:
-        if term is term.algebra.one:
-            return write(weight)
-        return self(term) if weight == 1 else [PRODUCT, write(weight), self(term)]
-
-
-def _joined(operation: str, arguments: list[object]) -> object:
-    return arguments[0] if len(arguments) == 1 else [operation, *arguments]
+        return write_formula(x, self)
 
 
 def _demands(x: Formula) -> set[tuple[Formula, object]]:

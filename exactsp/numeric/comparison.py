@@ -83,6 +83,9 @@ class FloatScores(Scores):
     def score(self, y: Labelling) -> Any:
         return sum(self._point[part] for part, _ in super().score(y).expand().scores)
 
+    def cost(self, y: Labelling, z: Any) -> Any:
+        return float(super().cost(y, z))
+
     def softmax(self, slot: Any) -> dict[Any, Any]:
         scores = {value: self[slot, value] for value in self.values(slot)}
         normaliser = np.logaddexp.reduce(list(scores.values()))

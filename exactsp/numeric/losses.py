@@ -15,13 +15,13 @@ from exactsp.kernel.losses import BuiltIn
 from exactsp.kernel.losses.built_in import Sparsemap
 from exactsp.kernel.losses.schema import Shape
 from exactsp.kernel.spaces import Space, Structure
-from exactsp.kernel.targets import Target
 from exactsp.model import graph
-from exactsp.model.graph import FREE, LOG_OF, BadPart, Node, Sum, Symbol, nodes_of, symbols_of
+from exactsp.model.graph import FREE, LOG_OF, BadPart, Node, Sum, Symbol, nodes_of, symbols_in
 from exactsp.model.loss import MAX_STRUCTURES, Loss
+from exactsp.model.parameters import Parameters
 from exactsp.model.reader import Reader
 from exactsp.model.rewrite import rewritten
-from exactsp.model.scores import Unknowns
+from exactsp.model.scores import Outputs, Unknowns
 from exactsp.notation import parts_of
 from exactsp.numeric.projection import into_polyhedron, onto_hull
 
@@ -108,10 +108,10 @@ def _in_decimals(x: Sum, point: Point) -> float:
 class Stated:
     """A loss on a space, as a function of floats."""
 
-    def __init__(self, space: Space, name: str) -> None:
-        self.space, self.name = space, name
-        self.structures = families.structures(space)
-        self.unknowns = Unknowns(space)
+    def __init__(self, goal: Outputs, name: str) -> None:
+        self.space, self.name = goal.target.space, name
+        self.structures = families.structures(self.space)
+        self.unknowns = Unknowns(self.space, goal)
 
     def value(self, point: Point, y: Structure) -> float:
         raise NotImplementedError
@@ -126,10 +126,10 @@ class Stated:
 
 
 class ByFormula(Stated):
-    def __init__(self, loss: BuiltIn, target: Target) -> None:
-        super().__init__(target.space, loss.name)
-        require(target.outputs is self.space, "a built-in loss scores only the structures")
-        self._loss, self._target = loss, target
+    def __init__(self, loss: BuiltIn, goal: Outputs) -> None:
+        super().__init__(goal, loss.name)
+        require(goal.target.outputs is self.space, "a built-in loss scores only the structures")
+        self._loss, self._target = loss, goal.target
         self._rows, self._columns = np.arange(self.space.slots), np.array(self.structures)
         self._costs: dict[Structure, Any] = {}
 
@@ -165,10 +165,12 @@ class ByFormula(Stated):
 
 
 class ByGraph(Stated):
-    def __init__(self, own: Loss, space: Space) -> None:
-        at_most(families.count(space), MAX_STRUCTURES, "structures for a loss of your own")
-        super().__init__(space, own.name)
-        self._reader = Reader(own, self.unknowns)
+    def __init__(self, own: Loss, goal: Outputs) -> None:
+        at_most(
+            families.count(goal.target.space), MAX_STRUCTURES, "structures for a loss of your own"
+        )
+        super().__init__(goal, own.name)
+        self._reader = Reader(own, self.unknowns, Parameters())
         self._graphs: dict[Structure, Sum] = {}
         with self._reader.naming():
             constraints = self._reader.constraints()
@@ -186,8 +188,9 @@ class ByGraph(Stated):
     def free(self, y: Structure) -> set[Symbol]:
         with self._reader.naming():
             x = self._graph(y)
-        inner = [argument for node in nodes_of(x) for argument in node.arguments]
-        return {symbol for symbol in symbols_of([x, *inner, *self._lefts]) if symbol[0] == FREE}
+        return {
+            symbol for each in (x, *self._lefts) for symbol in symbols_in(each) if symbol[0] == FREE
+        }
 
     def value(self, point: Point, y: Structure) -> float:
         for is_equation, form in zip(self._equal, self._lefts, strict=True):

@@ -10,7 +10,7 @@ from exactsp.kernel.forms import ONE
 from exactsp.kernel.spaces import Space
 from exactsp.model import calls
 from exactsp.model.expression import Condition, Expression, NoValue
-from exactsp.model.graph import PROBABILITY, Sum
+from exactsp.model.graph import PROBABILITY, Sum, parameter_in
 from exactsp.model.values import guard
 from exactsp.read.structures import structure
 
@@ -53,6 +53,8 @@ def _fact(item: object) -> Fact:
         what = "an expression" if isinstance(item, Expression) else quote(item)
         what = str(item) if isinstance(item, bool) else what
         raise InputError(f"given must return conditions on p, with <, <=, >, >= or ==, not {what}")
+    if own := parameter_in(item.left.expand()):
+        raise InputError(f"given cannot hold the parameter {own.name}; write a number there")
     scores, constant, nodes = (item.left if item.relation == "==" else -item.left).expand()
     require(not nodes and all(kind == PROBABILITY for (kind, _), _ in scores), NOT_LINEAR)
     return Fact({ONE: constant, **{y: n for (_, y), n in scores}}, RELATIONS[item.relation])

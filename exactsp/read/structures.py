@@ -13,12 +13,17 @@ from exactsp.kernel.base.limits import MAX_SIZE, MAX_STRUCTURES
 from exactsp.kernel.distribution import Distribution, read_distribution
 from exactsp.kernel.spaces import SPACES, Space, Structure, read_space
 from exactsp.kernel.targets import CostTable
+from exactsp.model.entries import OpenTable, cost_table, read_entry
+from exactsp.model.expression import Expression
 from exactsp.model.floats import Reading, as_single, row_error
+from exactsp.model.graph import Sum
 from exactsp.model.names import name_of, plain
 from exactsp.model.numbers import REACH, exact, rational, read_number, read_weight
+from exactsp.model.parameters import Parameters
 from exactsp.model.rounding import as_written
 from exactsp.notation import brief, write, write_space
 from exactsp.read.series import as_dict
+from exactsp.read.sizes import ONE_SIZE, names_many
 from exactsp.read.slots import Predicate, assignments, originals, read_domains, require_within
 
 
@@ -60,6 +65,7 @@ def make_space(
         spelled = keys["structures"] + spelled
     given = None
     if size is not None:
+        require(not names_many(size), ONE_SIZE)
         number = exact(size, "size")
         whole = int(number) if number.denominator == 1 else None
         given = fields.index(whole, "size", 1, MAX_SIZE + 1)
@@ -162,24 +168,32 @@ def make_distribution(space: Space, table: object, *, counts: bool) -> Distribut
     return read_distribution(space, exacts, meter)
 
 
-def _cost(value: object, truth: str, prediction: str) -> str:
+def _cost(value: object, truth: str, prediction: str, parameters: Parameters) -> str | Sum:
     what = f"the cost of {quote(prediction)} for {quote(truth)}"
+    if isinstance(value, Expression):
+        value = read_entry(value, parameters, what, signed=False)
+        if isinstance(value, Sum):
+            return value
     cost = rational(read_number(value, what, count=True))
     require(cost >= 0, f"{what} is negative; use 0 or more")
     return write(cost)
 
 
 def make_costs(
-    space: Space, table: object, outputs: object = None, label: object = None
-) -> CostTable:
+    space: Space,
+    table: object,
+    outputs: object = None,
+    label: object = None,
+    parameters: Parameters | None = None,
+) -> CostTable | OpenTable:
     """With `outputs`, a column for each of them; otherwise the diagonal may be left out."""
     names = None if outputs is None else output_names(outputs)
-    columns = space
+    columns, parameters = space, parameters or Parameters()
     if names is not None:
         columns = read_space({"space": "multiclass", "size": len(names), "labels": names})
     rows = {
         truth: {
-            z: _cost(x, truth, z)
+            z: _cost(x, truth, z, parameters)
             for z, x in entries(columns, row, f"the cost for {quote(truth)}").items()
         }
         for truth, row in entries(space, table, "cost").items()
@@ -198,7 +212,7 @@ def make_costs(
                     f"cost lacks the cost of predicting {quote(z)} "
                     f"when the truth is {quote(truth)}; give every pair"
                 )
-    return CostTable(space, rows, names, label)
+    return cost_table(space, rows, names, label)
 
 
 def named_in(cost: object) -> list[object]:

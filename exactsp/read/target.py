@@ -10,16 +10,19 @@ from exactsp import families, progress
 from exactsp.kernel.base import InputError, at_most, quote
 from exactsp.kernel.base.limits import MAX_SIZE
 from exactsp.kernel.spaces import Space
-from exactsp.kernel.targets import CostTable
 from exactsp.model import calls
+from exactsp.model.entries import cost_table, read_entry, written_entry
+from exactsp.model.expression import Expression
+from exactsp.model.graph import Sum
 from exactsp.model.numbers import Numeric, coefficient
-from exactsp.model.scores import Labelling, Outputs, Unknowns
+from exactsp.model.parameters import Parameters
+from exactsp.model.scores import Labelling, Outputs, Unknowns, own_outputs
 from exactsp.model.values import guard
 from exactsp.notation import write, write_space
 from exactsp.read.structures import output_names
 
 MAX_COSTS = 250_000
-CostFunction = Callable[[Labelling, Any], Numeric]
+CostFunction = Callable[[Labelling, Any], Expression | Numeric]
 OutputSet = tuple[str, ...] | Space
 
 
@@ -31,7 +34,7 @@ class Target:
     outputs: OutputSet | None = None
     name: str | None = None
 
-    def __call__(self, y: Labelling, z: Any) -> Numeric:
+    def __call__(self, y: Labelling, z: Any) -> Expression | Numeric:
         return self.cost(y, z)
 
     def __repr__(self) -> str:
@@ -48,7 +51,7 @@ def on_space(own: Target, space: Space) -> Target:
     return replace(own, outputs=None) if same else own
 
 
-def tabulate(own: Target, space: Space) -> Outputs:
+def tabulate(own: Target, space: Space, parameters: Parameters) -> Outputs:
     own = on_space(own, space)
     listed = own.outputs or space
     columns = families.count(listed) if isinstance(listed, Space) else len(listed)
@@ -62,7 +65,7 @@ def tabulate(own: Target, space: Space) -> Outputs:
         names = output_names(listed)
     unknowns = Unknowns(space)
     keys = _keys(listed, unknowns)
-    rows: dict[str, dict[str, str]] = {}
+    rows: dict[str, dict[str, str | Sum]] = {}
     for done, y in enumerate(unknowns.structures):
         progress.report("calling the cost on each structure", done, len(space.structures))
         truth = space.spell(space.structures[done])
@@ -70,7 +73,10 @@ def tabulate(own: Target, space: Space) -> Outputs:
         for name, z in zip(names, keys, strict=True):
             try:  # on copies, so that what one call does to its arguments cannot reach the next
                 cost = calls.call("it", own.cost, y.copy(), copy(z))
-                row[name] = write(coefficient(cost, "the cost"))
+                if isinstance(cost, Expression):
+                    row[name] = written_entry(read_entry(cost, parameters, "the cost"))
+                else:
+                    row[name] = write(coefficient(cost, "the cost"))
             except InputError as error:
                 place = f"the target {_called(own)}, for y = {quote(truth)} and z = {quote(name)}"
                 raise InputError(f"{place}: {error}") from error.__cause__
@@ -80,8 +86,8 @@ def tabulate(own: Target, space: Space) -> Outputs:
         for y, z in product(truths.spanning() or truths.structures[:2], as_keys):
             calls.probe(own.cost, y.copy(), copy(z))
     if own.outputs is None:
-        return Outputs(CostTable(space, rows, None, own.name), None)
-    return Outputs(CostTable(space, rows, names, own.name), keys, as_keys)
+        return Outputs(cost_table(space, rows, None, own.name), None)
+    return own_outputs(cost_table(space, rows, names, own.name), keys, as_keys)
 
 
 def _keys(listed: OutputSet, truths: Unknowns) -> list[Any]:

@@ -38,7 +38,7 @@ ON_SCORES = {name: getattr(exactsp, name) for name in ON_FLOATS}
 
 def claim(function, space=CLASSES):
     own, outputs = exactsp.loss(function, name="own"), resolve_target(space.kernel, None, None)
-    return resolve_loss(space.kernel, own, outputs, predicts=False).source
+    return resolve_loss(own, outputs, predicts=False).source
 
 
 def value_of_formula(source, formula, point):
