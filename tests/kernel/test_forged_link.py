@@ -103,7 +103,7 @@ def test_an_enclosure_around_a_tie_proves_nothing():
 def test_only_the_rules_for_links_admit_one(loss, decoder):
     setting = make_setting(CLASSES.kernel, loss, rejecting(), decoder)
     admitting = {name for name, rule in RULES.items() if rule.applies(setting)}
-    assert admitting - {"no-bound", "below-bound"} == {
+    assert admitting - {"no-bound", "below-bound", "exchange-bound"} == {
         "link",
         "quadratic-bound",
         "boxes",

@@ -359,3 +359,27 @@ def test_the_coordinates_change_no_value(rounds):
         assert near(found, x), written
         compared += found.high.value - found.low.value < Fraction(1, 10**9)
     assert compared > rounds // 2
+
+
+def about_its_end(formula, at):
+    """The bound on 0 < x < 1 by the mean-value form."""
+    box = Box(Algebra(Meter()), {"x": UNIT})
+    return lower(box.read(formula), box, {}, {"centre": {"x": at}}).low
+
+
+def test_a_centre_on_an_open_low_end_gives_the_infimum():
+    assert about_its_end(minus(exp(claims.X), claims.X), "0") == End(0, 1)
+
+
+@pytest.mark.parametrize(
+    ("formula", "at", "reason"),
+    [
+        (times(claims.X, log(claims.X)), "0", "logarithm"),
+        (power(claims.X, "1/2"), "0", "root may be taken of 0"),
+        (absolute(claims.X), "-1/100", "outside its box"),  # the slope 1 does not hold there
+        (claims.X, "1", "outside its box"),
+    ],
+)
+def test_a_centre_closes_only_the_end_that_it_lies_on(formula, at, reason):
+    with pytest.raises(InputError, match=reason):
+        about_its_end(formula, at)

@@ -114,7 +114,7 @@ def test_only_the_general_rules_admit_a_newcomer(new):
     admitted.remove("no-bound")  # it rests on one of the others
     by_enumeration = {"exact", "enclosure", "marginals"}
     general = {"single-structure", "convex", "descent", "linear-bound", "quadratic-bound"}
-    general |= {"below-bound", "boxes", "exchange"}
+    general |= {"below-bound", "boxes", "exchange", "exchange-bound"}
     assert (
         admitted
         == {
