@@ -7,22 +7,24 @@ from typing import TypeVar
 from exactsp.kernel.claim import Claim
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.given import Conditions
-from exactsp.kernel.losses import CarriedLoss, ConvexLoss, FormulaLoss, TokenLoss
+from exactsp.kernel.losses import CarriedLoss, ConvexLoss, FamilyLoss, FormulaLoss, TokenLoss
 from exactsp.kernel.outcome import Outcome
 from exactsp.kernel.risk import Term
 from exactsp.kernel.spaces import Structure
 from exactsp.kernel.spaces.simple import Explicit
-from exactsp.kernel.targets import CostTable
+from exactsp.kernel.targets import Table
 from exactsp.notation import decimal
-from exactsp.render import link, noise
-from exactsp.render.document import Detail, Display, Inline, Math, Paragraph, Scalar, join
+from exactsp.render import every_size, link, noise
+from exactsp.render.document import Detail, Display, Inline, Math, Paragraph, Scalar, fill, join
+from exactsp.render.expression import value
+from exactsp.render.formats.plain import lines as plain_lines
 from exactsp.render.formats.plain import texts
 from exactsp.render.formula import SHOWN, Formulas, written_out
 from exactsp.render.general import General
 from exactsp.render.statement import CONDITIONS, TITLE
 
 NAMES = 32  # in a list
-DEFAULT_SCORES = "score of a structure: the sum of w over its parts"
+DEFAULT_SCORES = fill("score of a structure: the sum of $w$ over its parts")
 T = TypeVar("T")
 
 
@@ -64,7 +66,8 @@ def contents(claim: Claim, formulas: Formulas) -> list[Inline]:
     """A line for each thing that the claim carries, gold by gold."""
     lines = [*_space(formulas), *_costs(formulas), *_loss(formulas), *_noise(formulas)]
     lines += _long_names(formulas)
-    return lines + [["distribution: ", distribution(formulas, p)] for p in claim.distributions]
+    lines += [["distribution: ", distribution(formulas, p)] for p in claim.distributions]
+    return list(map(formulas.letters.apart, lines))
 
 
 def _rows(
@@ -83,16 +86,18 @@ def _space(formulas: Formulas) -> Iterator[Inline]:
     yield from ([f"{what}: ", name_list(formulas, x)] for what, x in lists.items() if x)
     facts = given.facts if isinstance(given, Conditions) else []
     p = formulas.probability
-    yield from _rows(formulas, facts, lambda fact: ["given: ", formulas.fact(fact, p)], "given")
+    yield from _rows(
+        formulas, facts, lambda fact: ["given: ", Math(formulas.fact(fact, p))], "given"
+    )
 
 
 def _costs(formulas: Formulas) -> Iterator[Inline]:
     target = formulas.setting.target
-    if not isinstance(target, CostTable):
+    if not isinstance(target, Table):
         return
 
     def line(y: Structure) -> Inline:
-        costs = formulas.some(list(target.rows[y].values()), Scalar, NAMES)
+        costs = formulas.some(list(target.rows[y].values()), lambda x: value(formulas, x), NAMES)
         return ["cost of each output, for the gold ", formulas.structure(y), ": ", join(costs)]
 
     outputs = [target.outputs.spell(z) for z in target.outputs.structures]
@@ -106,17 +111,17 @@ def _noise(formulas: Formulas) -> list[Inline]:
 
 
 def _constraints(formulas: Formulas, terms: Sequence[Term]) -> list[Inline]:
-    return _rows(formulas, terms, lambda x: ["subject to: ", formulas.term(x)], "subject to")
+    return _rows(formulas, terms, lambda x: ["subject to: ", Math(formulas.term(x))], "subject to")
 
 
 def _general(formulas: Formulas, loss: FormulaLoss) -> Iterator[Inline]:
     room = formulas.detail.room(SHOWN)
     shown = General(formulas, loss, list(loss.seen)[:room], room)
-    yield from (["loss for the gold ", y or "y", ": ", x] for y, x in shown.losses)
+    yield from (["loss for the gold ", Math(y or "y"), ": ", Math(x)] for y, x in shown.losses)
     yield from (["losses for other gold structures: ", dots] for dots in shown.more_losses)
-    yield from (["score of ", z or "y", ": ", x] for z, x in shown.scores)
+    yield from (["score of ", Math(z or "y"), ": ", Math(x)] for z, x in shown.scores)
     yield from (["scores of other outputs: ", dots] for dots in shown.more_scores)
-    for passage in shown.written.legend():
+    for passage in formulas.letters.passages(shown.written.legend()):
         yield from (f"  {text}" for text in texts(passage, formulas.detail is Detail.WHOLE))
     if not shown.scores:
         yield DEFAULT_SCORES
@@ -127,6 +132,11 @@ def _loss(formulas: Formulas) -> Iterator[Inline]:
     setting, loss = formulas.setting, formulas.setting.loss
     if isinstance(loss, FormulaLoss):
         yield from _general(formulas, loss)
+        return
+    if isinstance(loss, FamilyLoss):
+        passages = formulas.letters.passages(every_size.definition(formulas, loss))
+        yield from plain_lines(passages, formulas.detail is Detail.WHOLE)
+        yield ["compared: ", every_size.compared(setting)]
         return
     if not isinstance(loss, CarriedLoss):
         return
@@ -157,7 +167,7 @@ def _loss(formulas: Formulas) -> Iterator[Inline]:
 def _long_names(formulas: Formulas) -> Iterator[Inline]:
     """Those that the statement cuts."""
     target = formulas.setting.target
-    label = target.label if isinstance(target, CostTable) else None
+    label = target.label if isinstance(target, Table) else None
     for what, name in (("loss", formulas.setting.loss.name), ("target", label)):
         if name and formulas.names.is_cut(name, TITLE):
             yield [f"name of the {what}: ", formulas.name(name)]

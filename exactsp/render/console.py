@@ -52,8 +52,8 @@ def decision(theorems: Sequence[Theorem], keys: Json) -> RenderableType:
 def bound(theorem: Theorem | None, keys: Json) -> RenderableType:
     if theorem is None:
         return decision([], keys)
-    if theorem.claim.bound:
-        line = statement.bound_line(theorem.claim.bound) + statement.empty_mark(theorem)
+    if statement.claimed_excess(theorem.claim):
+        line = statement.bound_line(theorem.claim) + statement.empty_mark(theorem)
         if "at_least" in keys:
             line = f"The stated bound {'holds' if keys['holds'] else 'is false'}: {line}"
         return Group(Text(line, "bold"), "", explain(theorem))
@@ -80,14 +80,18 @@ def _status(result: Result) -> Text:
 def sizes(result: Result) -> list[str]:
     """The spaces on which a claim was checked, such as "bio with 2 and 3 words"."""
     groups: dict[tuple[str, str], set[int]] = {}
+    settings = [] if result.failure else [x.claim.setting for x in result.theorems.values()]
     for space in [] if result.failure else result.spaces:
+        if any(space is setting.space and setting.sizes for setting in settings):
+            continue  # it is only the least of them
         groups.setdefault((space.name, family(space).unit(space)), set()).add(space.size)
     phrases = []
     for (name, unit), found in groups.items():
         *smaller, largest = sorted(found)
         first = f"{', '.join(map(str, smaller))} and " if smaller else ""
         phrases.append(f"{name} with {first}{plural(largest, unit)}")
-    return phrases
+    many = [plain(statement.scope(setting)) for setting in settings if setting.sizes]
+    return [*phrases, *dict.fromkeys(many)]
 
 
 def script(result: Result) -> RenderableType:

@@ -9,6 +9,7 @@ from exactsp import families
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.losses import CarriedLoss, FormulaLoss
 from exactsp.kernel.rules.boxes import Boxes
+from exactsp.kernel.rules.exchange.bound import ExchangeBound
 from exactsp.kernel.rules.exchange.rule import Exchange
 from exactsp.kernel.spaces import Part, Space, Structure
 from exactsp.kernel.spaces.simple import Explicit
@@ -16,8 +17,8 @@ from exactsp.kernel.spaces.trees import Trees
 from exactsp.kernel.targets import CostTable
 from exactsp.kernel.verify import Theorem
 from exactsp.records import CoqEvidence
-from exactsp.render import noise
 from exactsp.render.formats.plain import plain
+from exactsp.render.formula import is_noisy
 from exactsp.render.names import LEFT_TO_RIGHT, WHOLE, Names, names_in
 from exactsp.render.statement import statement
 from exactsp.render.templating import COQ
@@ -34,9 +35,12 @@ def refusal(theorem: Theorem) -> str | None:
     if isinstance(setting.loss, FormulaLoss):
         loss = "a user-defined formula"
     target = "a table of costs" if isinstance(setting.target, CostTable) else setting.target.name
-    if theorem.rule in (Boxes.name, Exchange.name):
+    if setting.quantifiers:
+        what = "many sizes" if setting.sizes else "parameters"
+        return f"the claim ranges over {what}, which Coq export does not cover"
+    if theorem.rule in (Boxes.name, Exchange.name, ExchangeBound.name):
         return f"the loss is {loss}, and Coq export does not cover its rule, {theorem.rule}"
-    if noise.channel(setting):
+    if is_noisy(setting):
         return "the loss has label noise, which Coq export does not cover"
     for what, name, covered in (
         ("kind of claim", claim.kind, ("instance",)),

@@ -8,12 +8,12 @@ from exactsp.families import family
 from exactsp.kernel.claim import Claim
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.forms import ONE, Form
-from exactsp.kernel.losses import CarriedLoss, ConvexLoss, FormulaLoss, TokenLoss
+from exactsp.kernel.losses import CarriedLoss, ConvexLoss, FamilyLoss, FormulaLoss, TokenLoss
 from exactsp.kernel.risk import Term
 from exactsp.kernel.spaces import Space, Structure
 from exactsp.kernel.spaces.simple import Explicit, Multiclass
-from exactsp.kernel.targets import CostTable
-from exactsp.render import figures, link, losses, noise
+from exactsp.kernel.targets import Table
+from exactsp.render import every_size, figures, link, losses, noise
 from exactsp.render.checked import many_conditions, name_list
 from exactsp.render.document import (
     Detail,
@@ -22,13 +22,13 @@ from exactsp.render.document import (
     Math,
     Paragraph,
     Passage,
-    Scalar,
     Tabular,
     fill,
     join,
 )
+from exactsp.render.expression import value
 from exactsp.render.formats.plain import plain
-from exactsp.render.formula import SHOWN, Formulas
+from exactsp.render.formula import SHOWN, Formulas, is_noisy
 from exactsp.render.general import General
 from exactsp.render.names import SPELLED, key_of
 from exactsp.render.statement import has_outputs
@@ -103,9 +103,11 @@ def notation(claim: Claim, formulas: Formulas) -> Iterator[Passage]:
         )
     elif target.exact_match and formula and "c(y, z)" in plain(formula):
         sentences.append("The cost $c(y, z)$ is $1$ if $z != y$, and otherwise $0$.")
-    opening = [scores_of(space), " "] if formulas.names.has_parts else ""
-    mean = "$L$" if noise.channel(setting) else "the loss"
-    if opening or sentences or not claim.bound:  # the statement of a bound names the risk
+    defined = isinstance(setting.loss, FamilyLoss)  # with its scores, beside the statement
+    opening = [scores_of(space), " "] if formulas.names.has_parts and not defined else ""
+    mean = "$L$" if is_noisy(setting) else "the loss"
+    has_bound = claim.bound or claim.formula_bound  # whose statement names the risk
+    if opening or sentences or not has_bound:
         sentences.append(f"The risk $R(w)$ is the expectation of {mean}{'' if formula else '.'}")
         yield Paragraph([opening, fill(" ".join(sentences))], "notation")
     if formula:
@@ -142,7 +144,7 @@ def _lists(formulas: Formulas) -> Iterator[Passage]:
         lists["classes" if own.unit(space) == "class" else "labels"] = space.labels
     if has_outputs(formulas.setting):
         lists["outputs"] = target.outputs.labels
-    if isinstance(target, CostTable):  # its table lists the rest
+    if isinstance(target, Table):  # its table lists the rest
         lists = {"labels": lists.get("labels", ())}
     yield from (Paragraph([name_list(formulas, x), "."], what) for what, x in lists.items() if x)
 
@@ -150,7 +152,7 @@ def _lists(formulas: Formulas) -> Iterator[Passage]:
 def _costs(formulas: Formulas, each: Mapping[Structure, Inline]) -> Iterator[Passage]:
     """If `each` has the loss for each gold, that is the last column."""
     target = formulas.setting.target
-    if not isinstance(target, CostTable):
+    if not isinstance(target, Table):
         return
     slots = family(formulas.space).slot_names(formulas.space)
     truth = [" = (", name_list(formulas, slots), ")"] if slots else ""
@@ -161,7 +163,8 @@ def _costs(formulas: Formulas, each: Mapping[Structure, Inline]) -> Iterator[Pas
     rows: list[list[Inline]] = []
     for y, row in islice(target.rows.items(), SHOWN):
         loss = [Math(each[y])] if each else []
-        rows.append([formulas.structure(y), *formulas.some(list(row.values()), Scalar), *loss])
+        costs = formulas.some(list(row.values()), lambda x: value(formulas, x))
+        rows.append([formulas.structure(y), *costs, *loss])
     rows += [[dots, "", *[""] * len(outputs)] for dots in formulas.more(len(target.rows) - SHOWN)]
     yield Tabular(columns, rows)
 
@@ -171,6 +174,9 @@ def _costs_and_loss(claim: Claim, formulas: Formulas) -> Iterator[Passage]:
     if not isinstance(loss, CarriedLoss):
         yield from _costs(formulas, {})
         return
+    if isinstance(loss, FamilyLoss):
+        yield from every_size.definition(formulas, loss)
+        return
     golds = list(loss.targets) if isinstance(loss, TokenLoss) else space.structures
     shown = _shown(claim, golds, FEW if formulas.detail is Detail.SHORT else GOLDS)
     if isinstance(loss, FormulaLoss):
@@ -178,7 +184,7 @@ def _costs_and_loss(claim: Claim, formulas: Formulas) -> Iterator[Passage]:
         return
     each, equations, remarks = losses.carried(formulas, golds, shown)
     narrow = len(each) == len(golds) and all(len(plain(x)) <= CELL for x in each.values())
-    tabled = narrow and isinstance(claim.setting.target, CostTable)
+    tabled = narrow and isinstance(claim.setting.target, Table)
     yield from _costs(formulas, each if tabled else {})
     if not tabled:
         which = " and each truth $y$ that occurs" if isinstance(loss, TokenLoss) else ""

@@ -40,6 +40,14 @@ class Name(NamedTuple):
     quote: bool = False
 
 
+class Parameter(NamedTuple):
+    """Plain text has its name. LaTeX has its letter, if it has one, with the `index` below."""
+
+    name: Name
+    letter: str
+    index: str
+
+
 class Scalar(NamedTuple):
     """It is exact. A format shows only the ends of a very long one."""
 
@@ -61,7 +69,7 @@ class Typeset(NamedTuple):
 
 
 # A list stands for its items, one after the other.
-Inline: TypeAlias = str | Code | Name | Scalar | Math | Typeset | Sequence["Inline"]
+Inline: TypeAlias = str | Code | Name | Parameter | Scalar | Math | Typeset | Sequence["Inline"]
 
 
 class Paragraph(NamedTuple):

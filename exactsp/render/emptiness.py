@@ -16,11 +16,16 @@ from exactsp.kernel.claim import Setting
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.facts import EQUAL, Fact, read_implied
 from exactsp.kernel.forms import ONE, Form, linear, unknowns
+from exactsp.kernel.formulas.box import Box
+from exactsp.kernel.formulas.intervals import Interval
 from exactsp.kernel.given import Conditions, value_at
-from exactsp.kernel.spaces import Space, Structure
-from exactsp.kernel.targets import CostTable
+from exactsp.kernel.spaces import Space, Structure, read_space
+from exactsp.kernel.targets import CostFormulas, CostTable
 from exactsp.kernel.verify import Theorem
-from exactsp.notation import write
+from exactsp.notation import write, write_space
+from exactsp.render.expression import simplified
+
+SEVERAL = 3  # at this size, every space has more than one structure
 
 
 class Emptiness(Enum):
@@ -54,8 +59,14 @@ def _can_clash(space: Space) -> bool:
 def _reason(theorem: Theorem, meter: Meter) -> Emptiness:
     setting, outcome = theorem.claim.setting, theorem.outcome
     target, given = setting.target, setting.given
+    if setting.sizes and not families.larger_than(setting.space, 1):
+        size = min(setting.sizes.most or SEVERAL, SEVERAL)
+        several = families.larger_than(read_space(write_space(setting.space) | {"size": size}), 1)
+        return Emptiness.NOT_EMPTY if several else Emptiness.ONE_OUTPUT
     if not families.larger_than(target.outputs, 1):
         return Emptiness.ONE_OUTPUT
+    if isinstance(target, CostFormulas) and setting.quantifiers:
+        return _with_parameters(setting, target, setting.quantifiers.box)
     if isinstance(target, CostTable) and all(len({*x.values()}) == 1 for x in target.rows.values()):
         return Emptiness.EQUAL_COSTS
     # Now some point mass gives some output regret, and so do the distributions near it. Those
@@ -69,6 +80,34 @@ def _reason(theorem: Theorem, meter: Meter) -> Emptiness:
     if isinstance(given, Conditions) and _always_tie(setting, given, meter):
         return Emptiness.GIVEN
     return Emptiness.NOT_EMPTY
+
+
+def _inside(side: Interval, share: Fraction) -> Rational:
+    low, high = side
+    if not low.infinite and not high.infinite:
+        return low.value + share * (high.value - low.value)
+    return low.value + share if high.infinite else high.value - share
+
+
+def _with_parameters(setting: Setting, target: CostFormulas, box: Box) -> Emptiness:
+    """One value of them at which some output has regret is enough."""
+    gaps = {}
+    for y, row in target.rows.items():
+        first, *others = row.values()
+        gaps[y] = [cost - first for cost in others]
+    tried = list(chain(*gaps.values()))
+    if not any(gap.terms for gap in simplified(tried, box)):
+        return Emptiness.EQUAL_COSTS
+    if isinstance(setting.given, Conditions):
+        counts = setting.given.example.counts
+        columns = zip(*(gaps[y] for y in counts), strict=True)
+        tried = [box.algebra.sum(zip(column, counts.values(), strict=True)) for column in columns]
+    for step in range(2, 5):
+        sides = enumerate(box.sides.items(), step)
+        point = box.at({name: _inside(side, Fraction(2, 2 * i + 1)) for i, (name, side) in sides})
+        if not all(point.enclose(gap).holds(0) for gap in tried):
+            return Emptiness.NOT_EMPTY
+    return Emptiness.UNKNOWN
 
 
 def _uneven(space: Space, p: Distribution) -> Iterator[int]:

@@ -1,13 +1,14 @@
 """A kernel `Formula`, as a person would write it. What is long and repeated gets a letter."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from fractions import Fraction
 from typing import NamedTuple
 
-from exactsp.kernel.base import Rational, TooLarge
-from exactsp.kernel.formulas.expanding import each_times
+from exactsp.kernel.base import InputError, Meter, Rational, TooLarge
+from exactsp.kernel.formulas.box import Box
+from exactsp.kernel.formulas.expanding import each_times, expanded
 from exactsp.kernel.formulas.formula import (
     EXP,
     GAP,
@@ -19,13 +20,16 @@ from exactsp.kernel.formulas.formula import (
     SOFTMAX,
     SUM,
     UNKNOWN,
+    Algebra,
     Formula,
     bottom_up,
+    nodes_in,
 )
 from exactsp.render import typeset
 from exactsp.render.document import (
     Display,
     Inline,
+    Math,
     Paragraph,
     Passage,
     Scalar,
@@ -143,6 +147,18 @@ def away_from_kinks(formula: Formula) -> Formula:
         return formula
 
 
+def simplified(formulas: Iterable[Formula], box: Box) -> list[Formula]:
+    """The distinct ones, each multiplied out if that is shorter on this box."""
+    given, algebra = list(dict.fromkeys(formulas)), Algebra(Meter())  # with a limit on work
+    copy = bottom_up(lambda x, rest: algebra.unknown(x.name) if x.name else algebra.like(x, rest))
+    try:
+        pairs = [(x, expanded(x, Box(algebra, box.sides))) for x in map(copy, given)]
+    except InputError:
+        return given
+    algebra.meter.running = False
+    return list(dict.fromkeys(min(pair, key=lambda x: len(nodes_in(x))) for pair in pairs))
+
+
 class Expressions:
     """Writes the formulas `shown`, in which `symbol` names the unknowns. `legend` ends the list.
 
@@ -177,6 +193,10 @@ class Expressions:
 
     def __call__(self, formula: Formula) -> Inline:
         return self._text(formula).inline
+
+    def operand(self, formula: Formula) -> Inline:
+        """As it follows the sign of a sum."""
+        return _bound(self._text(formula), Binding.OPEN)
 
     def legend(self) -> Iterator[Passage]:
         """What the signs and letters that have been written stand for."""
@@ -339,3 +359,38 @@ class Expressions:
             self._pools[pool] = [len(self._pools) + 1] * self._several
             self._definitions.append([numbered(self.letter, *self._pools[pool]), " = ", definition])
         return Text(numbered(self.letter, *self._pools[pool], place + 1), Binding.SYMBOL)
+
+
+class _InPlace(Expressions):
+    """For a formula in the size and the parameters, which stands in a sentence without a legend."""
+
+    def __init__(self, formulas: Formulas) -> None:
+        super().__init__(formulas, [], formulas.unknown)
+
+    def _named(self, text: Text) -> Text:
+        return text
+
+    def times(self, formula: Formula, last: Inline) -> Inline:
+        (term, weight), *others = formula.terms.items()
+        if others or weight < 0:
+            term, weight = formula, 1
+        factors = term.factors.items()
+        above = [self._power(base, n) for base, n in factors if n > 0]
+        below = [self._power(base, -n) for base, n in factors if n < 0]
+        top = self._factors(weight.numerator, above)
+        inline = last if plain(top.inline) == "1" else [_bound(top, Binding.PRODUCT), FACTOR, last]
+        if weight.denominator == 1 and not below:
+            return inline
+        return [inline, " / ", _bound(self._factors(weight.denominator, below), Binding.POWER)]
+
+
+def value(formulas: Formulas, x: Rational | Formula) -> Inline:
+    """A number, or a formula in the size and the parameters. It may stand in a sentence."""
+    if not isinstance(x, Formula):
+        return Scalar(x)
+    return Math(_InPlace(formulas)(x))
+
+
+def scaled(formulas: Formulas, factor: Formula, inline: Inline) -> Inline:
+    """Such a formula, which is not 0, times a symbol or its power: (1 − ε)² Δ² / 2."""
+    return _InPlace(formulas).times(factor, inline)

@@ -85,8 +85,11 @@ def problem_text(claim: Claim, remark: str = "", which: int = 0, space: Space | 
 
     `space` is the claim's as the user gave it, whose values need not be strings.
     """
-    require(claim.distributions, "this theorem is about every distribution, so it has no problem")
     setting = claim.setting
+    what = "many sizes" if setting.sizes else "parameters"
+    cure = "and a problem file holds one instance; export to .json"
+    require(not setting.quantifiers, f"this theorem ranges over {what}, {cure}")
+    require(claim.distributions, "this theorem is about every distribution, so it has no problem")
     keys = write_setting(setting)
     cost = keys.pop("cost", {})
     keys.pop("given", None)  # the verdict on one distribution does not depend on it

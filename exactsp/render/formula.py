@@ -16,11 +16,13 @@ from exactsp.kernel.forms import ONE, Form, Key
 from exactsp.kernel.losses import CarriedLoss, ConvexLoss, TokenLoss
 from exactsp.kernel.losses.expansion import Expansion, Gold
 from exactsp.kernel.outcome import Listing
+from exactsp.kernel.quantifiers import K
 from exactsp.kernel.risk import Term
 from exactsp.kernel.spaces import Part, Structure
 from exactsp.kernel.spaces.simple import Multiclass
 from exactsp.render import typeset
 from exactsp.render.document import Detail, Inline, Name, Paragraph, Scalar, Typeset, fill, join
+from exactsp.render.letters import letters_in
 from exactsp.render.names import SPELLED, key_of, names_in
 from exactsp.render.typeset import Addend, apply, magnitude, total
 
@@ -32,6 +34,10 @@ MIRRORED = {AT_LEAST: "<=", ABOVE: "<"}
 
 Speller = Callable[[str], Inline]  # how the unknowns of a form are written
 T = TypeVar("T")
+
+
+def is_noisy(setting: Setting) -> bool:
+    return isinstance(setting.loss, CarriedLoss) and "noise" in setting.loss.source
 
 
 def written_out(setting: Setting, golds: Iterable[Structure]) -> Expansion:
@@ -72,8 +78,8 @@ class Formulas:
     def __init__(self, setting: Setting, detail: Detail = Detail.SCREEN) -> None:
         self.setting, self.space, self.detail = setting, setting.space, detail
         self.names = names_in(setting)
-        noisy = isinstance(setting.loss, CarriedLoss) and setting.loss.noise
-        self.loss = "L" if noisy else "ℓ"  # for a true structure, and so the mean over any noise
+        self.letters = letters_in(setting)
+        self.loss = "L" if is_noisy(setting) else "ℓ"  # for a true structure: the mean over noise
         self.abridged = False  # whether something has been left out so far
 
     def more(self, count: int) -> list[Inline]:
@@ -147,6 +153,10 @@ class Formulas:
 
     def unknown(self, name: str, letter: str = "w") -> Inline:
         """Round brackets, as in `w.free(...)`, or else braces, tell a free one from any part."""
+        if name in self.letters.parameters:
+            return self.letters.parameters[name]
+        if name == K and self.setting.sizes:
+            return K
         if self.is_auxiliary(name):
             own = typeset.numbered(name[0], name[1:])
             return own if letter == "w" else [letter, "(", own, ")"]

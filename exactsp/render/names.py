@@ -20,7 +20,7 @@ from exactsp.kernel.claim import Setting
 from exactsp.kernel.forms import unknowns
 from exactsp.kernel.losses import LOSSES, ConvexLoss, FormulaLoss
 from exactsp.kernel.spaces import Space
-from exactsp.kernel.targets import TARGETS, CostTable
+from exactsp.kernel.targets import TARGETS, Table
 from exactsp.notation import parts_of
 
 SPELLED = 120  # characters of a name in a list
@@ -35,6 +35,10 @@ SIGNS = {  # of a proof, as they are spelled where the encoding lacks them
     "κ": "kappa",
     "λ": "lambda",
     "μ": "mu",
+    "ξ": "xi",
+    "ζ": "zeta",
+    "ρ": "rho",
+    "τ": "tau",
     "ℓ": "l",
     "∇": "grad ",
     "⟨": "<",
@@ -145,7 +149,7 @@ class Names:
 
     def _listed(self) -> Iterator[str]:
         space, setting = self.space, self.setting
-        if not families.larger_than(space, MAX_DESCENT):
+        if not (setting and setting.sizes) and not families.larger_than(space, MAX_DESCENT):
             yield from map(space.spell, space.structures)
         yield from chain(space.names, space.labels, families.family(space).slot_names(space))
         if setting is None:
@@ -153,8 +157,9 @@ class Names:
         loss, target = setting.loss, setting.target
         yield from target.outputs.labels
         yield loss.name
-        if isinstance(target, CostTable) and target.label:
+        if isinstance(target, Table) and target.label:
             yield target.label
+        yield from setting.quantifiers.parameters if setting.quantifiers else ()
         for name, key in self._unknowns.items():
             yield name
             yield from (x for x in key or () if isinstance(x, str))

@@ -30,11 +30,13 @@ from exactsp.render.document import (
     fill,
     join,
 )
+from exactsp.render.every_size import compared
 from exactsp.render.formats.latex import Setter
 from exactsp.render.formula import Formulas
+from exactsp.render.letters import letters_in
 from exactsp.render.names import names_in
 from exactsp.render.proof import proof
-from exactsp.render.statement import OURS, Nouns, loss, problem, statement, target
+from exactsp.render.statement import OURS, Nouns, loss, scope, statement, target
 from exactsp.render.typeset import BREAK
 
 # In a remark: a letter that is no English word, and the words that formulas are made of.
@@ -86,7 +88,8 @@ def _cited(citation: Citation) -> Inline:
 def _renamed(setting: Setting, nouns: Nouns, setter: Setter) -> Inline:
     """In our own words, so that no name or symbol can pass for another claim."""
     names = names_in(setting)
-    ours = {"loss": loss(setting), "problem": problem(setting.space), "target": target(setting)}
+    ours = {"loss": loss(setting), "problem": scope(setting), "target": target(setting)}
+    ours = {key: letters_in(setting).apart(x) for key, x in ours.items()}
     pairs = [Typeset("", r"\textit{#1} for #2", [x, ours[key]]) for key, x in nouns.items()]
     pairs += [Typeset("", f"${x}$ for #1", [Name(names, y)]) for y, x in setter.for_names.items()]
     pairs += [Typeset("", f"${x}$ for ${y}$") for y, x in setter.for_letters.items()]
@@ -104,18 +107,19 @@ def theorem_and_proof(
     short, formulas = detail is Detail.SHORT, Formulas(theorem.claim.setting, detail)
     label = _label(theorem) + (":short" if short else "")
     steps = [
-        *(() if short else notation(theorem.claim, formulas)),
+        *formulas.letters.passages(() if short else notation(theorem.claim, formulas)),
         *proof(theorem, detail),
         *appended,
     ]
-    note = [_cited(citation), _renamed(formulas.setting, nouns, setter)]
+    tested = compared(formulas.setting)
+    note = [tested and [tested, " "], _cited(citation), _renamed(formulas.setting, nouns, setter)]
     return "\n".join(
         [
             r"\begin{\exactspenvironment}",
             rf"\exactsponce{{{label}}}{{\label{{{label}}}}}",
             setter.text(statement(theorem, nouns)),
             r"\normalfont",
-            setter.passages(definitions(theorem.claim, formulas)),
+            setter.passages(formulas.letters.passages(definitions(theorem.claim, formulas))),
             r"\end{\exactspenvironment}",
             r"\begin{proof}",
             setter.passages(steps),

@@ -7,20 +7,34 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 
 from exactsp.families import family
-from exactsp.kernel.claim import Bound, Setting
+from exactsp.kernel.claim import Bound, Claim, Setting
 from exactsp.kernel.given import Conditions, FullSupport, Majority
-from exactsp.kernel.losses import CarriedLoss, ConvexLoss, FormulaLoss
+from exactsp.kernel.losses import CarriedLoss, ConvexLoss, FamilyLoss, FormulaLoss
 from exactsp.kernel.risk import default_scores
 from exactsp.kernel.rules.descent.refutation import NoBound
 from exactsp.kernel.spaces import Space
 from exactsp.kernel.spaces.chains import Multilabel
 from exactsp.kernel.spaces.simple import Explicit
-from exactsp.kernel.targets import CostTable
+from exactsp.kernel.targets import Table
 from exactsp.kernel.verify import Theorem
-from exactsp.render.document import Code, Inline, Math, Name, Scalar, Typeset, fill, join, plural
+from exactsp.render import quantifiers
+from exactsp.render.document import (
+    Code,
+    Detail,
+    Inline,
+    Math,
+    Name,
+    Scalar,
+    Typeset,
+    fill,
+    join,
+    plural,
+)
 from exactsp.render.emptiness import Emptiness, emptiness
+from exactsp.render.expression import scaled
 from exactsp.render.formats.plain import plain
-from exactsp.render.formula import Formulas
+from exactsp.render.formula import Formulas, is_noisy
+from exactsp.render.letters import letters_in
 from exactsp.render.names import Names, names_in
 from exactsp.render.typeset import either, total
 
@@ -99,6 +113,10 @@ RULES = {
     "above that of one point",
     "exchange": "exchange: wherever the prediction is wrong, a swap or a small move between two "
     "outputs lowers the risk",
+    "family": "family: at every size, wherever the prediction is wrong, a swap or a small move "
+    "between two outputs lowers the risk",
+    "exchange-bound": "exchange bound: the loss has the form of an exchange, and Pinsker's "
+    "inequality or a bound on its curvature gives the constant",
     "quadratic-bound": "quadratic bound: wherever the prediction is wrong, the risk falls along a "
     "direction of bounded curvature",
     "linear-bound": "linear bound: wherever the prediction is wrong, a trial point has less risk, "
@@ -157,6 +175,24 @@ def problem(space: Space, names: Names | None = None, nouns: Nouns = OURS) -> In
     return either(typed, [nouns.get("problem", task), " on ", size])
 
 
+def _task(setting: Setting, nouns: Nouns) -> Inline:
+    """The problem without a size, for a claim on many."""
+    space, names = setting.space, names_in(setting)
+    typed = Code(space.name)
+    task = either(typed, nouns.get("problem", TASKS.get(space.name) or ["the space ", typed]))
+    if not space.labels:
+        return task
+    return [task, " with ", _counted(len(space.labels), "label"), " ", _listed(names, space.labels)]
+
+
+def scope(setting: Setting, nouns: Nouns = OURS) -> Inline:
+    """The problem, with its size or all its sizes."""
+    if not setting.sizes:
+        return problem(setting.space, names_in(setting), nouns)
+    between = " and " if setting.space.labels else either(" with ", " on ")
+    return [_task(setting, nouns), between, quantifiers.counted(setting.space, setting.sizes)]
+
+
 def _own(setting: Setting, kind: str, name: str) -> Inline:
     """Always in quotes, since even one word, such as `never`, can change a sentence."""
     return [f"user-defined {kind} ", Name(names_in(setting), name, TITLE, quote=True)]
@@ -171,7 +207,7 @@ def loss(setting: Setting, nouns: Nouns = OURS) -> Inline:
     """A user's name is only a label, so it never selects the words for a built-in loss."""
     name = _loss_name(setting)
     if isinstance(setting.loss, CarriedLoss):
-        noisy = " under label noise" if setting.loss.noise else ""
+        noisy = " under label noise" if is_noisy(setting) else ""
         return [either(["the ", name], nouns.get("loss", fill("the loss $ℓ$"))), noisy]
     typed = ["the loss ", name]
     return either(typed, nouns.get("loss", LOSS_TITLES.get(setting.loss.name, typed)))
@@ -179,17 +215,19 @@ def loss(setting: Setting, nouns: Nouns = OURS) -> Inline:
 
 def _target_name(setting: Setting) -> Inline:
     own = setting.target
-    label = own.label if isinstance(own, CostTable) else None
+    label = own.label if isinstance(own, Table) else None
     return _own(setting, "target", label) if label else Code(own.name)
 
 
 def target(setting: Setting, nouns: Nouns = OURS) -> Inline:
     own, name = setting.target, _target_name(setting)
+    if own.stands_for_all:
+        return either("that cost", nouns.get("target", "that cost"))
     typed: list[Inline] = ["the target " if isinstance(name, Code) else "the ", name]
     if has_outputs(setting):
         outputs = own.outputs.labels
         typed += [f" on {plural(len(outputs), 'output')} ", _listed(names_in(setting), outputs)]
-    default = fill("the cost $c$") if isinstance(own, CostTable) else COSTS.get(own.name, typed)
+    default = fill("the cost $c$") if isinstance(own, Table) else COSTS.get(own.name, typed)
     return either(typed, nouns.get("target", default))
 
 
@@ -202,7 +240,9 @@ def decoding(setting: Setting) -> Inline:
     typed = ["the decoder ", Code(decoder.name)]
     if decoder.by_risk:
         return either(typed, DECODINGS[decoder.name])
-    title = "decoding by highest score" if has_outputs(setting) else DECODINGS.get(decoder.name)
+    title = DECODINGS.get(decoder.name)
+    if has_outputs(setting) or setting.target.stands_for_all:
+        title = "decoding by highest score"
     return [either(typed, title or typed), _logits(setting)]
 
 
@@ -239,7 +279,7 @@ def given(setting: Setting) -> Inline:
 
 def _given_name(setting: Setting) -> str:
     """The same in a few words, to follow "given"."""
-    own, clause = setting.given, plain(given(setting))
+    own, clause = setting.given, plain(letters_in(setting).apart(given(setting)))
     if isinstance(own, Conditions):
         return clause if len(clause) <= 60 else f"{plural(len(own.facts), 'condition')} on p"
     return clause and GIVEN[type(own)][0]
@@ -249,7 +289,14 @@ def least_excess(bound: Bound, regret: str = "Δ") -> Inline:
     return total([(bound.constant, regret if bound.power == 1 else f"{regret}^{bound.power}")])
 
 
-def _refutation(theorem: Theorem, bound: Bound, scope: Inline, nouns: Nouns) -> Inline:
+def claimed_excess(claim: Claim, regret: str = "Δ") -> Inline:
+    """The right side of the claim's bound. It is empty if there is none."""
+    if claim.formula_bound:
+        return scaled(Formulas(claim.setting, Detail.WHOLE), claim.formula_bound, f"{regret}^2")
+    return least_excess(claim.bound, regret) if claim.bound else ""
+
+
+def _refutation(theorem: Theorem, bound: Bound, where: Inline, nouns: Nouns) -> Inline:
     setting = theorem.claim.setting
     formula = fill(
         "$R(w) - inf R >= {least}$, in the risk $R$ and the regret $Δ$,", least=least_excess(bound)
@@ -259,16 +306,27 @@ def _refutation(theorem: Theorem, bound: Bound, scope: Inline, nouns: Nouns) -> 
         how = "an optimum predicts an output that has regret, so no bound holds"
     return fill(
         "The bound {bound} is false for {loss} and {target} with {decoding}: on {scope}, {how}.",
-        bound=either(bound_line(bound), formula),
+        bound=either(bound_line(theorem.claim), formula),
         loss=loss(setting, nouns),
         target=target(setting, nouns),
         decoding=decoding(setting),
-        scope=scope,
+        scope=where,
         how=how,
     )
 
 
+def _predicts_outputs(theorem: Theorem) -> bool:
+    return has_outputs(theorem.claim.setting) or theorem.claim.setting.target.stands_for_all
+
+
 def _meaning(theorem: Theorem) -> Inline:
+    if theorem.claim.formula_bound:
+        formula = fill(
+            "$R(w) - inf R >= {least}$ for the risk $R$ and the regret $Δ$ of each prediction",
+            least=claimed_excess(theorem.claim),
+        )
+        both = either(bound_line(theorem.claim), formula)
+        return ["whatever the scores, ", both, "; a larger constant may hold too"]
     if bound := theorem.claim.bound:
         times: Inline = "" if bound.constant == 1 else [Scalar(bound.constant), " times "]
         size = "the regret" if bound.power == 1 else "the square of the regret"
@@ -279,7 +337,7 @@ def _meaning(theorem: Theorem) -> Inline:
             least=least_excess(bound),
         )
         return ["whatever the scores, ", either(in_words, formula), f" of each prediction; {best}"]
-    article, noun = ("an", "output") if has_outputs(theorem.claim.setting) else ("a", "structure")
+    article, noun = ("an", "output") if _predicts_outputs(theorem) else ("a", "structure")
     if theorem.verdict == "consistent":
         return f"every optimum predicts only {noun}s of least expected cost"
     if theorem.verdict == "tie":
@@ -293,7 +351,7 @@ def _meaning(theorem: Theorem) -> Inline:
 
 def _global(theorem: Theorem) -> str:
     """Without convexity, training may stop at a local optimum."""
-    if not isinstance(theorem.claim.setting.loss, FormulaLoss):
+    if not isinstance(theorem.claim.setting.loss, FormulaLoss | FamilyLoss):
         return ""
     which = "wrong" if theorem.verdict == "consistent" else "right"
     return (
@@ -303,8 +361,15 @@ def _global(theorem: Theorem) -> str:
 
 
 def statement(theorem: Theorem, nouns: Nouns = OURS) -> Inline:
+    return letters_in(theorem.claim.setting).apart(_statement(theorem, nouns))
+
+
+def _statement(theorem: Theorem, nouns: Nouns) -> Inline:
     kind, setting = theorem.claim.kind, theorem.claim.setting
-    space, clause = problem(setting.space, names_in(setting), nouns), given(setting)
+    space, clause = (
+        _task(setting, nouns) if setting.sizes else scope(setting, nouns),
+        given(setting),
+    )
     if kind == "twins":
         return fill(
             "{on} {space}, no loss of the form {form} that has an optimum on these two "
@@ -319,20 +384,24 @@ def statement(theorem: Theorem, nouns: Nouns = OURS) -> Inline:
         )
     is_task = "problem" in nouns or not isinstance(setting.space, Explicit)
     over = [either(" over ", " for " if is_task else " over "), space]
+    if setting.target.stands_for_all:
+        over = [" of the outcomes"]
     if theorem.claim.distributions:
-        scope: Inline = ["this distribution", over, clause and [", in which ", clause]]
+        where: Inline = ["this distribution", over, clause and [", in which ", clause]]
     elif clause:
-        scope = ["those distributions", over, " in which ", clause]
+        where = ["those distributions", over, " in which ", clause]
     else:
-        scope = ["every distribution", over]
+        where = ["every distribution", over]
     if kind == "refutation" and theorem.claim.bound:
-        return _refutation(theorem, theorem.claim.bound, scope, nouns)
+        return _refutation(theorem, theorem.claim.bound, where, nouns)
     tie = "gives a tie" if theorem.outcome else "gives at worst a tie"
     typed = tie if theorem.verdict == "tie" else f"is {theorem.verdict}"
     empty = EMPTY.get(emptiness(theorem))
+    every = quantifiers.quantified(theorem.claim)
     return fill(
-        "On {scope}, {loss} {verdict} for {target} with {decoding}: {meaning}.{note}{empty}",
-        scope=scope,
+        "{on} {scope}, {loss} {verdict} for {target} with {decoding}: {meaning}.{note}{empty}",
+        on=["For ", every, ", on"] if every else "On",
+        scope=where,
         loss=loss(setting, nouns),
         verdict=either(typed, VERDICTS[theorem.verdict]),
         target=target(setting, nouns),
@@ -351,24 +420,27 @@ def empty_mark(theorem: Theorem) -> str:
     return ", but empty: no output can have regret" if found in EMPTY else ""
 
 
-def bound_line(bound: Bound) -> str:
-    sharp = " (sharp)" if bound.sharp else ""
-    return f"excess risk >= {plain(least_excess(bound, 'regret'))}{sharp}"
+def bound_line(claim: Claim) -> str:
+    sharp = " (sharp)" if claim.bound and claim.bound.sharp else ""
+    return f"excess risk >= {plain(claimed_excess(claim, 'regret'))}{sharp}"
 
 
 def headline(theorem: Theorem) -> str:
-    kind, setting, bound = theorem.claim.kind, theorem.claim.setting, theorem.claim.bound
+    claim, kind, setting = theorem.claim, theorem.claim.kind, theorem.claim.setting
     has = "does not have" if kind == "refutation" else "has"
-    verdict = f"{has} {bound_line(bound)}" if bound else f"is {theorem.verdict}"
+    verdict = f"{has} {bound_line(claim)}" if claimed_excess(claim) else f"is {theorem.verdict}"
     if theorem.verdict == "tie":
         verdict = "at worst ties" if kind == "all" else "ties"
-    scope = {1: "on a distribution on", 2: "on twins on"}.get(len(theorem.claim.distributions))
-    if isinstance(setting.loss, CarriedLoss) and setting.loss.noise:
+    where = {1: "on a distribution on", 2: "on twins on"}.get(len(claim.distributions))
+    if is_noisy(setting):
         verdict += " under label noise"
     if condition := _given_name(setting):
-        scope = f"given {condition}, {scope or 'on'}"
-    space = plain(problem(setting.space, names_in(setting)))
+        where = f"given {condition}, {where or 'on'}"
+    space = plain(scope(setting))
+    if ranges := quantifiers.parameters(setting):
+        space += f", for {plain(quantifiers.listed(ranges))}"
+    cost = "every cost" if setting.target.stands_for_all else plain(_target_name(setting))
     return (
-        f"{plain(_loss_name(setting))} {verdict} {scope or 'on all of'} {space} "
-        f"({plain(_target_name(setting))}, {setting.decoder.name}){empty_mark(theorem)}"
+        f"{plain(_loss_name(setting))} {verdict} {where or 'on all of'} {space} "
+        f"({cost}, {setting.decoder.name}){empty_mark(theorem)}"
     )

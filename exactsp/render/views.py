@@ -1,8 +1,9 @@
 """What is shown of a theorem on a screen. This module is light: `verify` uses it."""
 
+from exactsp.kernel.losses import FamilyLoss
 from exactsp.kernel.rules.exchange.rule import Exchanged
 from exactsp.kernel.verify import Theorem
-from exactsp.render import checked, noise
+from exactsp.render import checked, every_size, noise
 from exactsp.render.document import Detail, Paragraph, Passage
 from exactsp.render.formats.plain import lines, plain
 from exactsp.render.formula import Formulas
@@ -14,8 +15,13 @@ from exactsp.render.statement import RULES, empty_mark, statement
 def explained(theorem: Theorem) -> tuple[str, list[Passage]]:
     """The verdict, and what the terminal and a notebook show below it."""
     rule = Paragraph(RULES.get(theorem.rule, theorem.rule), "kernel rule")
-    channel = noise.passages(Formulas(theorem.claim.setting))
-    passages = [Paragraph(statement(theorem)), *channel, *proof(theorem, Detail.SCREEN), rule]
+    formulas, loss = Formulas(theorem.claim.setting), theorem.claim.setting.loss
+    defined, tested = list(noise.passages(formulas)), []
+    if isinstance(loss, FamilyLoss):
+        defined = [*every_size.definition(formulas, loss), *defined]
+        tested = [Paragraph(every_size.compared(formulas.setting), "compared")]
+    passages = [Paragraph(statement(theorem)), *formulas.letters.passages(defined)]
+    passages += [*proof(theorem, Detail.SCREEN), *tested, rule]
     return theorem.verdict + empty_mark(theorem), passages
 
 
@@ -32,6 +38,7 @@ def verified(theorem: Theorem, full: bool) -> list[str]:
     elif full:
         passages += proof(theorem, Detail.WHOLE)
     elif isinstance(theorem.parsed, Exchanged):
-        passages += [*ExchangeProof(theorem.parsed, formulas).form(), *formulas.left_out()]
+        form = formulas.letters.passages(ExchangeProof(theorem.parsed, formulas).form())
+        passages += [*form, *formulas.left_out()]
     passages.append(Paragraph(RULES.get(theorem.rule, theorem.rule), "rule"))
     return [plain(statement(theorem)), *contents, *lines(passages, full)]

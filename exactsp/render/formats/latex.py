@@ -15,6 +15,7 @@ from exactsp.render.document import (
     Math,
     Name,
     Paragraph,
+    Parameter,
     Passage,
     Scalar,
     Tabular,
@@ -92,7 +93,7 @@ class Setter:
                 shown = names.show(text, limit, quote=quoted, own_font=True)
                 unbroken = " " in shown and shown.isascii() and len(shown) <= UNBROKEN
                 return rf"\mbox{{{escapes.code(shown)}}}" if unbroken else escapes.code(shown)
-            case Scalar() | Math():
+            case Parameter() | Scalar() | Math():
                 formula = self.math(inline)
                 return f"${formula}$" if formula else ""
             case Typeset(_, pattern, parts):
@@ -113,6 +114,12 @@ class Setter:
                 limit = min(limit, NARROW)
                 shown = names.show(text, limit, quote=quoted, width=escapes.width, own_font=True)
                 return escapes.code(shown)
+            case Parameter(name, letter, index):
+                if not letter or name.text in self.for_names:
+                    return self.math(name)
+                return (
+                    self._token(letter) if not index else f"{{{self._token(letter)}_{{{index}}}}}"
+                )
             case Scalar(value):
                 return _number(value)
             case Math(content):

@@ -13,6 +13,7 @@ from exactsp.render.document import (
     Math,
     Name,
     Paragraph,
+    Parameter,
     Passage,
     Scalar,
     Tabular,
@@ -34,6 +35,8 @@ def plain(inline: Inline, whole: bool = False) -> str:
             return visible(text)
         case Name(names, text, limit, quote):
             return names.show(text, WHOLE if whole else limit, quote=quote)
+        case Parameter(name):
+            return plain(name, whole)
         case Scalar(value):
             return write(value) if whole else brief(value)
         case Math(content):

@@ -101,9 +101,12 @@ def _free_scores(loss: Loss) -> Paragraph:
 
 
 def _hamming(formulas: Formulas) -> str:
+    cost = f"${formulas.space.slots} - ⟨μ, z⟩$"
+    if formulas.setting.sizes:
+        cost = "the number of slots less $⟨μ, z⟩$"
     return (
         "A slot is right with the marginal probability of its value, so the expected Hamming "
-        f"cost of a structure $z$ is ${formulas.space.slots} - ⟨μ, z⟩$."
+        f"cost of a structure $z$ is {cost}."
     )
 
 
@@ -154,11 +157,11 @@ def majority(theorem: Theorem, formulas: Formulas) -> Iterator[Passage]:
 
 def disjoint_parts(theorem: Theorem, formulas: Formulas) -> Iterator[Passage]:
     space, loss, decoder = formulas.space, formulas.setting.loss, formulas.setting.decoder
-    if len(space.structures) == 1:
+    if not formulas.setting.sizes and len(space.structures) == 1:
         yield from single_structure(theorem, formulas)
         return
     # A slot is the same in all structures or differs in all, so two of them tell.
-    k = sum(a != b for a, b in zip(*space.structures[:2], strict=True))
+    k = 1 if space.one_slot else sum(a != b for a, b in zip(*space.structures[:2], strict=True))
     apart = f"No two structures have the same value in {'the slot' if k == 1 else 'any slot'}."
     if shared := space.slots - k:
         apart = f"All structures agree in {plural(shared, 'slot')}, and no two agree in any other."
