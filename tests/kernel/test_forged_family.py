@@ -269,6 +269,8 @@ HONEST = {
     "sum-zero": SUM_ZERO,
     "a kink outside T": KINKED,
     "a temperature": claiming(with_loss(NLL, scale=power(A, -1)), parameters=POSITIVE),
+    "a scale that is multiplied out": with_loss(NLL, scale=minus(times(K, add(K, 1)), square(K))),
+    "a scale that is not": with_loss(NLL, scale=power(add(1, square(minus(K, 3))), -1)),
     "noise": noisy(A, a_in(at_least=0, below=HALF)),
     "more noise on more classes": sized(noisy(HALF), 3),
     "hamming on classes": claiming(NLL, target="hamming"),
@@ -346,6 +348,21 @@ FALSE = {
             floors={"f": floor(0, {"as": power(square(X), HALF)}), "g": floor()},
         ),
         "not seen to be equal",
+    ),
+    **{
+        f"undefined for a negative x, over {on}": (
+            with_loss(SQUARES, over=on, each=times(0, log(X))),
+            "logarithm",
+        )
+        for on in ("reals", "sum-zero")
+    },
+    "a limit that a parameter takes away": (
+        every_size(
+            family(ENTROPY, times(A, OTHER), on="sigmoids"),
+            FROM_ZERO,
+            limits=LIMITS | {"g": limit(slope=A)},
+        ),
+        "slope of a limit",
     ),
     "a scale of 0": (claiming(with_loss(NLL, scale=A), parameters=FROM_ZERO), "must be positive"),
     "noise, with its end": (noisy(A, a_in(at_least=0, at_most=HALF)), LEVEL),
@@ -494,6 +511,11 @@ FORGERIES = FALSE | {
         by_curvature(RAMPED, HALF, 2, 2, g=[{}, {"centre": {"x": "-2"}}]),
         "may jump",
     ),
+    "an undefined offset": (
+        every_size(SIGMOIDS["claim"]["loss"], limits=LIMITS | {"g": limit(over(1, minus(K, 2)))}),
+        UNDEFINED,
+    ),
+    "signs for logarithms": (showing(NLL_BOUND, signs={"f": {}}), "unknown key"),
     "a slack left out": (by_logs(UNEVEN, HALF), "must have 2 entries"),
     "a bound on a short rule": (by_logs(CLASSES, HALF), "needs a proof by exchange"),
 }

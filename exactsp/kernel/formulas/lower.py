@@ -51,8 +51,9 @@ def lower(formula: Formula, box: Box, facts: Known, value: object, depth: int = 
 
 
 def least(formula: Formula, box: Box) -> End:
-    """A bound that needs no proof: of the formula as it stands, or multiplied out."""
-    return max(box.enclose(x).low for x in (formula, expanded(formula, box)))
+    """A sign that needs no proof: of the formula as it stands, or else multiplied out."""
+    low = box.enclose(formula).low
+    return low if low > ZERO else max(low, box.enclose(expanded(formula, box)).low)
 
 
 def _cell(formula: Formula, box: Box, node: Json, facts: Known, depth: int) -> Cell:

@@ -110,12 +110,10 @@ class DisjointParts(Rule):
     optional = ("witness",)
 
     def admit(self, setting: Setting) -> None:
-        loss, target = setting.loss, setting.target
+        space, loss, target = setting.space, setting.loss, setting.target
         require(target.exact_match or target.counts_slots, "it needs exact match or wrong slots")
-        require(setting.space.one_slot or not setting.sizes, "it needs classes at every size")
-        binary = (
-            loss.learns_two_classes and not setting.sizes and len(setting.space.structures) == 2
-        )
+        require(space.one_slot or not setting.sizes, "it needs classes at every size")
+        binary = loss.learns_two_classes and not setting.sizes and len(space.structures) == 2
         by_score = setting.decoder.by_score and (loss.learns_classes or binary)
         require(by_score or _decodes_marginals(setting), "it needs a loss that learns classes")
 

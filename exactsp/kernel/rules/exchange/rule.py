@@ -96,18 +96,13 @@ def _weighted(
     offset: Formula,
 ) -> tuple[Formula, Totals]:
     """Σ_j (a_j · f(x_j) + b_j · g(x_j)). Few costs are distinct."""
-    algebra, alike = (
-        chart.algebra,
-        defaultdict[Rational | Formula, list[tuple[Formula, Formula]]](list),
-    )
+    algebra, alike = chart.algebra, defaultdict(list)
     for cost, pair in zip(costs, pairs, strict=True):
         alike[cost].append(pair)
     form, of_g = algebra.zero, algebra.zero
     for cost, some in alike.items():
-        b = (
-            scale * (chart.image(cost) if isinstance(cost, Formula) else algebra.constant(cost))
-            + offset
-        )
+        moved = chart.image(cost) if isinstance(cost, Formula) else algebra.constant(cost)
+        b = scale * moved + offset
         signed = min(least(x, chart.outer) for x in (mass - b, b)) >= ZERO
         require(signed, "a weight of f or g may be negative")
         f, g = (algebra.sum([(x, 1) for x in column]) for column in zip(*some, strict=True))
