@@ -40,7 +40,7 @@ def channel(
         for seen in space.structures:
             with calls.naming(f"noise, for {truth} and seen = {quote(space.spell(seen))}"):
                 chance = calls.call("it", noise, *map(unknowns.assignment, (y, seen)))
-                row[seen] = _chance(chance, parameters)
+                row[seen] = read_chance(chance, parameters)
         numbers = {seen: x for seen, x in row.items() if isinstance(x, Reading)}
         rows[y] = _normalised(numbers, truth) if len(numbers) == len(row) else _open(row, truth)
     spanning = keys.spanning() or keys.structures[:2]
@@ -61,7 +61,7 @@ def write_channel(space: Space, noise: Channel) -> Json:
     }
 
 
-def _chance(value: Any, parameters: Parameters) -> Reading | Sum:
+def read_chance(value: Any, parameters: Parameters) -> Reading | Sum:
     import numpy as np
 
     if isinstance(value, Expression):

@@ -1,0 +1,225 @@
+"""The setting for many sizes: fit a formula at a few of them, then compare it at many more."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cache
+
+from exactsp.kernel.base import InputError, Json, Meter, TooLarge, limits
+from exactsp.kernel.claim import Setting
+from exactsp.kernel.decoders import DECODERS
+from exactsp.kernel.formulas.formula import Algebra, Formula
+from exactsp.kernel.losses import FamilyLoss, family
+from exactsp.kernel.quantifiers import K, Quantifiers, Sizes
+from exactsp.kernel.spaces import Space, read_space
+from exactsp.kernel.targets import Table
+from exactsp.model.loss import LossFunction, as_loss
+from exactsp.notation import write_formula
+from exactsp.progress import report
+from exactsp.prove.family import samples
+from exactsp.prove.family.comparison import VALUE, difference
+from exactsp.prove.family.fitting import Interpolation, NoFit, outline
+from exactsp.prove.family.gathering import Gathered, arrangements, gather
+from exactsp.prove.family.hints import hints
+from exactsp.prove.family.samples import NoFamily, Sample
+
+Pose = Callable[[int], Setting]
+TYPICAL = 4  # below this size, terms coincide that do not in general
+FITTED, FIRST = 10, 11  # how many sizes are fitted at most, and how many of the least are compared
+LARGE, LARGEST = 101, 1000
+LINEAR = 2000  # units of work for each class or label, in a loss that can be run at `LARGEST`
+BUILT_IN, LISTED = 8, 8  # the last size for a built-in loss, and for a sum over all label sets
+
+
+def family_setting(pose: Pose, sizes: Sizes, loss: str | LossFunction) -> Setting:
+    """`pose(size)` is the setting of this loss at one size. Raises `NoFamily`."""
+    first = _posed(pose, sizes)
+    _admit(first)
+    fitter = Fitter(pose, first, sizes, loss)
+    source = fitter.fitted()
+    source["compared"] = fitter.compared(source)
+    quantifiers, space = fitter.quantifiers(sizes), fitter.space(sizes.least)
+    try:
+        carried = FamilyLoss(quantifiers, source)
+    except InputError as error:
+        raise NoFamily(f"{fitter.whose} is not seen to be defined at every size: {error}") from None
+    target, decoder = type(first.target)(space), DECODERS[first.decoder.name]
+    return Setting(space, carried, target, decoder, type(first.given)(space), quantifiers)
+
+
+def _posed(pose: Pose, sizes: Sizes) -> Setting:
+    """For its refusals, and for all but the loss. A fault at two sizes is not one of the size."""
+    size = min(sizes.least, 7)
+    try:
+        return pose(size)
+    except InputError as error:
+        try:
+            other = pose(size + 1)
+        except InputError:
+            raise error from None
+        if size < sizes.least:
+            return other
+        raise NoFamily(f"at size {size}, {error}", size) from None
+
+
+def _admit(setting: Setting) -> None:
+    space, target, loss = setting.space, setting.target, setting.loss
+    costs = target.exact_match or target.stands_for_all
+    needs = {
+        "the space multiclass or multilabel, without labels": space.always_free
+        and not space.labels,
+        "the target hamming, or on classes zero-one or any": not isinstance(target, Table)
+        and (target.counts_slots or (costs and space.one_slot)),
+        "a model that predicts the highest score": setting.decoder.name == "map"
+        and not loss.by_loss
+        or setting.decoder.by_score,
+        "no conditions on p but named ones": type(setting.given.source) is not dict,
+    }
+    for need, met in needs.items():
+        if not met:
+            raise NoFamily(f"one formula for every size needs {need}")
+
+
+class Fitter:
+    def __init__(self, pose: Pose, first: Setting, sizes: Sizes, loss: str | LossFunction) -> None:
+        self.pose, self.first, self.sizes = pose, first, sizes
+        self.own = as_loss(loss) if callable(loss) else None
+        self.whose = f"the loss {first.loss.name}"
+        self.sample = cache(self._sample)
+        self.last = min(sizes.most or limits.MAX_SIZE, limits.MAX_SIZE)
+        self.start = max(sizes.least, min(TYPICAL if first.space.one_slot else 2, self.last))
+        given = self.sample(self.start).quantifiers
+        self.ranges: Json = given.source["parameters"] if given else {}
+
+    def space(self, size: int) -> Space:
+        return read_space({"space": self.first.space.name, "size": size})
+
+    def quantifiers(self, sizes: Sizes) -> Quantifiers:
+        ends = {"from": sizes.least} | ({"to": sizes.most} if sizes.most else {})
+        ranges = {"parameters": self.ranges} if self.ranges else {}
+        return Quantifiers({"size": ends, **ranges}, Meter())
+
+    @contextmanager
+    def _at(self, size: int) -> Iterator[None]:
+        try:
+            yield
+        except NoFamily:
+            raise
+        except TooLarge as error:
+            cause = f"{self.whose} cannot be compared with one formula at size {size}"
+            raise NoFamily(f"{cause}: {error}", size) from None
+        except InputError as error:
+            raise NoFamily(f"at size {size}, {error}", size) from None
+
+    def _sample(self, size: int) -> Sample:
+        report(f"calling the loss at size {size}")
+        with self._at(size):
+            if self.own:
+                return samples.of_own(self.own, type(self.first.target)(self.space(size)))
+            return samples.of_built_in(self.pose(size))
+
+    def fitted(self) -> Json:
+        """The claim's loss. Each number in it is right at one size more than determines it."""
+        over, start = self._arrangement(), self.start
+        inside = [*range(start, min(start + FITTED, self.last + 1))]
+        inside += range(start - 1, self.sizes.least - 1, -1) if len(inside) < FITTED else ()
+        beyond = range(self.last + 1, min(start + FITTED, limits.MAX_SIZE + 1))
+        alike: dict[tuple[str, ...], dict[int, Gathered]] = {}
+        for size in [*inside, *beyond]:
+            with suppress(NoFamily if size in beyond else NoFit), self._at(size):
+                found = gather(self.sample(size), over)
+                known = alike.setdefault(tuple(outline(x)[0] for x in found), {})
+                known[size] = found
+                for skipped in range(len(known) - 1):  # the first may lie below a threshold
+                    with suppress(NoFit):
+                        return self._source(over, dict(list(known.items())[skipped:]), spare=1)
+        if beyond:  # every size will be compared, so any formula through them will do
+            known = max(alike.values(), key=len)
+            with suppress(NoFit):
+                return self._source(over, {n: known[n] for n in inside if n in known}, spare=0)
+        raise NoFamily(
+            f"{self.whose} changes with the size k, and from {start} to {max(inside)} its numbers "
+            "are no quotients of polynomials in k"
+        )
+
+    def _arrangement(self) -> str:
+        """The first in which the loss has the form, at one size."""
+        size, sample, reasons = self.start, self.sample(self.start), []
+        for over in arrangements(sample):
+            with suppress(InputError):
+                source = self._source(over, {size: gather(sample, over)}, spare=0)
+                reasons.append(self._difference(source, size))
+                if reasons[-1] is None:
+                    return over
+        if reason := next((x for x in reasons if x and not x.startswith(VALUE)), None):
+            raise NoFamily(f"{self.whose} has no formula for every size: at size {size}, {reason}")
+        unit = "class" if sample.space.one_slot else "label"
+        raise NoFamily(
+            f"{self.whose} has no formula for every size: at size {size} it is not seen to be a "
+            f"sum that treats each {unit} alike, with terms that read one probability, one score "
+            "or one difference of scores"
+        )
+
+    def _source(self, over: str, known: dict[int, Gathered], spare: int) -> Json:
+        algebra = Algebra(Meter())
+        fit = Interpolation(algebra.unknown(K), list(known), spare)
+        found = Gathered(*map(fit.formula, zip(*known.values(), strict=True)))
+        ways: list[Sequence[Formula]] = [(found.gold, found.rival, algebra.zero)]
+        if self.first.target.stands_for_all:
+            ways = [(algebra.zero, algebra.zero, found.rival)]
+        elif over != "pairs":
+            ways.append((found.lead, algebra.zero, found.rival))
+        written = min(([write_formula(x) for x in way] for way in ways), key=_length)
+        source = {"name": self.first.loss.name, "form": family.FORM, "over": over}
+        functions = dict(zip(("gold", "rival", "each"), written, strict=True))
+        noise = {"noise": write_formula(found.noise)} if self.own and self.own.noise else {}
+        return source | {"scale": write_formula(found.scale)} | functions | noise
+
+    def _difference(self, source: Json, size: int) -> str | None:
+        sample = self.sample(size)
+        ranges = sample.quantifiers.source["parameters"] if sample.quantifiers else {}
+        if any(self.ranges.get(name) != ends for name, ends in ranges.items()):
+            return "its parameters differ"
+        return difference(FamilyLoss(self.quantifiers(Sizes(size, size)), source), sample)
+
+    def compared(self, source: Json) -> list[int]:
+        """The sizes at which the formula is the loss. Raises at the least one where it is not."""
+        done = []
+        for size in self._compared():
+            with self._at(size):
+                reason = self._difference(source, size)
+            if reason:
+                cause = f"{self.whose} has no formula for every size"
+                raise NoFamily(f"{cause}: at size {size}, {reason} from that of other sizes", size)
+            done.append(size)
+        return done
+
+    def _compared(self) -> Iterator[int]:
+        least, most = self.sizes
+        if not self.own:  # it is defined for every size at once, and has no threshold
+            yield from range(least, min(max(least, BUILT_IN), self.last) + 1)
+            return
+        labels = not self.first.space.one_slot
+        listed = labels and self.sample(self.start).lists_all
+        last = min(self.last, max(least, LISTED)) if listed else self.last
+        found = hints(self.own)
+        suggested = {n + step for n in found.numbers for step in (0, 1)}
+        usual = {*range(least, least + FIRST), min(LARGE, last)}
+        sizes = sorted(n for n in usual | suggested if least <= n <= last)
+        yield from (n for n in sizes if n <= LARGE)
+        near = self.sample(min(max(LARGE, least), last))
+        if near.loss.algebra.meter.spent <= LINEAR * near.space.size and not (
+            labels and near.noise
+        ):
+            sizes.append(last if most == last else min(LARGEST, last))
+        yield from sorted({n for n in sizes if n > LARGE and n >= least})
+        for n in sorted(found.thresholds):
+            if last <= n and (most is None or (n <= most and last < most)):
+                raise NoFamily(
+                    f"{self.whose} may compare the size with {n}, which its code holds, and it "
+                    f"cannot be run past the size {last}; ask for a range that ends below {n}"
+                )
+
+
+def _length(written: object) -> int:
+    return len(json.dumps(written))
