@@ -101,13 +101,13 @@ def write_space(space: Space) -> Json:
 
 def write_setting(setting: Setting) -> Json:
     loss, target, spell = setting.loss, setting.target, setting.space.spell
-    keys = write_space(setting.space) | {
+    keys: Json = write_space(setting.space) | {
         "loss": loss.source if isinstance(loss, CarriedLoss) else loss.name,
         "target": target.name,
         "decoder": setting.decoder.name,
     }
     if setting.quantifiers:
-        keys |= setting.quantifiers.source
+        keys.update(setting.quantifiers.source.items())
     if isinstance(target, Table):
         entry: Callable[..., object] = write_formula if isinstance(target, CostFormulas) else write
         keys["cost"] = {

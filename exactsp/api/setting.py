@@ -43,6 +43,7 @@ class Asked(NamedTuple):
     decoder: str
     costs: AnyCosts | None
     given: AnyGiven | Given | None
+    values: Mapping[str, Rational] | None = None  # of parameters
 
 
 def resolve_loss(
@@ -116,7 +117,7 @@ def make_setting(
     the quantifiers.
     """
     parameters = Parameters(values, quantifies=True)
-    return _setting(Asked(space, loss, target, decoder, costs, given), parameters, None)
+    return _setting(Asked(space, loss, target, decoder, costs, given), parameters)
 
 
 def fixed_setting(
@@ -126,15 +127,24 @@ def fixed_setting(
     decoder: str,
     costs: AnyCosts | None = None,
     golds: Iterable[Structure] | None = None,
+    on_cost: Callable[[], None] | None = None,
 ) -> Setting:
-    """It refuses a parameter. With `golds`, it need only serve distributions on those."""
-    return _setting(Asked(space, loss, target, decoder, costs, None), Parameters(), golds)
+    """It refuses a parameter. With `golds`, it need only serve distributions on those.
+
+    `on_cost` is called if the loss reads `w.cost`, and so serves no other target.
+    """
+    return _setting(Asked(space, loss, target, decoder, costs, None), Parameters(), golds, on_cost)
 
 
-def _setting(asked: Asked, parameters: Parameters, golds: Iterable[Structure] | None) -> Setting:
+def _setting(
+    asked: Asked,
+    parameters: Parameters,
+    golds: Iterable[Structure] | None = None,
+    on_cost: Callable[[], None] | None = None,
+) -> Setting:
     space, loss = asked.space, asked.loss
     chosen = DECODERS[name_of(asked.decoder, "decoder", DECODERS)]
-    goal = resolve_target(space, asked.target, asked.costs, parameters)
+    goal = resolve_target(space, asked.target, asked.costs, parameters)._replace(on_cost=on_cost)
     if goal.target.stands_for_all:
         _require_outcomes(asked, chosen.by_score)
     condition = resolve_given(space, asked.given)

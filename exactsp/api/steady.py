@@ -1,10 +1,14 @@
 """A theorem that does not rest on the rounding of a float."""
 
 from collections.abc import Callable
-from fractions import Fraction
 
 from exactsp.api.theorem import T, Theorem
+from exactsp.kernel.base import Meter, Rational
 from exactsp.kernel.claim import Setting
+from exactsp.kernel.formulas.formula import Algebra
+from exactsp.kernel.quantifiers import read_defined
+from exactsp.model.undefined import sample_points
+from exactsp.notation import write_formula
 from exactsp.prove import instance
 from exactsp.prove.screen import screened
 
@@ -19,10 +23,22 @@ def steady(ask: Callable[[], T], pose: Callable[[], Setting] | None = None) -> T
         else:
             again = ask()
         # A bound's constant moves with the floats, but only a little.
-        first, moved = theorem.constant or Fraction(0), again.constant or Fraction(0)
-        return _answer(again) == _answer(theorem) and 20 * abs(moved - first) <= first
+        pairs = zip(_constants(theorem), _constants(again), strict=False)
+        is_near = all(20 * abs(moved - first) <= first for first, moved in pairs)
+        return _answer(again) == _answer(theorem) and is_near
 
     return screened(ask, agrees)
+
+
+def _constants(theorem: Theorem) -> list[Rational]:
+    """A bound's constant. If it is a formula, its values at some points, closed ends included."""
+    claim = theorem.kernel.claim
+    quantifiers = claim.setting.quantifiers
+    if not (claim.formula_bound and quantifiers):
+        return [theorem.constant or 0]
+    box = quantifiers.box_in(Algebra(Meter()))
+    constant = read_defined(box, write_formula(claim.formula_bound))
+    return [box.at(point).enclose(constant).low.value for point in sample_points(box.sides)]
 
 
 def _answer(theorem: Theorem) -> tuple[object, ...]:

@@ -138,7 +138,8 @@ class _Prover:
         self.space, self.labels, self.counts = space, labels, counts
         p = Distribution({structures[y]: count for y, count in counts.items()})
         self.finders = {space: long.Finder(p)}
-        self.own_loss: Loss | None = None
+        self.own_loss: Loss | None = None  # if it serves every target and every trial
+        self.reads_costs = False
 
     def answer(self, question: Question) -> Answer:
         try:
@@ -187,9 +188,13 @@ class _Prover:
             return fixed_setting(self._whole_space, loss, target, decoder)
         space = self._whole_space
         golds = self.finders[space].p.counts
-        own = self.own_loss or fixed_setting(space, loss, target, decoder, golds=golds).loss
-        self.own_loss = None if varies() else own
+        if (own := self.own_loss) is None:
+            own = fixed_setting(space, loss, target, decoder, None, golds, self._on_cost).loss
+        self.own_loss = None if varies() or self.reads_costs else own
         return Setting(space, own, TARGETS[target](space), DECODERS[decoder])
+
+    def _on_cost(self) -> None:
+        self.reads_costs = True
 
     @cached_property
     def _whole_space(self) -> Space:

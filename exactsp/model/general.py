@@ -5,6 +5,7 @@ Each rule is an identity wherever the graph is defined. What may be undefined is
 
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache
 from itertools import permutations
@@ -12,7 +13,7 @@ from itertools import permutations
 from exactsp.kernel.base import Meter, Rational
 from exactsp.kernel.formulas import formula as kernel
 from exactsp.kernel.formulas.box import Box
-from exactsp.kernel.formulas.formula import SOFTMAX, SUM, Algebra, Formula
+from exactsp.kernel.formulas.formula import SOFTMAX, SUM, Algebra, Formula, Undefined
 from exactsp.kernel.formulas.intervals import ZERO, Interval
 from exactsp.model.graph import (
     EXP,
@@ -91,7 +92,7 @@ class Builder:
         assert node.operation in (SQUARE, POWER)  # only the convex rules make the other atoms
         exponent = 2 if node.operation == SQUARE else arguments[1].number
         if exponent is None:
-            if first is algebra.zero and Box(algebra, self.sides).enclose(arguments[1]).low > ZERO:
+            if first is algebra.zero and self._is_positive(arguments[1]):
                 return first
             return self._exp(self._product(arguments[1], self._log(first, node)))
         if first is algebra.zero and exponent < 0:
@@ -113,12 +114,21 @@ class Builder:
         """Whether it has parameters, and no scores."""
         return bool(x.unknowns) and x.unknowns <= self.sides.keys()
 
+    def _spread(self, weight: Formula, x: Formula) -> Formula:
+        """Over the terms of a sum, as a number is."""
+        return self.algebra.sum([(weight * term, n) for term, n in x.terms.items()])
+
     def _positive(self, x: Formula) -> bool:
+        if self._is_weight(x):
+            with suppress(Undefined):
+                own = {name: self.sides[name] for name in x.unknowns}
+                return Box(self.algebra, own).enclose(x).low > ZERO
+            return False
         if x.operation == SUM and not (x.terms and min(x.terms.values()) > 0):
             return False
         if x.operation in (SUM, kernel.PRODUCT):
             return all(map(self._is_positive, x.arguments))
-        return x.positive or x.operation == SOFTMAX
+        return x.operation in (EXP, SOFTMAX)
 
     def _pool(self, options: Sequence[Formula]) -> Formula:
         """Log-sum-exps that differ by a shift of all their options come out as one, plus that."""
@@ -144,12 +154,18 @@ class Builder:
         return self._pools[key] + shift
 
     def _logarithm(self, x: Formula) -> Formula | None:
-        """log x, if x is a positive sum of exps and numbers."""
-        if not (x.terms and min(x.terms.values()) > 0 and all(map(_is_exp, x.terms))):
+        """log x, if x is a positive sum of exps and numbers, which parameters may weigh."""
+        if not (x.terms and min(x.terms.values()) > 0) or self._is_weight(x):
+            return None
+        weights = [base for term in x.terms for base in term.factors if base.operation != EXP]
+        if not all(self._is_weight(base) and self._is_positive(base) for base in weights):
             return None
         options = []
         for term, weight in x.terms.items():
-            logs = [(base.arguments[0], n) for base, n in term.factors.items()]
+            logs = [
+                (base.arguments[0] if base.operation == EXP else self.algebra.apply(LOG, base), n)
+                for base, n in term.factors.items()
+            ]
             sides = [(weight.numerator, 1), (weight.denominator, -1)]
             logs += [(self._symbol((LOG_OF, n)), sign) for n, sign in sides if n > 1]
             options.append(self.algebra.sum(logs))
@@ -157,12 +173,12 @@ class Builder:
 
     def _exponential(self, power: Formula) -> Formula:
         """exp(power), with each softmax and each exp of a log as a factor."""
-        algebra, factors = self.algebra, []
-        for pool in [term for term in power.terms if term.operation == LOG_SUM_EXP]:
-            while pool in power.terms and (found := _softmax_in(power, pool)):
-                option, n = found
-                factors.append((algebra.apply(SOFTMAX, option, pool), n))
-                power = algebra.sum([(power, 1), (option, -n), (pool, n)])
+        algebra = self.algebra
+        factors, power = _softmaxes_out(power)
+        for weight, inner in self._by_weight(power).items():  # a · (u − log Σ exp) is a · log q
+            softmaxes, rest = _softmaxes_out(inner)
+            logs = algebra.sum([(algebra.apply(LOG, q), n) for q, n in softmaxes])
+            power += self._spread(weight, logs + rest - inner)
         for term, n in power.terms.items():
             if term.operation == LOG:
                 factors.append((term.arguments[0], n))
@@ -171,10 +187,23 @@ class Builder:
             factors.append((algebra.apply(EXP, power), 1))
         return algebra.product(factors)
 
+    def _by_weight(self, x: Formula) -> dict[Formula, Formula]:
+        """What each product of parameters multiplies."""
+        found: dict[Formula, Formula] = {}
+        for term, n in x.terms.items() if self.sides else ():
+            weights = [pair for pair in term.factors.items() if self._is_weight(pair[0])]
+            if weights:
+                weight = self.algebra.product(weights)
+                rest = self.algebra.product(p for p in term.factors.items() if p not in weights)
+                found[weight] = self.algebra.sum(
+                    [(found.get(weight, x.algebra.zero), 1), (rest, n)]
+                )
+        return found
+
     def _product(self, a: Formula, b: Formula) -> Formula:
         for weight, x in ((a, b), (b, a)):
-            if self._is_weight(weight) and not self._is_weight(x):  # it spreads, as a number does
-                return self.algebra.sum([(weight * term, n) for term, n in x.terms.items()])
+            if self._is_weight(weight) and not self._is_weight(x):
+                return self._spread(weight, x)
         for above, below in ((a, b), (b, a)):
             exps = len(above.terms) > 1 and all(map(_is_exp, above.terms))
             if exps and len(below.terms) == 1 and any(map(_divides, below.terms)):  # as in tanh
@@ -232,6 +261,17 @@ def _shift(weights: list[Rational], options: int) -> Rational:
     counts[0] += options - len(weights)
     ((commonest, n),) = counts.most_common(1)
     return commonest if n >= max(options - 1, 2) else min(+counts)
+
+
+def _softmaxes_out(power: Formula) -> tuple[list[tuple[Formula, Rational]], Formula]:
+    """exp(power), as powers of softmaxes times the exp of what is left."""
+    algebra, factors = power.algebra, []
+    for pool in [term for term in power.terms if term.operation == LOG_SUM_EXP]:
+        while pool in power.terms and (found := _softmax_in(power, pool)):
+            option, n = found
+            factors.append((algebra.apply(SOFTMAX, option, pool), n))
+            power = algebra.sum([(power, 1), (option, -n), (pool, n)])
+    return factors, power
 
 
 def _softmax_in(power: Formula, pool: Formula) -> tuple[Formula, Rational] | None:

@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -37,6 +37,7 @@ class Outputs(NamedTuple):
     keys: list[Any] | None  # None if what is scored is Y
     as_keys: Sequence[Any] = ()  # the same, for `calls.probe`
     by_key: Mapping[Hashable, Structure] | None = None  # the target's own, even if Y is scored
+    on_cost: Callable[[], None] | None = None  # called whenever a loss reads a cost
 
 
 def own_outputs(target: Target, keys: list[Any], as_keys: Sequence[Any] = ()) -> Outputs:
@@ -54,7 +55,7 @@ class Unknowns:
     """What all calls of a loss on one space share. The loss is handed only copies of it."""
 
     def __init__(self, space: Space, goal: Outputs | None = None, *, as_keys: bool = False) -> None:
-        self.goal, self.cost_was_read = goal, False
+        self.goal = goal
         self._read: dict[tuple[tuple[Any, Any], ...], Structure] = {}
         self.space, self.as_keys, own = space, as_keys, family(space)
         self.slots = list(own.slot_keys(space))
@@ -95,7 +96,9 @@ class Unknowns:
 
     def cost(self, y: Any, z: Any) -> Rational | Expression:
         assert self.goal is not None  # only a loss is handed `Scores`
-        self.cost_was_read, target, own = True, self.goal.target, self.goal.by_key
+        target, own = self.goal.target, self.goal.by_key
+        if self.goal.on_cost:
+            self.goal.on_cost()
         if target.stands_for_all:
             return unknown_cost(y, self._places[self._structure(z)])
         output = self._structure(z) if own is None else own.get(_hashable(z))

@@ -145,16 +145,14 @@ class _Search:
         limits = [limit for limit in self.limits if limit.unknowns]
         names = sorted(x.unknowns.union(*(limit.unknowns for limit in limits)))
         affine = [form for form in (*nodes, *limits) if _is_affine(form)]
-        samples = {name: _samples(self.sides[name]) for name in names if name in self.sides}
-        usual = {name: some[-1] for name, some in samples.items()}
-        settings = [usual | {name: x} for name, some in samples.items() for x in some] or [{}]
-        scores = [name for name in names if name not in samples]
+        ranged = {name: self.sides[name] for name in names if name in self.sides}
+        settings, scores = sample_points(ranged), [name for name in names if name not in ranged]
         for start in (point | values for point in _starts(scores) for values in settings):
             for point in (start, *(_onto(form, start) for form in affine[:8] + limits[:8])):
                 self.steps += sum(len(node.arguments) for node in (*nodes, *self.limits)) + 1
                 if self.steps > MAX_STEPS:
                     return
-                if not all(self.sides[name].holds(point[name]) for name in samples):
+                if not all(side.holds(point[name]) for name, side in ranged.items()):
                     continue
                 sides = {name: Interval.point(point.get(name, 0)) for name in self.symbols}
                 box = _Scores(self.algebra, sides)
@@ -199,13 +197,20 @@ def _vanishing(x: Formula) -> list[Formula]:
     return [factor for base in inner for factor in _vanishing(base)] or [x]
 
 
+def sample_points(sides: Mapping[str, Interval]) -> list[Point]:
+    """Each parameter at its samples, with the others well inside their ranges."""
+    samples = {name: _samples(side) for name, side in sides.items()}
+    inside = {name: some[-1] for name, some in samples.items()}
+    return [inside | {name: x} for name, some in samples.items() for x in some] or [{}]
+
+
 def _samples(side: Interval) -> list[Rational]:
     """Numbers in a range: 0, its closed ends, some near its ends, and last one well inside."""
     low, high = side
     a = low.value if not low.infinite else min(high.value, 0) - FAR
     b = high.value if not high.infinite else max(low.value, 0) + FAR
     near = Fraction(b - a, 1000)
-    middle = a + min(Fraction(b - a, 2), 1)
+    middle = a + min(Fraction(b - a, 2), Fraction(1))
     return [x for x in (0, a, b, a + near, b - near, middle) if side.holds(x)]
 
 

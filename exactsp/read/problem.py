@@ -19,6 +19,7 @@ from exactsp.kernel.losses import LOSSES, Loss
 from exactsp.kernel.losses.loss import AnyMarginal
 from exactsp.kernel.spaces import SPACES, Space
 from exactsp.kernel.targets import TARGETS, CostTable, Target
+from exactsp.model.entries import OpenTable
 from exactsp.model.names import name_of
 from exactsp.model.numbers import Bare
 from exactsp.model.rounding import as_written
@@ -44,7 +45,7 @@ class ProblemFile(NamedTuple):
     loss: str = "separable"
     target: str = "zero-one"
     decoder: str = "map"
-    costs: "partial[CostTable] | None" = None  # read anew, like `p`
+    costs: "partial[CostTable | OpenTable] | None" = None  # read anew, like `p`
     own_loss: fields.Json | None = None  # in place of `loss`; empty if the file does not hold it
 
 

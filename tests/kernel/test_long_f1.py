@@ -9,7 +9,7 @@ from math import prod
 import pytest
 
 import exactsp
-from exactsp.api.setting import make_setting
+from exactsp.api.setting import fixed_setting
 from exactsp.kernel.base import Meter
 from exactsp.kernel.product import Product
 from exactsp.kernel.rules.long import blocks, lattice, mentions
@@ -54,7 +54,7 @@ def f1(y, z):
 
 
 def long_way(p, loss, target="f1", decoder="map"):
-    setting = make_setting(p.space.kernel, loss, target, decoder, golds=p.kernel.counts)
+    setting = fixed_setting(p.space.kernel, loss, target, decoder, golds=p.kernel.counts)
     return exactsp.Theorem(instance.prove(setting, p.kernel, whole=0))
 
 
@@ -143,7 +143,7 @@ def test_one_word_and_no_mention(name, loss, decoder):
 def with_pieces(counts, split):
     """A certificate for `nll`, with a true optimum for each of these pieces."""
     p = exactsp.space("bio", 3).counts(counts)
-    setting = make_setting(p.space.kernel, "nll", "f1", "map")
+    setting = fixed_setting(p.space.kernel, "nll", "f1", "map")
     certificate = long_way(p, "nll").certificate
     pieces = certificate["evidence"]["pieces"] = []
     for slots in split:
