@@ -104,6 +104,7 @@ class Account:
     obstacle: str = ""  # to a proof by descent
     unmet: str = ""  # the hypothesis that a proof by exchange lacks
     too_large: bool = False  # the space, to enumerate
+    work: int = 0  # in the prover's units
     interrupted: bool = False
 
     @property
@@ -117,6 +118,34 @@ class Account:
             return False
         total = own.failure.total
         return own.exhausted == total - 1 and all(other >= total for other in own.undecided)
+
+
+class Point(NamedTuple):
+    """One case of a quantified question."""
+
+    size: int
+    values: Mapping[str, Fraction]  # of the parameters
+    cost: int | None = None  # for the target `any`, the number of a table
+
+
+@dataclass
+class Survey:
+    """How `decide` went on a quantified question for which it found no proof."""
+
+    obstacle: str  # to that proof
+    hunts: list[tuple[Point, Account]] = field(default_factory=list)
+    refusals: list[tuple[Point, Exception]] = field(default_factory=list)
+    found: tuple[Point, Account] | None = None  # a failure, or else the first tie
+    proved: list[Theorem] = field(default_factory=list)  # on parts of the range
+    interrupted: bool = False
+
+    @property
+    def candidates(self) -> int:
+        return sum(account.candidates for _, account in self.hunts)
+
+    @property
+    def fails(self) -> bool:
+        return bool(self.found and self.found[1].failure)
 
 
 class CalibrationPoint(NamedTuple):

@@ -1,23 +1,36 @@
 """At what cost is a loss consistent? A bound on the regret, from the excess risk."""
 
-from functools import partial
+from contextlib import suppress
+from itertools import islice
+from typing import Any
 
-from exactsp.api.decide import Inconclusive, decision, hunted, is_any_marginal
-from exactsp.api.setting import AnyGiven, AnyLoss, Asked, Costs, make_setting
+from exactsp.api.constant import AnyBound, write_constant
+from exactsp.api.decide import Inconclusive, decision, is_any_marginal, one_case, surveyed
+from exactsp.api.inquiry import Inquiry
+from exactsp.api.quantified import Quantified
+from exactsp.api.setting import AnyGiven, AnyLoss, Asked, Costs
 from exactsp.api.space import Space
-from exactsp.api.steady import steady
 from exactsp.api.target import AnyTarget
 from exactsp.api.theorem import Theorem, posed_on
-from exactsp.kernel.base import InputError, quote, require
-from exactsp.kernel.claim import Bound
+from exactsp.kernel import verify as checker
+from exactsp.kernel.base import InputError, Meter, quote, require
+from exactsp.kernel.claim import Bound, Setting
+from exactsp.kernel.formulas.formula import Algebra, Formula
+from exactsp.kernel.formulas.intervals import ZERO
+from exactsp.kernel.formulas.lower import least
 from exactsp.kernel.losses import FormulaLoss
 from exactsp.kernel.losses.loss import AnyMarginal
-from exactsp.model.numbers import Numeric, exact, rational, read_number
+from exactsp.kernel.quantifiers import K, Quantifiers, Sizes
+from exactsp.kernel.rules import RULES
+from exactsp.model.numbers import Numeric, exact
 from exactsp.notation import brief
 from exactsp.prove import Undecided, hunt, stated
 from exactsp.prove.hunt import Request
-from exactsp.records import Account
+from exactsp.prove.narrowing import write_region
+from exactsp.prove.search.points import Region
+from exactsp.records import Account, Point, Survey
 
+REFUTING_POINTS, REFUTING_BUDGET = 10, 100  # cases of a quantified question, and candidates in each
 ONLY_CONVEX = (
     "the rules for bounds need a convex loss, with scores that are affine in w or in its "
     "softmaxes, and this formula is not seen to be of that kind"
@@ -33,7 +46,7 @@ def bound(
     cost: Costs | None = None,
     given: AnyGiven | None = None,
     budget: int | None = None,
-    at_least: tuple[Numeric, Numeric] | None = None,
+    at_least: tuple[Any, Numeric] | None = None,
 ) -> Theorem:
     """Prove that the excess risk is at least `constant` · regret ^ `power`, or raise `Undecided`.
 
@@ -41,35 +54,117 @@ def bound(
     the candidates for that example, and the work on the bound in proportion.
 
     With `at_least=(constant, power)`, the theorem proves or refutes that bound, as `holds` says.
+
+    For many sizes or with parameters, either constant may be a formula in them.
     """
     require(isinstance(space, Space), "bound takes a space, as made by exactsp.space")
-    asked = Asked(space.kernel, loss, target, decoder, cost, given)
-    return answer(asked, Request(budget), at_least)
+    asked = Asked(space.least, loss, target, decoder, cost, given)
+    return answer(asked, Request(budget), space.sizes, at_least)
 
 
-def stated_bound(at_least: object) -> Bound:
+def stated_bound(at_least: object) -> AnyBound:
     if not isinstance(at_least, tuple | list) or len(at_least) != 2:
         cure = 'write a constant and a power, such as ("1/2", 2)'
         raise InputError(f"at_least is {quote(at_least)}; {cure}")
-    constant = rational(read_number(at_least[0], "the constant of the bound"))
+    constant = write_constant(at_least[0], "the constant of the bound")
     power = exact(at_least[1], "the power of the bound")
-    require(constant > 0, f"the constant of the bound must be positive, not {brief(constant)}")
+    stated = AnyBound(constant, int(power), sharp=False)
+    if (number := stated.formula(Algebra(Meter()), {}).number) is not None:
+        require(number > 0, f"the constant of the bound must be positive, not {brief(number)}")
     require(power in (1, 2), f"the power of the bound must be 1 or 2, not {brief(power)}")
-    return Bound(constant, int(power), sharp=False)
+    return stated
 
 
-def answer(asked: Asked, request: Request, at_least: object = None) -> Theorem:
+def answer(
+    asked: Asked, request: Request, sizes: Sizes | None = None, at_least: object = None
+) -> Theorem:
     cure = "a bound needs one loss, such as nll"
     require(not is_any_marginal(asked.loss), f"{AnyMarginal.name} is for decide; {cure}")
     # A tie already rules out every bound, but the smallest example is one that fails strictly.
     request = request._replace(ties_suffice=not request.smallest)
-    pose = partial(make_setting, *asked)
+    return Bounding(asked, request, sizes, at_least).run()
 
-    def ask() -> Theorem:
-        question = None if at_least is None else stated_bound(at_least)  # it may hold a float
-        return _bound_or_example(hunted(asked, request), request.budget, question)
 
-    return steady(ask, pose)
+class Bounding(Inquiry[Theorem]):
+    def __init__(
+        self, asked: Asked, request: Request, sizes: Sizes | None, at_least: object
+    ) -> None:
+        super().__init__(asked, request, sizes)
+        self.at_least = at_least
+
+    def _stated(self) -> AnyBound | None:
+        """It may hold a float, and so is read in each trial."""
+        return None if self.at_least is None else stated_bound(self.at_least)
+
+    def at_one_point(self, setting: Setting) -> Theorem:
+        point, claimed = self.point or Point(setting.space.size, {}), self._stated()
+        if claimed and not self.point:
+            constant = _constant_on(claimed, Region(None, {}), point.size)
+            require(constant.number is not None, "the constant of the bound must be rational")
+        question = claimed.at(point) if claimed else None
+        return _bound_or_example(self.hunted(setting), self.request.budget, question)
+
+    def quantified(self, question: Quantified) -> Theorem:
+        from exactsp.prove.exchange.bound import prove
+
+        claimed, size = self._stated(), self.asked.space.size
+        constant = claimed and _constant_on(claimed, question.region, size)
+        try:
+            if claimed and claimed.power != 2:
+                raise Undecided("for a quantified question, only bounds of the power 2 are proved")
+            return Theorem(prove(question.setting(), constant or None))
+        except Undecided as error:
+            obstacle = error
+        try:
+            question.prove()
+        except Undecided as error:
+            return self._by_an_example(question, question.survey(error, self.request), obstacle)
+        return self._by_scores(
+            question, f"the loss is consistent, but {_failure(claimed)}", obstacle
+        )
+
+    def _by_an_example(self, question: Quantified, survey: Survey, obstacle: Undecided) -> Theorem:
+        claimed = self._stated()
+        try:
+            point, found = surveyed(survey, question)
+        except Inconclusive as error:
+            if error.interrupted:
+                raise
+            known = f"no counterexample was found, and {_failure(claimed)}"
+            return self._by_scores(question, known, obstacle)
+        self.settle_on(question, point)
+        example = found.example or found
+        if claimed:
+            refuted = Theorem(stated.refuted_by(example.kernel, claimed.at(point)))
+            return one_case(posed_on(self.asked.space, refuted), point)
+        return one_case(example, point, found.search)
+
+    def _by_scores(self, question: Quantified, known: str, obstacle: Undecided) -> Theorem:
+        """A stated bound may be false where the loss is consistent."""
+        claimed, candidates = self._stated(), self.request.budget or REFUTING_BUDGET
+        for point in islice(question.points(), REFUTING_POINTS) if claimed else ():
+            with suppress(InputError, Undecided):
+                setting = question.setting_at(point)
+                if claimed and not isinstance(setting.loss, FormulaLoss):
+                    refuted = Theorem(stated.refutation(setting, claimed.at(point), candidates))
+                    self.settle_on(question, point)
+                    return one_case(posed_on(setting.space, refuted), point)
+        raise Undecided(f"{known}: {obstacle}")
+
+
+def _constant_on(claimed: AnyBound, region: Region, size: int) -> Formula:
+    """It must be positive wherever the question ranges."""
+    box = Quantifiers({"size": size} | write_region(region), Meter()).box
+    constant = claimed.formula(box.algebra, {} if region.sizes else {K: size})
+    for name in sorted(constant.unknowns - set(box.sides)):
+        raise InputError(f"the constant of the bound has {name}, and the question has no such one")
+    cure = "leave out an end of a range where it is 0"
+    require(least(constant, box) > ZERO, f"the constant is not seen to be positive; {cure}")
+    return constant
+
+
+def _failure(question: object) -> str:
+    return "the bound was neither proved nor refuted" if question else "no regret bound was proved"
 
 
 def _bound_or_example(account: Account, budget: int | None, question: Bound | None) -> Theorem:
@@ -81,9 +176,7 @@ def _bound_or_example(account: Account, budget: int | None, question: Bound | No
         example, known = error.example, "no counterexample was found, and"
     if example and not question:
         return example
-    failure = (
-        "the bound was neither proved nor refuted" if question else "no regret bound was proved"
-    )
+    failure = _failure(question)
     if account.interrupted and not example:
         stopped = Undecided(f"{known} {failure}: it was interrupted")
         stopped.interrupted = True
@@ -93,12 +186,23 @@ def _bound_or_example(account: Account, budget: int | None, question: Bound | No
         if example and question:
             known = "the loss is not consistent, but"
             found = stated.refuted_by(example.kernel, question)
-        elif isinstance(setting.loss, FormulaLoss):
-            raise Undecided(ONLY_CONVEX)
-        elif question:
-            found = stated.settle(setting, question, budget)
         else:
-            found = hunt.bound(setting, budget)
+            found = _by_any_rule(setting, question, budget)
         return posed_on(setting.space, Theorem(found))
     except Undecided as error:
         raise Undecided(f"{known} {failure}: {error}") from None
+
+
+def _by_any_rule(setting: Setting, question: Bound | None, budget: int | None) -> checker.Theorem:
+    try:
+        if isinstance(setting.loss, FormulaLoss):
+            raise Undecided(ONLY_CONVEX)
+        return stated.settle(setting, question, budget) if question else hunt.bound(setting, budget)
+    except Undecided as error:
+        quadratic = not question or question.power == 2
+        if quadratic and not error.interrupted and RULES["exchange"].applies(setting):
+            from exactsp.prove.exchange.bound import prove
+
+            with suppress(Undecided):
+                return prove(setting, question and Algebra(Meter()).constant(question.constant))
+        raise

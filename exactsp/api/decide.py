@@ -1,27 +1,30 @@
 """Is a loss consistent on a space at all? A rule for every distribution, or a counterexample."""
 
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
 
+from exactsp.api.inquiry import Inquiry
+from exactsp.api.quantified import Quantified, is_any_cost
 from exactsp.api.setting import AnyGiven, AnyLoss, Asked, Costs, make_setting
 from exactsp.api.space import Space
-from exactsp.api.steady import steady
 from exactsp.api.target import AnyTarget
 from exactsp.api.theorem import Theorem, posed_on
-from exactsp.kernel import spaces
 from exactsp.kernel.base import Meter, require
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.distribution import read_distribution
-from exactsp.kernel.given import Given
 from exactsp.kernel.losses import LOSSES
 from exactsp.kernel.losses.built_in import Nll
 from exactsp.kernel.losses.loss import AnyMarginal
+from exactsp.kernel.quantifiers import Sizes
 from exactsp.model.names import name_of
-from exactsp.prove import Undecided, hunt, instance, twins
+from exactsp.prove import Undecided, instance, twins
 from exactsp.prove.hunt import Progress, Request
-from exactsp.read.target import Target, on_space
-from exactsp.records import Account
+from exactsp.prove.search.points import small_sizes
+from exactsp.read.sizes import resized
+from exactsp.records import Account, Point, Survey
 from exactsp.render.account import describe
+from exactsp.render.survey import case, describe_survey
 
 
 @dataclass(frozen=True)
@@ -41,11 +44,13 @@ class Decision(Theorem):
     """The theorem that `decide` proved, with how it was found."""
 
     search: Search | None
-    """None if the answer is a proof for every distribution, or twins."""
+    """None if the answer is a proof of all that was asked, or twins."""
+    parameters: dict[str, Fraction]
+    """If it is about one value of each parameter, as a counterexample is: those, by name."""
 
     def __init__(self, certificate: object, search: Search | None = None) -> None:
         super().__init__(certificate)
-        vars(self)["search"] = search
+        vars(self).update(search=search, parameters={})
 
     @property
     def example(self) -> Theorem | None:
@@ -54,7 +59,9 @@ class Decision(Theorem):
         if witness is None:
             return self if self.kernel.claim.kind == "instance" else None
         p = read_distribution(setting.space, witness, Meter())
-        return posed_on(self._space, Theorem(instance.prove(setting, p)))
+        example = posed_on(self._space, Theorem(instance.prove(setting, p)))
+        vars(example)["case"] = self.case
+        return example
 
     @property
     def counts(self) -> dict[str, int] | None:
@@ -70,15 +77,26 @@ class Decision(Theorem):
 
 
 class Inconclusive(Undecided):
-    """`decide` found neither a proof nor a counterexample."""
+    """`decide` found neither a proof nor a counterexample.
 
-    def __init__(self, search: Search, example: Theorem | None, setting: Setting) -> None:
+    For a quantified question, `proved` has theorems on some of its sizes, or on narrower ranges.
+    """
+
+    def __init__(
+        self,
+        search: Search,
+        example: Theorem | None,
+        setting: Setting | None,
+        proved: Sequence[Theorem] = (),
+    ) -> None:
         tie = "only ties were found, and no rule excludes worse" if example else "nothing was found"
-        if search.interrupted and not example:
+        if proved:
+            tie = "only a part of the claim was proved"
+        elif search.interrupted and not example:
             tie = "nothing was proved"
         super().__init__(f"{tie}. {search.description}")
         self.search, self.example, self.kernel = search, example, setting
-        self.interrupted = search.interrupted
+        self.interrupted, self.proved = search.interrupted, list(proved)
         self.counts = None if example is None else counts_of(example)
 
 
@@ -103,6 +121,9 @@ def decide(
 ) -> Decision:
     """Answer for every distribution on `space`, or raise `Inconclusive`, a kind of `Undecided`.
 
+    The space may have many sizes, the target may be `"any"`, and the loss may have parameters. A
+    proof then covers them all, and a counterexample or a tie is about one case.
+
     `given` keeps only some distributions: `"majority"`, `"full-support"`, or those that meet the
     linear conditions that a function of p returns.
 
@@ -112,19 +133,21 @@ def decide(
     consistent.
     """
     require(isinstance(space, Space), "decide takes a space, as made by exactsp.space")
-    asked = Asked(space.kernel, loss, target, decoder, cost, given)
-    return answer(asked, Request(budget, smallest, unique_mode, progress))
+    asked = Asked(space.least, loss, target, decoder, cost, given)
+    return answer(asked, Request(budget, smallest, unique_mode, progress), space.sizes)
 
 
-def answer(asked: Asked, request: Request) -> Decision:
+def answer(asked: Asked, request: Request, sizes: Sizes | None = None) -> Decision:
     if is_any_marginal(asked.loss):
-        require(not callable(asked.target), twins.ONLY_FOR)
+        require(not callable(asked.target) and not is_any_cost(asked.target), twins.ONLY_FOR)
         cure = "name a loss, such as separable"
         require(asked.given is None, f"{AnyMarginal.name} takes no given; {cure}")
         asked = asked._replace(loss=Nll.name)  # without twins, this loss of that form is consistent
-        if found := twins.prove(make_setting(*asked)):
-            return posed_on(asked.space, Decision(found))
-    return steady(lambda: decision(hunted(asked, request)), partial(make_setting, *asked))
+        for size in small_sizes(sizes) if sizes else [asked.space.size]:
+            space = resized(asked.space, size)
+            if found := twins.prove(make_setting(*asked._replace(space=space))):
+                return posed_on(space, Decision(found))
+    return Deciding(asked, request, sizes).run()
 
 
 def is_any_marginal(loss: AnyLoss) -> bool:
@@ -132,27 +155,58 @@ def is_any_marginal(loss: AnyLoss) -> bool:
     return not callable(loss) and name_of(loss, "loss", names) == AnyMarginal.name
 
 
-def hunted(asked: Asked, request: Request) -> Account:
-    """The search may ask the same on a shorter sentence. A table of costs has no meaning there."""
-    counted = request.budget is None or (type(request.budget) is int and request.budget > 0)
-    require(counted, "the budget must be a positive count of candidates")
-    if isinstance(asked.target, Target):
-        asked = asked._replace(target=on_space(asked.target, asked.space))
+class Deciding(Inquiry[Decision]):
+    def at_one_point(self, setting: Setting) -> Decision:
+        account = self.hunted(setting)
+        return decision(account, ties_suffice=self.point is not None)
 
-    def shorter(seed: spaces.Space, given: Given) -> Setting:
-        return make_setting(*asked._replace(space=seed, given=given))
+    def quantified(self, question: Quantified) -> Decision:
+        try:
+            return Decision(question.prove())
+        except Undecided as error:
+            survey = question.survey(error, self.request)
+        point, found = surveyed(survey, question)
+        self.settle_on(question, point)
+        return found
 
-    return hunt.decide(make_setting(*asked), request, shorter if asked.costs is None else None)
 
-
-def decision(account: Account) -> Decision:
+def decision(account: Account, *, ties_suffice: bool = False) -> Decision:
     """Raises `Inconclusive` if the account holds no answer."""
     own, space = account.own, account.own.setting.space
     if account.proof:
         return posed_on(space, Decision(account.proof))
-    words = describe(account)
-    search = Search(account.candidates, own.exhausted, account.minimal, account.interrupted, words)
+    search = _search(account)
     if account.failure:
         return posed_on(space, Decision(account.failure, search))
     tie = posed_on(space, Decision(account.tie)) if account.tie else None
+    if tie and ties_suffice:
+        return tie
     raise Inconclusive(search, tie, own.setting)
+
+
+def _search(account: Account) -> Search:
+    exhausted, words = account.own.exhausted, describe(account)
+    return Search(account.candidates, exhausted, account.minimal, account.interrupted, words)
+
+
+def surveyed(survey: Survey, question: Quantified) -> tuple[Point, Decision]:
+    """Raises `Inconclusive` if the survey met no failure and no tie."""
+    words = describe_survey(survey)
+    search = Search(survey.candidates, 0, False, survey.interrupted, words)
+    if not survey.found:
+        if survey.refusals and not survey.hunts and not survey.interrupted:
+            point, error = survey.refusals[0]
+            raise type(error)(f"at {case(point)}: {error}")
+        raise Inconclusive(search, None, None, list(map(Theorem, survey.proved)))
+    point, account = survey.found
+    if account.failure:
+        search = replace(search, exhausted=account.own.exhausted, minimal=account.minimal)
+    return point, one_case(decision(account, ties_suffice=True), point, search)
+
+
+def one_case(theorem: Theorem, point: Point, search: Search | None = None) -> Decision:
+    """A theorem about one point, as the answer to a quantified question."""
+    found = Decision(theorem.kernel, search)
+    vars(found).update(vars(theorem), search=search, parameters=dict(point.values))
+    vars(found)["case"] = f"This is the case of {case(point)}."
+    return found

@@ -7,18 +7,20 @@ from typing import Any
 from exactsp import families, notation
 from exactsp.kernel import distribution, spaces
 from exactsp.kernel.base import InputError, at_most, fields, quote, require
+from exactsp.kernel.quantifiers import Sizes
 from exactsp.model import rounding
 from exactsp.model.numbers import Numeric, exact
 from exactsp.prove.long.maxima import best_structures
 from exactsp.read import structures as reading
 from exactsp.read.series import as_dict
+from exactsp.read.sizes import ANY, ONE_SIZE, names_many, read_sizes
 
 MAX_PARTS = 1_000_000
 
 
 def space(
     name: str,
-    size: int | None = None,
+    size: int | range | str | None = None,
     *,
     labels: Sequence[str] | None = None,
     structures: Sequence[str] | None = None,
@@ -27,23 +29,42 @@ def space(
 ) -> "Space":
     """The space `name` on `size` words, positions or classes.
 
+    For `decide` and `bound`, the size may be `"any"` or a range.
     `explicit` lists `structures`, or has the assignments of `slots` that pass `where(y)`.
     """
     if slots is not None:
         return Space(reading.make_slotted(name, size, labels, structures, slots, where))
     require(where is None, "where needs slots, a dict from each slot's name to its values")
-    return Space(reading.make_space(name, size, labels, structures))
+    if not names_many(size):
+        return Space(reading.make_space(name, size, labels, structures))
+    sizes = read_sizes(name, size)
+    if sizes.least == sizes.most:
+        return space(name, sizes.least, labels=labels, structures=structures)
+    least = reading.make_space(name, sizes.least, None, structures)
+    if labels is not None:
+        cure = "leave them out, or give one size"
+        require(not least.always_free, f"the labels of {least.name} fix its size; {cure}")
+        least = reading.make_space(name, sizes.least, labels, structures)
+    return Space(least, sizes)
 
 
 class Space:
     """A set Y of structures. Make one with `exactsp.space`."""
 
-    def __init__(self, definition: spaces.Space) -> None:
-        self.kernel = definition
-        """The kernel's own object. It is no part of the public API."""
+    def __init__(self, definition: spaces.Space, sizes: Sizes | None = None) -> None:
+        self.least, self.sizes = definition, sizes
+        """The kernel's own objects. They are no part of the public API."""
         self.name: str = definition.name
-        self.size: int = definition.size
+        self.size: int | range | str = definition.size
+        if sizes:
+            self.size = range(sizes.least, sizes.most + 1) if sizes.most else ANY
         self.labels: tuple[str, ...] = definition.labels
+
+    @property
+    def kernel(self) -> spaces.Space:
+        """The kernel's own object, for what needs one size. It is no part of the public API."""
+        require(not self.sizes, ONE_SIZE)
+        return self.least
 
     @property
     def count(self) -> int:
@@ -133,18 +154,18 @@ class Space:
         return [self.kernel.spell(y) for y in best_structures(self.kernel, self._weights(u))]
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Space):
+        if not isinstance(other, Space) or self.sizes != other.sizes:
             return False
-        return notation.write_space(self.kernel) == notation.write_space(other.kernel)
+        return notation.write_space(self.least) == notation.write_space(other.least)
 
     def __hash__(self) -> int:
         return hash((self.name, self.size, self.labels))
 
     def __repr__(self) -> str:
         labels = f", labels={list(self.labels)}" if self.labels else ""
-        names = list(families.family(self.kernel).slot_names(self.kernel))
+        names = list(families.family(self.least).slot_names(self.least))
         slots = f", slots={names}" if names else ""
-        return f"exactsp.space({self.name!r}, {self.size}{labels}{slots})"
+        return f"exactsp.space({self.name!r}, {self.size!r}{labels}{slots})"
 
 
 class Distribution(Mapping[str, Fraction]):

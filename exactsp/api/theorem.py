@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeVar
 
 from exactsp import jsontext
+from exactsp.api.constant import AnyBound, equal, write_constant
 from exactsp.kernel import verify as checker
 from exactsp.kernel.base import InputError, Rejected, TooLarge
-from exactsp.kernel.claim import Bound
 from exactsp.kernel.outcome import Listing
 from exactsp.kernel.product import LISTED
 from exactsp.kernel.rules.descent.refutation import NoBound
@@ -18,6 +18,7 @@ from exactsp.migrate.opening import as_saved, opened
 from exactsp.model.names import unknown
 from exactsp.model.numbers import Numeric, exact
 from exactsp.read.text import read_bytes
+from exactsp.render.document import Paragraph
 from exactsp.render.formats.html import html
 from exactsp.render.formats.plain import plain
 from exactsp.render.proof import summary
@@ -42,6 +43,8 @@ class Theorem:
     kernel: checker.Theorem
     """The kernel's own object. It is no part of the public API."""
     _space: KernelSpace  # as the question gave it, with the user's own slots and values
+    case = ""
+    """If it answers a quantified question by one size and some values, a sentence that says so."""
 
     def __init__(self, certificate: object) -> None:
         checked = isinstance(certificate, checker.Theorem)
@@ -68,7 +71,7 @@ class Theorem:
     @property
     def statement(self) -> str:
         """What was proved, in words."""
-        return plain(statement(self.kernel))
+        return f"{plain(statement(self.kernel))} {self.case}".rstrip()
 
     @property
     def distribution(self) -> "Distribution | None":
@@ -98,30 +101,34 @@ class Theorem:
         return self.kernel.outcome.risk if self.kernel.outcome else None
 
     @property
-    def _bound(self) -> Bound | None:
-        """If some optimum predicts a wrong output, the best constant is 0, whatever the power."""
+    def written_bound(self) -> AnyBound | None:
+        """It is no part of the public API."""
+        # If some optimum predicts a wrong output, the best constant is 0, whatever the power.
         if self.verdict in ("tie", "inconsistent") or self.kernel.rule == NoBound.name:
-            return Bound(Fraction(0), 1, sharp=True)
-        return self.kernel.claim.bound if self.holds else None
+            return AnyBound("0", 1, sharp=True)
+        return AnyBound.of(self.kernel) if self.holds else None
 
     @property
     def holds(self) -> bool | None:
         """Whether the regret bound that it states is true. None if it states none."""
-        return None if self.kernel.claim.bound is None else self.verdict != "refuted"
+        return None if AnyBound.of(self.kernel) is None else self.verdict != "refuted"
 
     @property
-    def constant(self) -> Fraction | None:
-        """The excess risk is at least constant · regret ^ power. None if no bound is proved."""
-        return self._bound.constant if self._bound else None
+    def constant(self) -> Any:
+        """The excess risk is at least constant · regret ^ power. None if no bound is proved.
+
+        It is a Fraction, or a SymPy expression in the parameters and the size `k`.
+        """
+        return self.written_bound.value() if self.written_bound else None
 
     @property
     def power(self) -> int | None:
-        return self._bound.power if self._bound else None
+        return self.written_bound.power if self.written_bound else None
 
     @property
     def sharp(self) -> bool | None:
         """Whether it is proved that no larger constant holds."""
-        return self._bound.sharp if self._bound else None
+        return self.written_bound.sharp if self.written_bound else None
 
     @property
     def inequality(self) -> tuple[Fraction, str, Fraction] | None:
@@ -138,7 +145,7 @@ class Theorem:
         regret: Numeric | None = None,
         risk: Numeric | None = None,
         inequality: tuple[Numeric, str, Numeric] | None = None,
-        constant: Numeric | None = None,
+        constant: Any = None,
         power: int | None = None,
         sharp: bool | None = None,
         holds: bool | None = None,
@@ -159,9 +166,13 @@ class Theorem:
                 found = self._spelled(listing)
                 stated_set = sorted(spelling(outputs.name, y) for y in listed)
                 pairs.append((what, found and sorted(found), stated_set))
-        for what, number in (("regret", regret), ("risk", risk), ("constant", constant)):
+        for what, number in (("regret", regret), ("risk", risk)):
             if number is not None:
                 pairs.append((what, getattr(self, what), exact(number, what)))
+        if constant is not None:
+            claimed = AnyBound(write_constant(constant, "constant"), 2, sharp=False).value()
+            same = self.constant is not None and equal(self.constant, claimed)
+            pairs.append(("constant", claimed if same else self.constant, claimed))
         for what, flag in (("power", power), ("sharp", sharp), ("holds", holds)):
             if flag is not None:
                 pairs.append((what, getattr(self, what), flag))
@@ -197,7 +208,7 @@ class Theorem:
             raise unknown("file ending", target.suffix, FORMATS)
         to = to or FORMATS[target.suffix.lower()]
         style = Style(short, {} if names is None else names, {} if symbols is None else symbols)
-        written = export(self.kernel, to, space=self._space, style=style, stem=target.stem)
+        written = export(self.kernel, to, self.case, self._space, style=style, stem=target.stem)
         write_files({target: written})
         return self
 
@@ -208,10 +219,12 @@ class Theorem:
         from exactsp.render import console
         from exactsp.render.formats import terminal
 
-        return terminal.to_string(console.explain(self.kernel))
+        text = terminal.to_string(console.explain(self.kernel))
+        return f"{text.rstrip()}\n\n{self.case}" if self.case else text
 
     def _repr_html_(self) -> str:
-        return html(*explained(self.kernel))
+        verdict, passages = explained(self.kernel)
+        return html(verdict, [*passages, Paragraph([self.case])] if self.case else passages)
 
 
 T = TypeVar("T", bound=Theorem)

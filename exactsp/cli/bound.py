@@ -4,6 +4,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import click
+
 from exactsp.api import bound
 from exactsp.api.decide import Decision, counts_of
 from exactsp.api.theorem import Theorem
@@ -17,12 +19,13 @@ from exactsp.cli.common import (
     stated_keys,
     working,
 )
-from exactsp.cli.every import Invocation, search_keys, theorem_endings
+from exactsp.cli.every import Invocation, case_keys, search_keys, theorem_endings
 from exactsp.kernel.base import Json, quote, require
 from exactsp.kernel.claim import Bound
 from exactsp.prove import Undecided
 from exactsp.render import page
 from exactsp.render.formats.latex import Setter
+from exactsp.render.names import visible
 from exactsp.write.folder import Output
 from exactsp.write.latex import picture
 
@@ -35,16 +38,19 @@ def _stated(text: str) -> Bound:
     constant, comma, power = text.rpartition(",")
     cure = "write the constant and the power, as in --at-least 1/2,2"
     require(comma and "," not in constant, f"--at-least is {quote(text)}; {cure}")
-    return bound.stated_bound((constant, power))
+    stated = bound.stated_bound((constant, power))
+    return Bound(stated.value(), stated.power, sharp=False)
 
 
 def _files(asked: Invocation, output: Output, theorem: Theorem) -> dict[str, bytes]:
     claim = theorem.kernel.claim
-    if not claim.bound:
+    if theorem.holds is None:
         return asked.files(output, "-no-bound", theorem)
     if theorem.verdict == "refuted":
         return asked.files(output, "-refuted", theorem)
     files = asked.files(output, "-bound", theorem)
+    if not claim.bound:  # a formula has no one picture
+        return files
     drawn = picture(claim.setting, claim.bound)
     if isinstance(drawn, str):
         note(f"note: the calibration function is not drawn: {drawn}")
@@ -64,8 +70,8 @@ def run(out: Path | None, as_json: bool, at_least: str | None, **flags: Any) -> 
         keys: Json = {"verdict": "undecided", "reason": str(error)}
         keys |= dict.fromkeys(("constant", "power", "sharp"))
     else:
-        keys = answer(theorem) | bound_keys(theorem)
-        if not theorem.constant:
+        keys = answer(theorem) | bound_keys(theorem) | case_keys(theorem)
+        if theorem.verdict != "consistent" and not theorem.constant:
             keys["counts"] = counts_of(theorem)
         if isinstance(theorem, Decision):
             keys |= search_keys(theorem.search)
@@ -82,4 +88,6 @@ def run(out: Path | None, as_json: bool, at_least: str | None, **flags: Any) -> 
         from exactsp.render.formats import terminal
 
         terminal.show(console.bound(theorem.kernel if theorem else None, keys))
+        if theorem and theorem.case and "search" not in keys:
+            click.echo(visible(theorem.case))
     return 0 if theorem else UNDECIDED

@@ -55,12 +55,12 @@ def _option(name: str, value: str, text: str, **keys: Any) -> Option:
 LOSS = _option(
     "--loss", "NAME", "A name from `exactsp list` (default: separable), or FILE.py:NAME."
 )
-TARGET = _option("--target", "NAME", "zero-one (default), hamming, f1, cost, or FILE.py:NAME.")
+TARGET = _option("--target", "NAME", "zero-one (default), hamming, f1, cost, any, or FILE.py:NAME.")
 DECODER = _option("--decoder", "NAME", "map (default), marginal, greedy or minimum-risk.")
 OUT = _option("--out", "DIR", "Write the certificates here.", type=PATH)
 EVERY_DISTRIBUTION = (
     _option("--space", "NAME", "A name from `exactsp list`."),
-    _option("--size", "N", "Words, positions or classes."),
+    _option("--size", "N", "Words, positions or classes; or any, or a range as in 2..1000."),
     _option("--labels", "A,B", "Entity types, arc labels or classes."),
     _option("--problem", "FILE", "Take these from a problem file.", type=PATH),
     LOSS,

@@ -97,7 +97,7 @@ def working(stage: str) -> Iterator[Callable[[str], None]]:
 
 
 def bound_keys(theorem: "Theorem") -> fields.Json:
-    constant = None if theorem.constant is None else write(theorem.constant)
+    constant = theorem.written_bound and theorem.written_bound.spelled
     keys = {"constant": constant, "power": theorem.power, "sharp": theorem.sharp}
     if theorem.holds is False and (bound := theorem.kernel.claim.bound):
         return keys | stated_keys(bound, theorem.holds)
@@ -111,7 +111,7 @@ def stated_keys(bound: "Bound", holds: bool | None) -> fields.Json:
 def answer(theorem: "Theorem") -> fields.Json:
     """The keys that `--json` gives for a theorem."""
     keys: fields.Json = {"verdict": theorem.verdict, "statement": theorem.statement}
-    if theorem.kernel.claim.bound:
+    if theorem.holds is not None:
         keys |= bound_keys(theorem)
     space = theorem.kernel.claim.setting.space
     if names := family(space).slot_names(space):

@@ -4,21 +4,26 @@ from pathlib import Path
 from typing import Any
 
 from exactsp.api import decide
+from exactsp.api.theorem import Theorem
 from exactsp.cli.common import UNDECIDED, answer, note, print_json, save, working
-from exactsp.cli.every import Invocation, search_keys, theorem_endings
+from exactsp.cli.every import Invocation, case_keys, search_keys, theorem_endings
 from exactsp.families import larger_than
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.losses.loss import AnyMarginal
 from exactsp.prove.search.judge import simplex
 
 ENDINGS = [*theorem_endings("", "-tie"), "-1.toml", "-2.toml", "-simplex.tex"]
+PARTS = [f"-part-{i}" for i in range(1, 13)]  # of a quantified claim
+ENDINGS += [part + ending for part in PARTS for ending in (".cert.json", ".tex")]
 
 
-def _simplex(setting: Setting) -> dict[str, bytes]:
+def _simplex(setting: Setting | None) -> dict[str, bytes]:
     """The picture, if there are just three structures."""
     from exactsp.render import figures, page
     from exactsp.render.formats.latex import Setter
 
+    if not setting or setting.quantifiers:
+        return {}
     three = larger_than(setting.space, 2) and not larger_than(setting.space, 3)
     if not three or isinstance(setting.loss, AnyMarginal):
         return {}
@@ -30,13 +35,17 @@ def run(out: Path | None, as_json: bool, **flags: Any) -> int:
     asked = Invocation("decide", flags)
     output = out and asked.reserve(out, ENDINGS)
     theorem = None
+    setting: Setting | None
+    parts: list[Theorem] = []
     try:
         theorem = asked.ask(decide.answer, "deciding")
         search, example, setting = theorem.search, theorem.example, theorem.kernel.claim.setting
-        keys = answer(theorem)
+        keys = answer(theorem) | case_keys(theorem)
     except decide.Inconclusive as error:
         search, example, setting = error.search, error.example, error.kernel
         keys = {"verdict": "undecided", "reason": str(error)}
+        if parts := error.proved:
+            keys["proved"] = [part.statement for part in parts]
     tie = None if example is theorem else example
     theorems = {suffix: x for suffix, x in (("", theorem), ("-tie", tie)) if x}
     if example:
@@ -51,7 +60,7 @@ def run(out: Path | None, as_json: bool, **flags: Any) -> int:
         interrupted = bool(search and search.interrupted)
         files: dict[str, bytes] = {}
         with working("writing the certificates"):
-            for suffix, proved in theorems.items():
+            for suffix, proved in [*theorems.items(), *zip(PARTS, parts, strict=False)]:
                 files |= asked.files(output, suffix, proved)
             if not interrupted:
                 files |= _simplex(setting)

@@ -4,7 +4,7 @@ from exactsp.api.setting import AnyCosts, AnyLoss
 from exactsp.api.target import AnyTarget
 from exactsp.cli.common import note
 from exactsp.kernel.base import require
-from exactsp.kernel.targets import TARGETS, CostTable
+from exactsp.kernel.targets import TARGETS, AnyCost, CostTable
 from exactsp.model.names import name_of
 from exactsp.read.problem import ProblemFile
 from exactsp.read.python import name_or_function
@@ -18,7 +18,8 @@ def choose(
     require(loss or problem.own_loss is None, cause)
     chosen = name_or_function(loss or problem.loss, "loss")
     goal = name_or_function(target or problem.target, "target")
-    has_costs = not callable(goal) and name_of(goal, "target", TARGETS) == CostTable.name
+    known = (*TARGETS, AnyCost.name)
+    has_costs = not callable(goal) and name_of(goal, "target", known) == CostTable.name
     if problem.costs is not None and not has_costs and target is None:
         note(f'note: [cost] is unused, as the target is {goal}; set target = "cost" to use it')
     return chosen, goal, decoder or problem.decoder, problem.costs if has_costs else None

@@ -7,7 +7,7 @@ search has done as much work. Work is counted, not timed.
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
-from math import inf
+from math import ceil, inf
 from typing import TYPE_CHECKING, NamedTuple
 
 from exactsp import families
@@ -50,6 +50,7 @@ class Request(NamedTuple):
     unique_mode: bool = False
     progress: Progress | None = None
     ties_suffice: bool = False
+    share: float = 1  # of the default budget, where it is one hunt of many
 
 
 class _Over(Exception):
@@ -125,10 +126,11 @@ class Hunt:
 
     def __init__(self, account: Account, request: Request, seeds: Iterator[Setting]) -> None:
         self.account, self.request, self.setting = account, request, account.own.setting
-        self.budget = request.budget or budget.default_budget(self.setting, request.smallest)
+        default = budget.default_budget(self.setting, request.smallest)
+        self.budget = request.budget or ceil(request.share * default)
         self.effort = budget.effort(self.setting, self.budget, budget.candidate_price(self.setting))
         self.thrifty = request.budget is None and not request.smallest
-        self.allowance = ALLOWANCE if self.thrifty else inf
+        self.allowance = request.share * ALLOWANCE if self.thrifty else inf
         self._work = Work()  # on judging candidates
         self._prices = self._search_all(seeds)  # of each candidate, just before it is judged
         self._debt: float = 0  # the work by which the proof is ahead of the search
@@ -146,6 +148,7 @@ class Hunt:
             with for_at_most(AFTER_INTERRUPT):
                 self._conclude()
         self.account.own.tired |= self.account.candidates >= self.budget
+        self.account.work += self._work.spent + budget.QUICK_CANDIDATE * self.account.candidates
 
     def _take_turns(self) -> None:
         try:
@@ -165,6 +168,7 @@ class Hunt:
     def _turn(self, work: int = 0) -> None:
         """Search, until the proof may go on. After a failure it never does."""
         self._debt += work
+        self.account.work += max(0, work)
         while self._refuted or (self._debt > 0 and not self._settled()):
             self._search_on()
         if self._settled():
@@ -197,7 +201,8 @@ class Hunt:
         setting, account = self.setting, self.account
         if not RULES["quadratic-bound"].applies(setting):
             return
-        budget.require_start(setting, self.request.budget and self.effort)
+        limited = self.request.budget or self.request.share < 1
+        budget.require_start(setting, self.effort if limited else None)
         self._turn(budget.starting_price(setting))
         from exactsp.prove.descent.model import DescentModel, giving_up
 

@@ -12,7 +12,6 @@ from exactsp.prove.every import accept
 
 def settle(setting: Setting, stated: Bound, candidates: int | None) -> Theorem:
     """Raises `Undecided`, with how far each side got."""
-    from exactsp.prove.calibration.refute import refute
     from exactsp.prove.descent.bound import best_at, restated
 
     try:
@@ -27,13 +26,20 @@ def settle(setting: Setting, stated: Bound, candidates: int | None) -> Theorem:
             raise
         known = f"no constant was proved ({error})"
     try:
-        effort = candidates and budget.effort(setting, candidates)
-        budget.require_start(setting, effort)
-        return refute(setting, stated, effort)
+        return refutation(setting, stated, candidates)
     except Undecided as error:
         if error.interrupted:
             raise
         raise Undecided(known if str(error) in known else f"{known}, and {error}") from None
+
+
+def refutation(setting: Setting, stated: Bound, candidates: int | None) -> Theorem:
+    """By scores with too little excess risk. Raises `Undecided`."""
+    from exactsp.prove.calibration.refute import refute
+
+    effort = candidates and budget.effort(setting, candidates)
+    budget.require_start(setting, effort)
+    return refute(setting, stated, effort)
 
 
 def refuted_by(example: Theorem, stated: Bound) -> Theorem:

@@ -86,7 +86,8 @@ def export(
     return compile_pdf(source) if to == "pdf" else source.encode()
 
 
-def certified(theorem: Theorem, stem: str) -> dict[str, bytes]:
+def certified(theorem: Theorem, stem: str, remark: str = "") -> dict[str, bytes]:
     """By ending: the certificate, and the LaTeX that cites it."""
     citation = Citation(stem + CERTIFICATE, export(theorem, "json"))
-    return {CERTIFICATE: citation.content, ".tex": export(theorem, "latex", citation=citation)}
+    page = export(theorem, "latex", remark, citation=citation)
+    return {CERTIFICATE: citation.content, ".tex": page}
