@@ -25,7 +25,6 @@ def read_entry(
         if x.is_number:
             return x.constant
         require(is_fixed(x), f"{what} cannot depend on the scores")
-        require(has_parameter(x), f"{what} must be rational, or a formula in parameters")
         build = Builder(str)
         formula = build(x)
         require_defined(build, str, [])
@@ -34,6 +33,10 @@ def read_entry(
                 Box(build.algebra, build.sides).enclose(each)
             except Undefined as error:
                 raise BadPart(node, f"{what} is not seen to be defined: {error}") from None
+        if not has_parameter(x):
+            if formula.number is None:
+                raise InputError(f"{what} must be rational, or a formula in open parameters")
+            return formula.number  # as for exp(0)
         if not signed and (where := negative_at(build, formula)):
             raise InputError(f"{what} is negative at {where}; use 0 or more")
     except BadPart as error:

@@ -8,7 +8,6 @@ from exactsp.kernel.base import InputError, Meter, Rational, quote, require
 from exactsp.kernel.quantifiers import RESERVED, Quantifiers
 from exactsp.model.expression import Expression, logarithm
 from exactsp.model.graph import (
-    EXP,
     LOG,
     MAX,
     PARAMETER,
@@ -159,8 +158,6 @@ def _applied(operation: str, arguments: Sequence[Sum]) -> Sum:
         return (Expression(first) ** exponent.constant).expand()
     if operation == MAX and all(x.is_number for x in arguments):
         return max(arguments)
-    if operation == EXP and first == Sum():
-        return Sum((), 1)
     return Node(operation, arguments).alone()
 
 

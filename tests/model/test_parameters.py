@@ -207,3 +207,33 @@ P, OPEN = CLASSES.counts({"a": 2, "b": 1}), times(lambda: T)
 def test_a_question_about_numbers_takes_no_range(ask):
     with pytest.raises(InputError, match="T has no value, and only decide and bound"):
         ask()
+
+
+def test_an_instance_needs_rational_costs():
+    costs = table(exactsp.exp(-GAMMA))
+    assert posed("nll", costs=costs, values={"gamma": 0}).target.cost((0,), (1,)) == 1
+    with pytest.raises(InputError, match="must be rational"):
+        posed("nll", costs=costs, values={"gamma": 1})
+
+
+def flipped(rate):
+    """On two classes, it is consistent just while the rate is below 1/2."""
+    return exactsp.loss(entropy, noise=lambda y, seen: 1 - rate() if seen == y else rate())
+
+
+@pytest.mark.slow
+def test_the_screen_for_floats():
+    two, rounded = exactsp.space("multiclass", 2), 1 / math.sqrt(7)
+    assert exactsp.decide(two, flipped(lambda: EPSILON * rounded)).verdict == "consistent"
+    failure = exactsp.decide(two, flipped(lambda: 2 * EPSILON * rounded))
+    assert failure.verdict == "inconsistent"
+    assert 2 * failure.parameters["ε"] * rounded > 0.5
+    with pytest.raises(InputError, match="may rest on the rounding"):
+        exactsp.decide(two, flipped(lambda: EPSILON * rounded * math.sqrt(7) / 2))
+
+
+@pytest.mark.slow
+def test_the_screen_takes_a_bound_that_is_a_formula():
+    theorem = exactsp.bound(CLASSES, times(lambda: T * math.sqrt(7)))
+    (symbol,) = theorem.constant.free_symbols
+    assert float(theorem.constant.subs(symbol, 2)) == pytest.approx(math.sqrt(7))
