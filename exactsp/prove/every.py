@@ -87,8 +87,12 @@ def _separators(space: Space) -> list[fields.Json] | None:
 def accept(
     setting: Setting, distribution: object, evidence: fields.Json, bound: Bound | None = None
 ) -> Theorem:
+    return theorem_of(notation.certificate(setting, distribution, evidence, bound))
+
+
+def theorem_of(certificate: fields.Json) -> Theorem:
     try:
-        return checked(notation.certificate(setting, distribution, evidence, bound), fill=True)
+        return checked(certificate, fill=True)
     except Rejected as error:
         raise Undecided(f"the kernel did not accept the evidence found: {error}") from error
 

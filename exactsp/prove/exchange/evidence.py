@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple, cast
+from typing import NamedTuple, TypeVar, cast
 
 from exactsp import families
 from exactsp.kernel.base import InputError, Json, Meter, TooLarge
@@ -24,16 +24,18 @@ from exactsp.kernel.rules.exchange.signs import (
     Arrangement,
 )
 from exactsp.kernel.verify import Theorem
-from exactsp.notation import certificate, parts_of, write
+from exactsp.notation import certificate, parts_of
 from exactsp.prove import Undecided, every
 from exactsp.prove.coordinates import unmetered
 from exactsp.prove.exchange import Unmet
 from exactsp.prove.exchange.form import Fitter, Form
 from exactsp.prove.exchange.layouts import layouts
+from exactsp.prove.exchange.ratios import Scalar
 from exactsp.prove.exchange.shares import Misfit
 from exactsp.prove.exchange.signs import prove_signs
 from exactsp.prove.formulas import write_formula
 
+T = TypeVar("T")
 MAX_OUTPUTS = 1024
 NO_FORM = "the loss is not a sum over the outputs' free scores, with weights that follow the cost"
 MEANINGS = {
@@ -66,10 +68,10 @@ class Candidate(NamedTuple):
 
 def prove(setting: Setting) -> Theorem:
     """That the loss is consistent. Raises `Undecided`: `Unmet`, if a hypothesis is lacking."""
-    return first_proof(setting, lambda each: every.accept(setting, "all", each.evidence()))
+    return first_success(setting, lambda each: every.accept(setting, "all", each.evidence()))
 
 
-def first_proof(setting: Setting, attempt: Callable[[Candidate], Theorem]) -> Theorem:
+def first_success(setting: Setting, attempt: Callable[[Candidate], T]) -> T:
     """If each attempt is `Unmet`, the first one says why."""
     obstacles: list[Undecided] = []
     tried = set()
@@ -129,7 +131,7 @@ def _forms(setting: Setting) -> Iterator[tuple[Fitter, bool, Formula, Form]]:
         if min(each.size for each in contests) < 2:
             continue
         loss = setting.formulation(unmetered())
-        for layout in layouts(loss, contests):
+        for layout in layouts(loss, contests, setting.quantifiers):
             chart = layout.chart.coordinates
             if chart.constrained:
                 raise Undecided("it takes no inequalities among the constraints")
@@ -153,6 +155,9 @@ def _has_rests(fitter: Fitter, form: Form) -> bool:
 
 
 def _written(fitter: Fitter, form: Form, link: Formula, by_slot: bool) -> Json:
+    def write(x: Scalar) -> object:
+        return write_formula(fitter.scalars.formula(x))
+
     weights = [
         {"scale": write(scale), "rows": [list(map(write, row)) for row in rows]}
         for scale, rows in zip(form.scales, form.rows, strict=True)

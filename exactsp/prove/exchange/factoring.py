@@ -27,6 +27,7 @@ from exactsp.kernel.formulas.formula import (
 )
 from exactsp.kernel.formulas.intervals import ZERO
 from exactsp.kernel.quantifiers import X
+from exactsp.prove.exchange.ratios import tidy
 from exactsp.prove.work import Work
 
 MAX_FACTORS, MAX_PRODUCTS, MAX_TERMS = 4, 1500, 60
@@ -54,11 +55,29 @@ def factored_form(formula: Formula, box: Box, strict: bool, work: Work) -> Formu
         return common * goal
     if len(goal.terms) > MAX_TERMS:
         return None
+    signed, left = _signed_factors(goal, box, strict)
+    if signed.unknowns:
+        rest = factored_form(left, box, strict, work)
+        return rest and common * signed * rest
     facts = [fact for fact in _facts([written, goal], box) if _bears_on(fact, goal)]
     for products in _products(facts, goal, work):
         if weights := _combination(products, goal, strict, work):
             return common * box.algebra.sum((products[i].written, x) for i, x in weights.items())
     return None
+
+
+def _signed_factors(goal: Formula, box: Box, strict: bool) -> tuple[Formula, Formula]:
+    """As a polynomial: its factors that are plainly of the sign that is wanted, and the others."""
+    whole = tidy(goal, box)
+    if len(whole.terms) != 1:
+        return box.algebra.one, goal
+    signed = []
+    for base, exponent in next(iter(whole.terms)).factors.items():
+        low = box.enclose(base**exponent).low
+        if low > ZERO or (low == ZERO and not strict):
+            signed.append((base, exponent))
+    common = box.algebra.product(signed)
+    return common, whole * common**-1
 
 
 def settled(formula: Formula, box: Box) -> Formula:
@@ -134,9 +153,9 @@ def _facts_about(node: Formula, box: Box) -> Iterator[Formula]:
         power = base**exponent
         low, high = box.enclose(power)
         if not low.infinite:
-            yield power - algebra.constant(_short(low.value, up=False))
+            yield power - algebra.constant(short(low.value, up=False))
         if not high.infinite:
-            yield algebra.constant(_short(high.value, up=True)) - power
+            yield algebra.constant(short(high.value, up=True)) - power
         if low > ZERO and low.value:
             yield power
         if high < ZERO and high.value:
@@ -150,7 +169,7 @@ def _facts_about(node: Formula, box: Box) -> Iterator[Formula]:
         yield from (algebra.apply(GAP, inner), algebra.apply(GAP, inner**-1))
         low, high = box.enclose(inner)
         if not high.infinite and high.value < 1:  # the tangent at 1 is far off, so take a nearer
-            near = algebra.constant(_short(high.value, up=True))
+            near = algebra.constant(short(high.value, up=True))
             yield algebra.apply(GAP, near * inner**-1)
             yield from _facts_about(algebra.apply(LOG, near), box)
         for term in inner.terms if inner.positive else ():  # log(a + b) is above log a
@@ -169,7 +188,7 @@ def exponents(node: Formula, box: Box) -> Iterator[tuple[Formula, Formula, Formu
             yield rate, moving, algebra.constant(floor(low.value))
 
 
-def _short(x: Rational, up: bool) -> Rational:
+def short(x: Rational, up: bool) -> Rational:
     """A number of few digits on that side of x, and of its sign."""
     if x.denominator <= 1000:
         return x

@@ -10,6 +10,7 @@ from exactsp.kernel.forms import Form
 from exactsp.kernel.formulas import formula as nodes
 from exactsp.kernel.formulas.formula import Formula
 from exactsp.kernel.losses.general import Formulation
+from exactsp.kernel.quantifiers import Quantifiers
 from exactsp.kernel.rules.exchange.rule import Contest
 from exactsp.kernel.rules.exchange.signs import (
     FREE,
@@ -42,7 +43,9 @@ def rivals(loss: Formulation, contest: Contest, others: Sequence[Contest]) -> li
     return [found[j] for j in range(contest.size)]
 
 
-def layouts(loss: Formulation, contests: Sequence[Contest]) -> Iterator[Layout]:
+def layouts(
+    loss: Formulation, contests: Sequence[Contest], quantifiers: Quantifiers | None
+) -> Iterator[Layout]:
     """Those in which the scores are free. The ones that the loss is written in come first."""
     logits = [_logits(rivals(loss, each, contests), len(contests) > 1) for each in contests]
     if not all(logits):
@@ -52,16 +55,23 @@ def layouts(loss: Formulation, contests: Sequence[Contest]) -> Iterator[Layout]:
     sigmoids = any(len(x) == 2 and loss.algebra.one not in (x[1] - x[0]).terms for x in pools)
     written_in = {
         SOFTMAX: any(len(pool) == contests[0].size for pool in pools),
-        SIGMOIDS: sigmoids and all(x.operation != nodes.EXP for x in everything),
+        SIGMOIDS: sigmoids and not any(map(_is_exp_of_a_score, everything)),
         SUM_ZERO: bool(loss.constraints),
     }
     order = [over for over, written in written_in.items() if written]
     order += [over for over in (FREE, PAIRS, SUM_ZERO, SOFTMAX, SIGMOIDS) if over not in order]
     for over in order:
         unit = logits[0][1] - logits[0][0] if over is SOFTMAX else logits[0][1]
-        for factor in _factors(everything, unit) if over in (SOFTMAX, SIGMOIDS) else [1]:
+        for factor in _factors(everything, unit, logits) if over in (SOFTMAX, SIGMOIDS) else [1]:
             with suppress(InputError):
-                yield Layout(over, _chart(loss, over, logits, factor), factor)
+                yield Layout(over, _chart(loss, over, logits, factor, quantifiers), factor)
+
+
+def _is_exp_of_a_score(node: Formula) -> bool:
+    """A power whose exponent is a parameter is an exp too, of a log."""
+    return node.operation == nodes.EXP and all(
+        x.operation != nodes.LOG for x in nodes.nodes_in(node)
+    )
 
 
 def _logits(scores: list[Formula], by_slot: bool) -> list[Formula]:
@@ -88,11 +98,12 @@ def _inside(formula: Formula) -> Formula | None:
     return inner.pop() if len(inner) == 1 else None
 
 
-def _factors(everything: list[Formula], unit: Formula) -> Sequence[Rational]:
+def _factors(everything: list[Formula], unit: Formula, logits: Logits) -> Sequence[Rational]:
     """How many times the loss takes the unit, inside its exps."""
+    scores = set().union(*(x.unknowns for row in logits for x in row))
 
     def size(formula: Formula) -> Rational:
-        return max((max(n, -n) for term, n in formula.terms.items() if term.name), default=0)
+        return max((max(n, -n) for x, n in formula.terms.items() if x.name in scores), default=0)
 
     found = []
     for node in everything if size(unit) else ():
@@ -104,20 +115,26 @@ def _factors(everything: list[Formula], unit: Formula) -> Sequence[Rational]:
     return list(factors)[:MAX_TEMPERATURES] or [Fraction(1)]
 
 
-def _chart(loss: Formulation, over: Arrangement, logits: Logits, factor: Rational) -> Chart:
+def _chart(
+    loss: Formulation,
+    over: Arrangement,
+    logits: Logits,
+    factor: Rational,
+    quantifiers: Quantifiers | None,
+) -> Chart:
     algebra = loss.algebra
 
     def form(logit: Formula) -> Form:
         return form_of(algebra.sum([(logit, factor)])) or {}
 
     if over is SOFTMAX:
-        return chart(loss, [list(map(form, row)) for row in logits], [])
+        return chart(loss, [list(map(form, row)) for row in logits], [], quantifiers)
     if over is SIGMOIDS:
-        return chart(loss, [[{}, form(x)] for row in logits for x in row], [])
+        return chart(loss, [[{}, form(x)] for row in logits for x in row], [], quantifiers)
     if over is FREE:
-        return chart(loss, [], [form(x) for row in logits for x in row])
+        return chart(loss, [], [form(x) for row in logits for x in row], quantifiers)
     centred = []
     for row in logits:
         mean = algebra.sum((x, Fraction(1, len(row))) for x in row)
         centred += [form(x - mean) for x in row[1:]]
-    return chart(loss, [], centred)
+    return chart(loss, [], centred, quantifiers)

@@ -13,6 +13,7 @@ from exactsp.kernel.formulas.intervals import UNIT
 from exactsp.kernel.quantifiers import X
 from exactsp.kernel.rules.exchange.signs import PAIRS, SOFTMAX, SUM_ZERO, Arrangement
 from exactsp.prove import Undecided
+from exactsp.prove.exchange.ratios import Scalar, Scalars
 
 Row = Sequence[Formula]
 
@@ -57,38 +58,44 @@ def summing(rows: Sequence[Row]) -> Callable[[Formula], Formula]:
 class Splitter:
     """Each term goes to the x_j that it reads. If two outputs share one unknown, to the second."""
 
-    def __init__(self, chart: Coordinates, over: Arrangement, xs: Sequence[Row]) -> None:
-        self.chart, self.over, self.xs = chart, over, xs
+    def __init__(
+        self, chart: Coordinates, over: Arrangement, xs: Sequence[Row], scalars: Scalars
+    ) -> None:
+        self.chart, self.over, self.xs, self.scalars = chart, over, xs, scalars
         self.x = chart.algebra.unknown(X, positive=over.each is UNIT)
         self.summed = summing(xs if over is SOFTMAX else [])
         self.places = {x.unknowns: (i, j) for i, row in enumerate(xs) for j, x in enumerate(row)}
         self._in_x = cache(self._term_in_x)
 
     def __call__(self, loss: Formula) -> Shares:
-        algebra, summed = self.chart.algebra, False
-        found: list[list[list[tuple[Formula, Rational]]]] = [[[] for _ in row] for row in self.xs]
+        scalars, summed = self.scalars, False
+        found: list[list[list[tuple[Formula, Scalar]]]] = [[[] for _ in row] for row in self.xs]
 
         def placed(formula: Formula) -> Formula:
             """Returns the terms that belong to no one output."""
             mixed = []
-            for term, weight in formula.terms.items():
-                if place := self.places.get(term.unknowns):
+            for term, weight in scalars.parts(formula).items():
+                if place := self.places.get(self.unknowns_of(term)):
                     found[place[0]][place[1]].append((self._in_x(term), weight))
                 else:
                     mixed.append((term, weight))
-            return algebra.sum(mixed)
+            return scalars.sum(mixed)
 
         rest = placed(loss)
         for opening in (False, True):
             rest = placed(expanded(rest, self.chart.box)) if opening else rest
             summed |= self.summed(rest) is not rest
             rest = placed(self.summed(rest))
-        return Shares([list(map(algebra.sum, row)) for row in found], rest, summed)
+        return Shares([list(map(scalars.sum, row)) for row in found], rest, summed)
+
+    def unknowns_of(self, formula: Formula) -> frozenset[str]:
+        """But for the parameters."""
+        return formula.unknowns.difference(self.chart.outer.sides)
 
     def _term_in_x(self, term: Formula) -> Formula:
         """The first x of a sum-zero is minus the sum of the others."""
-        _, j = self.places[term.unknowns]
-        first, *others = sorted(term.unknowns)
+        _, j = self.places[self.unknowns_of(term)]
+        first, *others = sorted(self.unknowns_of(term))
         value = -self.x if self.over is SUM_ZERO and j == 0 else self.x
         return substituted(term, {first: value} | dict.fromkeys(others, self.x.algebra.zero))
 

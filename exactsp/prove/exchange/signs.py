@@ -152,7 +152,7 @@ def _by_mean_values(formula: Formula, box: Box, least: End, work: Work) -> Json 
         work.spent += allowed.spent
 
 
-def _kinks(formula: Formula, box: Box) -> Iterator[tuple[str, Rational]]:
+def kinks(formula: Formula, box: Box) -> Iterator[tuple[str, Rational]]:
     """Each unknown with a value in its side at which two options of a maximum cross."""
     for node in nodes_in(formula):
         options = node.arguments if node.operation == MAX else ()
@@ -169,7 +169,7 @@ def _kinks(formula: Formula, box: Box) -> Iterator[tuple[str, Rational]]:
 
 
 def _inner_kink(formula: Formula, box: Box) -> tuple[str, Rational] | None:
-    return next((x for x in _kinks(formula, box) if End(0, x[1]) not in box.sides[x[0]]), None)
+    return next((x for x in kinks(formula, box) if End(0, x[1]) not in box.sides[x[0]]), None)
 
 
 def _falls_short_at_an_end(formula: Formula, box: Box) -> bool:
@@ -206,7 +206,7 @@ def _corner(formula: Formula, box: Box) -> Point | None:
     for outer in grid(formula.unknowns - {X}, box, most=4):
         line = box.at(outer)
         along = replacing({name: box.algebra.constant(x) for name, x in outer.items()})(formula)
-        for _, x in _kinks(along, line):
+        for _, x in kinks(along, line):
             if not is_smooth(along, line.at({X: x})):
                 return outer | {X: x}
     return None

@@ -5,7 +5,7 @@ from fractions import Fraction
 from math import gcd
 from typing import Any
 
-from flint import fmpq, fmpq_mat, fmpz_mat
+from flint import fmpq, fmpq_mat, fmpq_mpoly_ctx, fmpz_mat
 
 from exactsp.kernel.base import Meter
 from exactsp.prove.solvers.apart import apart
@@ -19,6 +19,10 @@ def to_fmpq(x: Fraction | int) -> Any:
 
 def to_fraction(x: Any) -> Fraction:
     return Fraction(int(x.p), int(x.q))
+
+
+def polynomial_ring(unknowns: int) -> Any:
+    return fmpq_mpoly_ctx.get(("t", unknowns), "lex")
 
 
 def primitive(numbers: Iterable[Fraction | int]) -> list[int]:
