@@ -41,11 +41,11 @@ class Name(NamedTuple):
 
 
 class Parameter(NamedTuple):
-    """Plain text has its name. LaTeX has its letter, if it has one, with the `index` below."""
+    """Plain text has its name. LaTeX has its letter, if it has one, with its subscript."""
 
     name: Name
     letter: str
-    index: str
+    subscript: str
 
 
 class Scalar(NamedTuple):

@@ -1,15 +1,17 @@
 """A loss that the claim gives as one formula for every size."""
 
 from collections.abc import Iterator
+from itertools import groupby
+from typing import cast
 
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.formulas.formula import Formula, replacing
 from exactsp.kernel.losses import FamilyLoss
-from exactsp.kernel.quantifiers import COST, K, X
+from exactsp.kernel.quantifiers import COST, K, Quantifiers, X
 from exactsp.kernel.rules.exchange.signs import FREE, PAIRS, SIGMOIDS, SOFTMAX, SUM_ZERO
 from exactsp.render.document import Display, Inline, Paragraph, Passage, fill
-from exactsp.render.expression import Expressions, scaled
-from exactsp.render.formula import Formulas
+from exactsp.render.expression import Expressions, scaled, tidied
+from exactsp.render.formula import SHOWN, Formulas
 from exactsp.render.quantifiers import listed, units
 from exactsp.render.typeset import Addend, group, indexed, over, total
 
@@ -29,16 +31,18 @@ def in_scores(loss: FamilyLoss) -> bool:
 
 
 def _opening(formulas: Formulas, loss: FamilyLoss) -> Inline:
-    by_label = not formulas.space.one_slot
-    text = f"The ${K}$ classes have the scores $w$."
-    if by_label:
-        text = f"Each of the ${K}$ labels $i$ has the scores $w_i$, one for each of its two values."
+    text, x, w = f"For ${K}$ scores $w$,", "x", "w"
     if formulas.setting.target.stands_for_all:
-        text += " Predicting $j$ at the outcome $y$ costs $c(y, j)$."
+        text = f"Predicting $j$ at the outcome $y$ costs $c(y, j)$. {text}"
+    if not formulas.space.one_slot:
+        logit = ", whose difference is its logit" * (loss.over == SOFTMAX.name)
+        text = (
+            f"Each of the ${K}$ labels $i$ has two values, with the scores $w_i${logit}. For those,"
+        )
+        x, w = "x_i", "w_i"
     if in_scores(loss):
-        return fill(f"{text} Then")
-    x, w = ("x_i", "w_i") if by_label else ("x", "w")
-    return fill(f"{text} Let {UNKNOWNS[loss.over]}. Then", x=x, v=scaled(formulas, loss.scale, w))
+        return fill(text)
+    return fill(f"{text} let {UNKNOWNS[loss.over]}. Then", x=x, v=scaled(formulas, loss.scale, w))
 
 
 def definition(formulas: Formulas, loss: FamilyLoss) -> Iterator[Passage]:
@@ -51,6 +55,8 @@ def definition(formulas: Formulas, loss: FamilyLoss) -> Iterator[Passage]:
     own, other = algebra.unknown(GOLD), algebra.unknown(OTHER)
     gold, each = replacing({X: own})(loss.gold), replacing({X: other})(loss.each)
     rival = replacing({X: own - other if loss.over == PAIRS.name else other})(loss.rival)
+    fixed = cast(Quantifiers, formulas.setting.quantifiers).box
+    gold, rival, each = (tidied(x, fixed) for x in (gold, rival, each))
     written = Expressions(
         formulas, [gold, rival, each], lambda name: symbols.get(name) or formulas.unknown(name)
     )
@@ -70,19 +76,27 @@ def definition(formulas: Formulas, loss: FamilyLoss) -> Iterator[Passage]:
     yield from written.legend()
 
 
+def _runs(sizes: list[int]) -> list[Inline]:
+    phrases: list[Inline] = []
+    for _, pairs in groupby(enumerate(sorted(set(sizes))), lambda pair: pair[1] - pair[0]):
+        run = [f"{size:,}" for _, size in pairs]
+        phrases += [f"{run[0]} to {run[-1]}"] if len(run) > 2 else run
+    return phrases
+
+
 def compared(setting: Setting) -> Inline:
     """How the formula relates to the user's function. It is empty for another form of loss."""
     loss = setting.loss
     if not isinstance(loss, FamilyLoss):
         return ""
     if not loss.compared:
-        return (
-            "The kernel proves the formula. The certificate names no test of it."
-        )
-    sizes: list[Inline] = [f"{size:,}" for size in loss.compared]
+        return "The kernel proves the formula. The certificate names no test of it."
+    sizes = _runs(loss.compared)
+    if len(sizes) > SHOWN:
+        sizes[SHOWN:] = ["other numbers of"]
     return fill(
-        "The kernel proves the formula. That it is the user's function is a test: by the "
-        "certificate's own label, which is not checked, they were compared on {sizes} {units}.",
+        "The kernel proves the formula. By the certificate's own unchecked label, a test matched "
+        "it with the user's function on {sizes} {units}.",
         sizes=listed(sizes),
         units=units(setting.space),
     )

@@ -25,6 +25,7 @@ from exactsp.kernel.formulas.formula import (
     bottom_up,
     nodes_in,
 )
+from exactsp.kernel.formulas.intervals import ZERO
 from exactsp.render import typeset
 from exactsp.render.document import (
     Display,
@@ -159,6 +160,37 @@ def simplified(formulas: Iterable[Formula], box: Box) -> list[Formula]:
     return list(dict.fromkeys(min(pair, key=lambda x: len(nodes_in(x))) for pair in pairs))
 
 
+def _is_fixed(formula: Formula, fixed: Box) -> bool:
+    """Whether it holds only the size and the parameters."""
+    return bool(formula.unknowns) and formula.unknowns <= fixed.sides.keys()
+
+
+def tidied(formula: Formula, fixed: Box) -> Formula:
+    """As a paper has the size and the parameters: (1 − x^a)/a, and −(1 − ε) for ε − 1."""
+
+    def rule(old: Formula, arguments: list[Formula]) -> Formula:
+        algebra, node = old.algebra, old.algebra.like(old, arguments)
+        if node.operation == SUM and len(node.terms) > 1:
+            first, *others = (term.factors for term in node.terms)
+            shared = [(x, n) for x, n in first.items() if all(row.get(x) == n for row in others)]
+            common = algebra.product((x, n) for x, n in shared if n < 0 and _is_fixed(x, fixed))
+            return each_times(node, common**-1) * common
+        for x, n in node.factors.items() if node.operation == PRODUCT else ():
+            if (
+                n == 1
+                and x.operation == SUM
+                and _is_fixed(x, fixed)
+                and fixed.enclose(x).high <= ZERO
+            ):
+                return -(node * x**-1 * -x)
+        return node
+
+    try:
+        return bottom_up(rule)(formula) if fixed.sides else formula
+    except InputError:  # it has too many levels to be rewritten
+        return formula
+
+
 class Expressions:
     """Writes the formulas `shown`, in which `symbol` names the unknowns. `legend` ends the list.
 
@@ -286,15 +318,30 @@ class Expressions:
         return weight, text
 
     def _product(self, formula: Formula, weight: Rational = 1) -> Text:
-        """Unknowns come first, and functions last. Powers of e are one."""
+        """Parameters come first, then unknowns, and functions last. Powers of e are one."""
         ranks = {UNKNOWN: 0, SOFTMAX: 0, SUM: 1}
         factors = sorted(formula.factors.items(), key=lambda x: ranks.get(x[0].operation, 2))
+        factors.sort(key=lambda x: not self._is_fixed(x[0]))
         above = [self._power(base, n) for base, n in factors if n > 0 and not _is_exp(base)]
         below = [self._power(base, -n) for base, n in factors if _divides(base, n)]
         if exps := [(base.arguments[0], n) for base, n in factors if _is_exp(base)]:
             above.append(self._exp(formula.algebra.sum(exps)))
         top = self._factors(weight.numerator, above)
-        return _fraction(top, self._factors(weight.denominator, below)) if below else top
+        if not below:
+            return top
+        bottom = self._factors(weight.denominator, below)
+        is_weight = all(self._is_fixed(base) for base, n in factors if _divides(base, n))
+        if is_weight and above[1:] and above[-1].binding is Binding.OPEN:  # as in (ε/k) log x
+            share = _fraction(self._factors(weight.numerator, above[:-1]), bottom).inline
+            if len(plain(share)) <= UNBROKEN and plain(share).count("/") == 1:  # it is stacked
+                return Text(
+                    [Typeset("(#1)", "#1", [share]), FACTOR, above[-1].inline], Binding.OPEN
+                )
+        return _fraction(top, bottom)
+
+    def _is_fixed(self, formula: Formula) -> bool:
+        quantifiers = self.formulas.setting.quantifiers
+        return quantifiers is not None and _is_fixed(formula, quantifiers.box)
 
     def _factors(self, number: int, factors: Sequence[Text]) -> Text:
         """A digit never follows another factor without brackets."""

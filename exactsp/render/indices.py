@@ -115,6 +115,9 @@ class Indices:
     def _adopt(self, node: Formula, arguments: list[Formula]) -> Formula:
         """A formula of the claim, with q for its usual softmaxes."""
         algebra = self.algebra
+        if node.name in self.formulas.letters.parameters:
+            self._own[node.name] = node.name
+            return algebra.unknown(node.name)
         if node.operation == UNKNOWN:
             self._own[f":{node.name}"] = node.name
             return self._parts.get(node.name) or algebra.unknown(f":{node.name}")

@@ -27,9 +27,9 @@ SPELLED = {command.strip("\\ "): letter for letter, command in GREEK.items()}
 SPELLED |= {"eps": "ε", "varepsilon": "ε", "lam": "λ"}
 SUBSCRIPTED = re.compile(r"([^\W\d_]+)(?:_?([0-9]{1,4})|_([A-Za-z]))?")
 IN_FORMULAS = {"log", "exp", "max", "min", "abs", "sqrt", "sum", "inf", "const", "regret"}
-# No statement or proof that may have parameters uses these.
+# No statement or proof that may have parameters uses these. They outnumber the parameters.
 SPARE = "ξζρτνθψχωBCDEFHJNSUVZ"
-PREFERRED = {"a": "ξ", "b": "ζ"}
+PAIR = {"a": "ξ", "b": "ζ"}  # these stand side by side, so they give way together
 
 
 def _letter(name: str) -> tuple[str, str]:
@@ -48,16 +48,19 @@ class Letters:
         names = setting.quantifiers.parameters if setting.quantifiers else {}
         letters = {name: _letter(name) for name in names}
         self.parameters: dict[str, Parameter] = {}
-        for name, letter in letters.items():
-            shared = list(letters.values()).count(letter) > 1  # as by eps and epsilon
+        for name, symbol in letters.items():
+            shared = list(letters.values()).count(symbol) > 1  # as by eps and epsilon
             text = Name(names_in(setting), name, quote=name in IN_FORMULAS)
-            self.parameters[name] = Parameter(text, *(("", "") if shared else letter))
+            self.parameters[name] = Parameter(text, *(("", "") if shared else symbol))
         taken = {letter for letter, _ in letters.values() if letter}
+        if taken & PAIR.keys():
+            taken |= PAIR.keys()
         self._moved: dict[str, str] = {}
-        for letter in sorted(taken):
-            liked = [x for x in (PREFERRED.get(letter), letter.upper()) if x and x in SPARE]
+        for letter in sorted(taken.difference(SPARE)):
+            liked = [x for x in (PAIR.get(letter), letter.upper()) if x and x in SPARE]
+            alike = sorted(SPARE, key=lambda x: x.isupper() != letter.isupper())
             used = {*taken, *self._moved.values()}
-            self._moved[letter] = next(x for x in (*liked, *SPARE) if x not in used)
+            self._moved[letter] = next(x for x in (*liked, *alike) if x not in used)
 
     def apart(self, inline: Inline, in_formula: bool = False) -> Inline:
         """With another letter for each of ours that a parameter has."""

@@ -17,7 +17,7 @@ from exactsp.render.formats import terminal
 from exactsp.render.page import compile_pdf
 from exactsp.render.views import verified
 from exactsp.write.export import Style, export
-from support import usual_losses
+from support import quantified_questions, usual_losses
 from support.drawing import Drawn
 
 LABELS = [
@@ -175,7 +175,7 @@ def show(theorem):
     assert printed == displayed
     assert exactsp.verify(json.loads(export(kernel, "json"))).statement == theorem.statement
     costs = theorem.certificate["claim"].get("cost", {})
-    negative = any(x.startswith("-") for row in costs.values() for x in row.values())
+    negative = any(str(x).startswith("-") for row in costs.values() for x in row.values())
     if kernel.claim.kind == "instance" and not negative:  # a problem file holds no such cost
         assert "space" in tomllib.loads(export(kernel, "toml").decode())
     if not coq.refusal(kernel):
@@ -216,6 +216,13 @@ def test_a_few():
         show(theorem)
         seen[kind_of(theorem)] += 1
     assert seen.keys() == EVERY_KIND
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("question", quantified_questions.ALL)
+def test_quantifiers(question):
+    theorem = question()
+    assert theorem.statement.startswith("For ") and all(show(theorem))
 
 
 def some_formula(seed):

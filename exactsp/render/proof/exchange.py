@@ -31,7 +31,7 @@ from exactsp.render.document import (
     join,
 )
 from exactsp.render.every_size import in_scores
-from exactsp.render.expression import Expressions, away_from_kinks, value
+from exactsp.render.expression import Expressions, away_from_kinks, tidied, value
 from exactsp.render.formula import Formulas
 from exactsp.render.proof.coordinates import pieces, sigmoid, softmax, vector
 from exactsp.render.quantifiers import interval, within
@@ -114,7 +114,8 @@ class Argument:
         self.signs, self.formulas = signs, formulas
         self.over, self.setting = signs.over, formulas.setting
         self.has_g = bool(signs.g.terms)
-        self.functions = signs.functions if self.has_g else {"f": signs.f}
+        functions = signs.functions if self.has_g else {"f": signs.f}
+        self.functions = {name: tidied(x, signs.outer) for name, x in functions.items()}
         self.h = "h" if self.has_g else "f"
         self.symbols: dict[str, Inline] = {X: X}
 
@@ -387,7 +388,7 @@ class FamilyProof(Argument):
         written = self._written(list(self.functions.values()))
         lines: list[Inline] = [[f"{name}(x) = ", written(x)] for name, x in self.functions.items()]
         text = "Let $x = w$. " * in_scores(self.loss) + "The greatest $x_j$"
-        text += " in each slot $i$" * self.by_slot + " is predicted, and for the truth $t$,"
+        text += " in each slot $i$" * self.by_slot + " is predicted. For a truth $t$,"
         loss: Inline = [f"{self.formulas.loss}(w, t) = ", self._sum()]
         passages = [Paragraph(fill(text)), Display([loss, *lines]), *written.legend()]
         return self.headed("form", passages)

@@ -18,13 +18,14 @@ from exactsp.render.typeset import TIMES, apply, over
 
 FIRST = "Let $y$ be a Bayes output, and let $z$ be first, with the regret $Δ$."
 FIRST_IN_SLOT = "In one slot, let $y$ be a best value, and let $z$ be first, with the regret $Δ$."
-LOGS = (
-    "Up to constants, $f = -a log x$ and $g = -b log x$, where $a = {a}$ is above $b = {b}$. "
-    "{first} The risk is $-{risk}$ and a constant, where $W_y - W_z = {gap}(a - b)$, and the $W_j$ "
-    "have a sum $W <= {most}$. The excess risk is $W$ times the Kullback–Leibler divergence "
+ONE_LOG = "Up to a constant, $f = -a log x$ with $a = {a}$."
+TWO_LOGS = "Up to constants, $f = -a log x$ and $g = -b log x$, where $a = {a}$ exceeds $b = {b}$."
+PINSKER = (
+    " {first} Up to a constant the risk is $-{risk}$, where $W_y - W_z = {gap}{lead}$, and the "
+    "$W_j$ have a sum $W <= {most}$. The excess risk is $W$ times the Kullback–Leibler divergence "
     "between the shares $W_j/W$ and $x$. As $x_z >= x_y$, these differ by at least "
-    "${gap}(a - b)/W$ in the 1-norm. By Pinsker's inequality, the excess risk is at least "
-    "${square}(a - b)^2/(2W)$."
+    "${gap}{lead}/W$ in the 1-norm. By Pinsker's inequality, the excess risk is at least "
+    "${square}{lead}^2/(2W)$."
 )
 CURVATURE = (
     "{opening} differentiable, with second derivatives from $0$ to $M = {curvature}$ between any "
@@ -70,7 +71,8 @@ class RateProof:
     def _logs(self) -> Inline:
         a, b = self.found.numbers["alpha"], self.found.numbers["beta"]
         return fill(
-            LOGS,
+            (TWO_LOGS if self.argument.has_g else ONE_LOG) + PINSKER,
+            lead="(a - b)" if self.argument.has_g else "a",
             a=self._value(a),
             b=self._value(b),
             risk=over("sum", "j", "W_j log x_j"),
