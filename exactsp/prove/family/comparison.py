@@ -1,4 +1,4 @@
-"""Whether a formula for all sizes is the user's loss at one size. The theorem's meaning rests on it.
+"""Whether a formula for all sizes is the user's loss at one size. A theorem's meaning rests on it.
 
 The formula is read from the claim and written out in the scores, by its definition. Only the
 difference from the loss is then simplified, by the kernel's identities.
@@ -12,6 +12,7 @@ from functools import cache
 from flint import fmpz
 
 from exactsp.kernel.atoms import ZERO as EQUATION
+from exactsp.kernel.base import InputError
 from exactsp.kernel.coordinates import Coordinates
 from exactsp.kernel.formulas import expanding
 from exactsp.kernel.formulas.box import Box
@@ -43,17 +44,16 @@ def difference(family: FamilyLoss, sample: Sample) -> str | None:
     """What is not seen to be the same, if anything is."""
     expansion, spell = Expansion(family, sample), sample.space.spell
     if not _domain_agrees(family, sample):
-        return "its constraints differ"
+        return "its scores are not free, nor merely shifted to sum to 0"
     for y, loss in sample.loss.gold.items():
-        if not expansion.equals(loss - expansion.loss(y)):
+        if not expansion.equals(loss - expansion.loss(y), y[0]):
             shown = spell(y) if len(y) <= 12 else f"{spell(y[:12])} ..."
-            return f"{VALUE} for the gold {shown} differs"
-    if bool(family.flip) != bool(sample.noise):
-        return "its noise differs"
+            truth = "an outcome" if sample.costs else f"the gold {shown}"
+            return f"{VALUE} for {truth} is not what other sizes suggest"
     for y, row in sample.noise.items():
         gaps = dict.fromkeys(chance - expansion.chance(y, seen) for seen, chance in row.items())
         if not all(map(expansion.equals, gaps)):
-            return "its noise differs"
+            return "its noise is not uniform, at the rate that other sizes suggest"
     return None if ranks_alike(sample) else "its score is not seen to rise with the class's own"
 
 
@@ -122,24 +122,26 @@ class Expansion:
         other = algebra.sum([(rate, Fraction(1, len(self.rows[0]) - 1))])
         return other**wrong * (algebra.one - rate) ** (len(self.rows) - wrong)
 
-    def equals(self, gap: Formula) -> bool:
+    def equals(self, gap: Formula, gold: int = 0) -> bool:
         """Whether the gap is seen to be 0."""
         if gap is self.algebra.zero:
             return True
         chart = self.sample.charted(gap, self.family.over, self.scale)
-        gap = chart.gold[()]
-        if gap is chart.algebra.zero or _is_apart(gap, chart):
-            return gap is chart.algebra.zero
-        gap = _canonical(expanding.expanded(gap, chart.box))
-        if gap is chart.algebra.zero:
-            return True
-        # Probabilities sum to 1. Which of them is best written by the others is not known.
-        choices = [[row[i].name for row in chart.softmaxes if len(row) > 2] for i in (0, -1)]
-        for names in choices if choices[0] else [[]]:
-            rest = _canonical(expanding.expanded(chart.without(names)(gap), chart.box))
-            if expanding.vanishes(rest, chart.box):
-                return True
-        return False
+        same = _vanishes(chart.gold[()], chart, gold)
+        self.algebra.meter.spent += chart.algebra.meter.spent  # to tell what a larger size costs
+        return same
+
+
+def _vanishes(gap: Formula, chart: Coordinates, gold: int) -> bool:
+    def opened(formula: Formula) -> Formula:
+        return _canonical(expanding.expanded(formula, chart.box))
+
+    gap = opened(gap)
+    if gap is chart.algebra.zero or _is_apart(gap, chart):
+        return gap is chart.algebra.zero
+    # Probabilities sum to 1. A rival's is written by the others, since the gold's may divide.
+    rivals = [row[gold - 1].name for row in chart.softmaxes if len(row) > 2]
+    return expanding.vanishes(opened(chart.without(rivals)(gap)), chart.box)
 
 
 def _is_apart(gap: Formula, chart: Coordinates) -> bool:
@@ -202,16 +204,15 @@ def ranks_alike(sample: Sample) -> bool:
     def total(z: Sequence[int]) -> Formula:
         return algebra.sum((h_of(row[value]), 1) for row, value in zip(rows, z, strict=True))
 
-    sides = dict.fromkeys(
-        set().union(h.unknowns, names, *(s.unknowns for s in scores.values())), REALS
-    )
-    box = Box(algebra, sides | (sample.quantifiers.parameters if sample.quantifiers else {}))
+    sides = {name: REALS for formula in (h, *scores.values()) for name in formula.unknowns}
+    ranges = sample.quantifiers.parameters if sample.quantifiers else {}
+    box = Box(algebra, sides | dict.fromkeys(names, REALS) | ranges)
     base = scores[first] - total(first)
     try:
         alike = all(expanding.vanishes(s - total(z) - base, box) for z, s in scores.items())
         box.require_lipschitz(slope := derivative(h, X))  # so a maximum is refused
         return alike and least(slope, box) > ZERO
-    except (Undefined, ValueError):
+    except InputError:
         return False
 
 
@@ -221,11 +222,16 @@ def _opening(algebra: Algebra, everyone: set[str] | None) -> Callable[[Formula],
 
     def rule(node: Formula, arguments: list[Formula]) -> Formula:
         if node.operation == SOFTMAX:
-            return algebra.apply(EXP, arguments[0] - arguments[1])
+            option, pool = arguments
+            if pool.name:
+                return algebra.apply(EXP, option - pool)
+            leads = [opened(x) - option for x in node.arguments[1].arguments]
+            return algebra.sum((expanding.exp(x), 1) for x in leads) ** -1
         if node.operation != LOG_SUM_EXP:
             return algebra.like(node, arguments)
         if everyone and everyone <= node.unknowns:
             return normalisers.setdefault(node, algebra.unknown(f"pool {len(normalisers)}"))
         return algebra.apply(LOG, algebra.sum((algebra.apply(EXP, x), 1) for x in arguments))
 
-    return bottom_up(rule)
+    opened = bottom_up(rule)
+    return opened

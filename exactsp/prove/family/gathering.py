@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
+from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
 
-from exactsp.kernel.base import Rational
+from exactsp.kernel.base import InputError, Rational
+from exactsp.kernel.formulas.box import Box
 from exactsp.kernel.formulas.derivative import derivative
 from exactsp.kernel.formulas.expanding import each_times, multiplied_out
 from exactsp.kernel.formulas.formula import (
@@ -19,6 +21,8 @@ from exactsp.kernel.formulas.formula import (
     nodes_in,
     replacing,
 )
+from exactsp.kernel.formulas.intervals import UNIT, ZERO
+from exactsp.kernel.losses.family import SIDES
 from exactsp.kernel.quantifiers import COST, X
 from exactsp.prove.family.samples import Sample
 
@@ -83,13 +87,14 @@ def gather(sample: Sample, over: str) -> Gathered:
         elif read <= ours and not costs and (len(read) > 1 or xs[-1].name in read):
             gold.append((term, weight))
 
-    x, rest = algebra.unknown(X), algebra.unknown("rest")
+    x, rest = algebra.unknown(X), algebra.unknown("the rest")
+    box = chart.outer.within({X: SIDES[over], COST: UNIT})
     # A term in several probabilities may read only x and their sum, which is 1 − x.
     alike = algebra.sum([(rest, Fraction(1, max(len(xs) - 1, 1)))])
     f = replacing({q.name: alike for q in xs if q.name} | {xs[-1].name: x})(algebra.sum(gold))
-    f = _tidied(replacing({rest.name: algebra.one - x})(f))
+    f = _tidied(replacing({rest.name: algebra.one - x})(f), box)
     values = {cost.name: algebra.unknown(COST) for cost in costs[:1]} | {first.name or X: x}
-    g = _tidied(replacing(values)(algebra.sum(rival)))
+    g = _tidied(replacing(values)(algebra.sum(rival)), box)
     return Gathered(scale, f, g, f - g, _rate(sample))
 
 
@@ -133,21 +138,31 @@ def _spread(formula: Formula, fixed: Set[str]) -> Iterator[tuple[Formula, Ration
                 yield term, weight
 
 
-def _tidied(formula: Formula) -> Formula:
-    """With exps in one piece again, as a person writes them. A power stays one."""
+def _tidied(formula: Formula, box: Box) -> Formula:
+    """As a person writes it: with exps in one piece again, and −(1 − ε) for ε − 1."""
     algebra = formula.algebra
 
     def is_plain_exp(base: Formula) -> bool:
         return base.operation == EXP and all(x.operation != LOG for x in nodes_in(base))
+
+    def is_negative(base: Formula) -> bool:
+        with suppress(InputError):
+            return base.operation == SUM and box.enclose(base).high <= ZERO
+        return False
 
     def rule(node: Formula, arguments: list[Formula]) -> Formula:
         if node.operation != PRODUCT:
             return algebra.like(node, arguments)
         factors = list(zip(arguments, node.factors.values(), strict=True))
         powers = [(base.arguments[0], n) for base, n in factors if is_plain_exp(base)]
-        others = [pair for pair in factors if not is_plain_exp(pair[0])]
-        joined = [(algebra.apply(EXP, algebra.sum(powers)), 1)] if powers else []
-        return algebra.product(joined + others)
+        kept: list[tuple[Formula, Rational]] = []
+        kept += [(algebra.apply(EXP, algebra.sum(powers)), 1)] if powers else []
+        for base, n in factors:
+            if is_negative(base) and n.denominator == 1:
+                kept += [(-base, n), (-algebra.one, n)]
+            elif not is_plain_exp(base):
+                kept.append((base, n))
+        return algebra.product(kept)
 
     return bottom_up(rule)(formula)
 

@@ -3,59 +3,80 @@
 import dis
 import re
 import sys
+from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
+from itertools import islice, pairwise
 from numbers import Real
 from pathlib import Path
 from types import CodeType, FunctionType, MethodType, ModuleType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from exactsp.model.calls import PACKAGE
+from exactsp.model.loss import Loss
 
-MAX_VISITS = 5000
-LIBRARIES = (PACKAGE, Path(sys.prefix), Path(sys.base_prefix))
+MAX_VISITS, MAX_ITEMS = 5000, 100  # in all, and of one collection
+STEPS = {"min", "max", "clip", "floor", "ceil", "round", "divmod", "bit_length"}
 
 
 class Hints(NamedTuple):
     numbers: set[int]
-    thresholds: set[int]  # those that a function may compare with something
+    branches: bool  # some of the code compares or rounds numbers, or names a class
 
 
-def hints(root: object) -> Hints:
-    found, pending, seen = Hints(set(), set()), [(root, False)], {}
+def hints(loss: Loss) -> Hints:
+    home = _package(loss.function)
+    numbers, branches = set[int](), False
+    pending, seen = deque[Any]([loss]), dict[int, object]()
     while pending and len(seen) < MAX_VISITS:
-        thing, compared = pending.pop(0)
-        if (id(thing), compared) in seen:
+        thing = pending.popleft()
+        if id(thing) in seen:
             continue
-        seen[id(thing), compared] = thing  # so that its id stays its own
-        if isinstance(thing, str) and re.fullmatch("[0-9]{1,4}", thing):  # a class
-            found.numbers.add(int(thing))
-        elif isinstance(thing, Real) and not isinstance(thing, bool):
-            if abs(thing) < 2**63 and thing % 1 == 0:
-                found.numbers.add(size := abs(int(float(thing))))
-                found.thresholds.update([size] if compared else [])
-        elif isinstance(thing, FunctionType):
-            pending += _in_function(thing, compared)
+        seen[id(thing)] = thing  # so that its id stays its own
+        if isinstance(thing, str):
+            if re.fullmatch("[0-9]{1,4}", thing):  # the name of a class
+                numbers.add(int(thing))
+                branches = True
+        elif isinstance(thing, Real):
+            whole = abs(thing) < 2**63 and float(thing).is_integer()
+            numbers.update([abs(int(float(thing)))] if whole else [])
+        elif not isinstance(thing, FunctionType):
+            pending += _inside(thing)
+        elif _is_library(thing, home):
+            pending += filter(callable, _bound(thing))  # as in a decorator's wrapper
         else:
-            pending += [(x, compared) for x in _inside(thing)]
-    return found
+            codes = list(_codes(thing.__code__))
+            branches = branches or any(map(_branches, codes))
+            pending += [*_bound(thing), *_named(thing, codes)]
+    return Hints(numbers, branches)
 
 
-def _in_function(function: FunctionType, compared: bool) -> list[tuple[object, bool]]:
-    held: list[object] = [function.__defaults__, function.__kwdefaults__]
+def _package(function: object) -> str:
+    while isinstance(function, Loss):
+        function = function.function
+    return str(getattr(function, "__module__", "")).partition(".")[0]
+
+
+def _is_library(function: FunctionType, home: str) -> bool:
+    places = Path(function.__code__.co_filename).parents
+    installed = Path(sys.prefix) in places or Path(sys.base_prefix, "lib") in places
+    return PACKAGE in places or (installed and _package(function) != home)
+
+
+def _bound(function: FunctionType) -> Iterator[object]:
+    yield from (function.__defaults__, function.__kwdefaults__)
     for cell in function.__closure__ or ():
-        try:
-            held.append(cell.cell_contents)
-        except ValueError:  # it is not assigned yet
-            continue
-    if any(place in Path(function.__code__.co_filename).parents for place in LIBRARIES):
-        return [(x, compared) for x in held if callable(x)]  # as in a decorator's wrapper
-    codes = list(_codes(function.__code__))
+        with suppress(ValueError):  # it is not assigned yet
+            yield cell.cell_contents
+
+
+def _named(function: FunctionType, codes: list[CodeType]) -> list[object]:
     names = [name for code in codes for name in code.co_names]
-    held += [function.__globals__.get(name) for name in names]
-    held += [vars(x).get(name) for x in held if isinstance(x, ModuleType) for name in names]
-    held += [code.co_consts for code in codes]
-    return [(x, compared or any(map(_compares, codes))) for x in held]
+    found = [function.__globals__.get(name) for name in names]
+    modules = [x for x in found if isinstance(x, ModuleType)]
+    found += [vars(module).get(name) for module in modules for name in names]
+    return found + [constant for code in codes for constant in code.co_consts]
 
 
 def _codes(code: CodeType) -> Iterator[CodeType]:
@@ -64,16 +85,21 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
         yield from _codes(constant) if isinstance(constant, CodeType) else ()
 
 
-def _compares(code: CodeType) -> bool:
-    """By order or by division. Equality counts next to a number, since `z != y` is everywhere."""
-    steps = list(dis.get_instructions(code))
-    for before, step in zip(steps, steps[1:], strict=False):
+def _branches(code: CodeType) -> bool:
+    """Equality counts only after a number or a global, since `z != y` is everywhere."""
+    for before, step in pairwise(dis.get_instructions(code)):
         if step.opname in ("COMPARE_OP", "BINARY_OP") and re.search("<|>|%|//", step.argrepr):
             return True
-        is_number = before.opname == "LOAD_CONST" and isinstance(before.argval, Real)
-        if step.opname == "COMPARE_OP" and is_number:
+        if step.opname in ("COMPARE_OP", "CONTAINS_OP") and _loads_number(before):
             return True
-    return not {"min", "max", "clip"}.isdisjoint(code.co_names)
+    return not STEPS.isdisjoint(code.co_names)
+
+
+def _loads_number(step: dis.Instruction) -> bool:
+    """0 is left out, for the constraint that the scores sum to it."""
+    numbers = isinstance(step.argval, Real | tuple | frozenset) and step.argval != 0
+    is_constant = step.opname in ("LOAD_CONST", "LOAD_SMALL_INT")
+    return (is_constant and numbers) or step.opname == "LOAD_GLOBAL"
 
 
 def _inside(thing: object) -> list[object]:
@@ -85,11 +111,12 @@ def _inside(thing: object) -> list[object]:
         case range():
             return [thing.start, thing.stop]
         case dict():
-            return [*thing, *thing.values()][:100]
+            return [x for pair in islice(thing.items(), MAX_ITEMS) for x in pair]
         case tuple() | list() | set() | frozenset():
-            return list(thing)[:100]
+            return list(islice(thing, MAX_ITEMS))
         case ModuleType() | CodeType():
             return []
     attributes = getattr(thing, "__dict__", {}).items()
-    kind = [] if isinstance(thing, type) else [type(thing)]
-    return [*(x for name, x in attributes if name == "__call__" or name[:2] != "__"), *kind]
+    held = [x for name, x in attributes if name in ("__call__", "__wrapped__") or name[:2] != "__"]
+    is_ours = type(thing).__module__.partition(".")[0] in ("builtins", PACKAGE.name)
+    return held if is_ours else [*held, type(thing)]

@@ -1,7 +1,8 @@
 """The user's loss at one size, as formulas. At a large size it is run on a few structures."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
+from random import Random
 from typing import NamedTuple
 
 from exactsp.kernel.base import InputError, Meter
@@ -25,10 +26,12 @@ from exactsp.model.outcome import cost_name
 from exactsp.model.parameters import Parameters
 from exactsp.model.reader import Reader
 from exactsp.model.scores import Outputs, Scores, Unknowns
+from exactsp.model.undefined import require_defined
 from exactsp.prove.coordinates import chart, form_of
 
-ALL_GOLDS, ALL_OUTPUTS = 8, 256  # up to so many structures, none is left out
-TWO_GOLDS = 200  # up to this size
+FITTED = 12  # no size further than this from the least is fitted
+ALL_GOLDS, ALL_OUTPUTS = 5, 64  # up to so many structures, none is left out
+FEW_GOLDS, NAMED_GOLDS = 40, 200  # the last sizes with more than one gold
 
 Table = Mapping[Structure, Mapping[Structure, Formula]]
 
@@ -76,14 +79,14 @@ def of_built_in(setting: Setting) -> Sample:
     return Sample(space, loss, _unknowns(loss.algebra, space), None, {}, {}, True)
 
 
-def of_own(own: Loss, target: Target) -> Sample:
+def of_own(own: Loss, target: Target, golds: Sequence[Structure]) -> Sample:
     space, parameters = target.space, Parameters(quantifies=True)
     reader = Reader(own, Unknowns(space, Outputs(target, None)), parameters)
 
     def name(symbol: Symbol) -> str:
         return str(symbol[1]) if symbol[0] == FREE else space.part_name(symbol)
 
-    build, golds = Builder(name), _golds(space)
+    build = Builder(name)
     with reader.naming():
         gold = {y: build(reader.graph(y)) for y in golds}
         lefts = [(relation, build(x)) for relation, x in reader.constraints()]
@@ -97,6 +100,8 @@ def of_own(own: Loss, target: Target) -> Sample:
             y: {seen: formula_of(_chance(reader, y, seen), build) for seen in [y, *outputs]}
             for y in (golds if own.noise else ())
         }
+        if space.size <= FEW_GOLDS:  # what has cancelled must be defined too
+            require_defined(build, reader.unknowns.spell, lefts)
     algebra, unknowns = build.algebra, _unknowns(build.algebra, space)
     for slot, value in build.zeros:
         unknowns[slot][value] = algebra.zero
@@ -121,14 +126,19 @@ def _count(space: Space) -> int:
     return int(len(space.names) ** space.slots)
 
 
-def _golds(space: Space) -> Sequence[Structure]:
-    if _count(space) <= ALL_GOLDS:
+def golds_at(space: Space, classes: Collection[int], least: int) -> Sequence[Structure]:
+    """The true structures to run the loss on. `classes` may be special, and count from 1."""
+    size = space.size
+    if _count(space) <= (ALL_OUTPUTS if size == least else ALL_GOLDS):
         return space.structures
-    last = (len(space.names) - 1,) * space.slots
-    other = tuple(slot % 2 for slot in range(space.slots))
-    if space.one_slot:
-        return [other, last] if space.size <= TWO_GOLDS else [last]
-    return [(0,) * space.slots, other, last] if space.size <= TWO_GOLDS else [other, last]
+    if not space.one_slot:
+        odd = tuple((slot + 1) % 2 for slot in range(size))
+        even = tuple(1 - bit for bit in odd)
+        zeros = [(0,) * size] if size == least or classes else []
+        return [odd, even, *zeros, (1,) * size] if size < least + FITTED else [odd]
+    some = [Random(size).randrange(1, size)] if size <= FEW_GOLDS else []
+    named = [n for n in classes if 1 <= n <= size <= NAMED_GOLDS]
+    return [(n - 1,) for n in sorted({*some, *named, size})]
 
 
 def _outputs(space: Space) -> list[Structure]:
@@ -137,7 +147,7 @@ def _outputs(space: Space) -> list[Structure]:
     listed = [(0, *zeros), (1, *zeros)]
     if space.one_slot or _count(space) <= ALL_OUTPUTS:
         return list(dict.fromkeys([*listed, *space.structures]))
-    return [*listed, (*zeros, 1), *_golds(space)]
+    return [*listed, (*zeros, 1), (1,) * space.slots]
 
 
 def _score(reader: Reader, z: Structure) -> Sum:

@@ -9,10 +9,10 @@ from exactsp.kernel.base import InputError, Json, Meter, TooLarge, limits
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.decoders import DECODERS
 from exactsp.kernel.formulas.formula import Algebra, Formula
-from exactsp.kernel.losses import FamilyLoss, family
+from exactsp.kernel.given import Conditions
+from exactsp.kernel.losses import BuiltIn, FamilyLoss, family
 from exactsp.kernel.quantifiers import K, Quantifiers, Sizes
 from exactsp.kernel.spaces import Space, read_space
-from exactsp.kernel.targets import Table
 from exactsp.model.loss import LossFunction, as_loss
 from exactsp.notation import write_formula
 from exactsp.progress import report
@@ -20,15 +20,17 @@ from exactsp.prove.family import samples
 from exactsp.prove.family.comparison import VALUE, difference
 from exactsp.prove.family.fitting import Interpolation, NoFit, outline
 from exactsp.prove.family.gathering import Gathered, arrangements, gather
-from exactsp.prove.family.hints import hints
-from exactsp.prove.family.samples import NoFamily, Sample
+from exactsp.prove.family.hints import Hints, hints
+from exactsp.prove.family.samples import FITTED, NoFamily, Sample
 
 Pose = Callable[[int], Setting]
 TYPICAL = 4  # below this size, terms coincide that do not in general
-FITTED, FIRST = 10, 11  # how many sizes are fitted at most, and how many of the least are compared
+FIRST = 11  # so many of the least sizes are compared
 LARGE, LARGEST = 101, 1000
-LINEAR = 2000  # units of work for each class or label, in a loss that can be run at `LARGEST`
-BUILT_IN, LISTED = 8, 8  # the last size for a built-in loss, and for a sum over all label sets
+CHEAP, LINEAR = 150, 4000  # units of work for each class or label, at the size `LARGE`
+LISTED = 8  # the last size for a loss that lists all sets of labels
+# A built-in loss has one definition for all sizes, so that a few will do.
+BUILT_IN_CLASSES, BUILT_IN_LABELS = Sizes(2, 6), Sizes(1, 4)
 
 
 def family_setting(pose: Pose, sizes: Sizes, loss: str | LossFunction) -> Setting:
@@ -49,7 +51,7 @@ def family_setting(pose: Pose, sizes: Sizes, loss: str | LossFunction) -> Settin
 
 def _posed(pose: Pose, sizes: Sizes) -> Setting:
     """For its refusals, and for all but the loss. A fault at two sizes is not one of the size."""
-    size = min(sizes.least, 7)
+    size = min(sizes.least, TYPICAL)
     try:
         return pose(size)
     except InputError as error:
@@ -63,27 +65,30 @@ def _posed(pose: Pose, sizes: Sizes) -> Setting:
 
 
 def _admit(setting: Setting) -> None:
-    space, target, loss = setting.space, setting.target, setting.loss
-    costs = target.exact_match or target.stands_for_all
-    needs = {
-        "the space multiclass or multilabel, without labels": space.always_free
-        and not space.labels,
-        "the target hamming, or on classes zero-one or any": not isinstance(target, Table)
-        and (target.counts_slots or (costs and space.one_slot)),
-        "a model that predicts the highest score": setting.decoder.name == "map"
-        and not loss.by_loss
-        or setting.decoder.by_score,
-        "no conditions on p but named ones": type(setting.given.source) is not dict,
-    }
-    for need, met in needs.items():
-        if not met:
-            raise NoFamily(f"one formula for every size needs {need}")
+    space, target, decoder = setting.space, setting.target, setting.decoder
+    by_class = space.one_slot and (target.exact_match or target.stands_for_all)
+    if not space.always_free or space.labels:
+        need = "the space multiclass or multilabel, without names for its classes"
+    elif not (by_class or target.counts_slots):
+        need = "the target hamming, or on classes zero-one or any"
+    elif not (decoder.by_score or decoder.by_link):
+        need = "a model that predicts the highest score"
+    elif isinstance(setting.given, Conditions):
+        need = "no condition on p, or one that has a name"
+    elif isinstance(setting.loss, BuiltIn) and setting.loss.expansion(target, Meter()).inner:
+        need = f"a loss in closed form, and {setting.loss.name} has none"
+    else:
+        return
+    raise NoFamily(f"one formula for every size needs {need}")
 
 
 class Fitter:
     def __init__(self, pose: Pose, first: Setting, sizes: Sizes, loss: str | LossFunction) -> None:
+        if not callable(loss):
+            sizes = BUILT_IN_CLASSES if first.space.one_slot else BUILT_IN_LABELS
         self.pose, self.first, self.sizes = pose, first, sizes
         self.own = as_loss(loss) if callable(loss) else None
+        self.hints = hints(self.own) if self.own else Hints(set(), False)
         self.whose = f"the loss {first.loss.name}"
         self.sample = cache(self._sample)
         self.last = min(sizes.most or limits.MAX_SIZE, limits.MAX_SIZE)
@@ -114,16 +119,18 @@ class Fitter:
     def _sample(self, size: int) -> Sample:
         report(f"calling the loss at size {size}")
         with self._at(size):
-            if self.own:
-                return samples.of_own(self.own, type(self.first.target)(self.space(size)))
-            return samples.of_built_in(self.pose(size))
+            if not self.own:
+                return samples.of_built_in(self.pose(size))
+            space, classes = self.space(size), self.hints.numbers if self.hints.branches else ()
+            golds = samples.golds_at(space, classes, self.sizes.least)
+            return samples.of_own(self.own, type(self.first.target)(space), golds)
 
     def fitted(self) -> Json:
         """The claim's loss. Each number in it is right at one size more than determines it."""
-        over, start = self._arrangement(), self.start
-        inside = [*range(start, min(start + FITTED, self.last + 1))]
-        inside += range(start - 1, self.sizes.least - 1, -1) if len(inside) < FITTED else ()
-        beyond = range(self.last + 1, min(start + FITTED, limits.MAX_SIZE + 1))
+        over, start, least = self._arrangement(), self.start, self.sizes.least
+        inside = [*range(start, min(least + FITTED, self.last + 1))]
+        beyond = range(self.last + 1, min(least + FITTED, limits.MAX_SIZE + 1))
+        inside += range(start - 1, least - 1, -1) if beyond else ()
         alike: dict[tuple[str, ...], dict[int, Gathered]] = {}
         for size in [*inside, *beyond]:
             with suppress(NoFamily if size in beyond else NoFit), self._at(size):
@@ -179,7 +186,7 @@ class Fitter:
         sample = self.sample(size)
         ranges = sample.quantifiers.source["parameters"] if sample.quantifiers else {}
         if any(self.ranges.get(name) != ends for name, ends in ranges.items()):
-            return "its parameters differ"
+            return "its parameters or their ranges are not those of other sizes"
         return difference(FamilyLoss(self.quantifiers(Sizes(size, size)), source), sample)
 
     def compared(self, source: Json) -> list[int]:
@@ -190,35 +197,37 @@ class Fitter:
                 reason = self._difference(source, size)
             if reason:
                 cause = f"{self.whose} has no formula for every size"
-                raise NoFamily(f"{cause}: at size {size}, {reason} from that of other sizes", size)
+                raise NoFamily(f"{cause}: at size {size}, {reason}", size)
             done.append(size)
         return done
 
     def _compared(self) -> Iterator[int]:
         least, most = self.sizes
-        if not self.own:  # it is defined for every size at once, and has no threshold
-            yield from range(least, min(max(least, BUILT_IN), self.last) + 1)
+        if not self.own:
+            yield from range(least, self.last + 1)
             return
-        labels = not self.first.space.one_slot
-        listed = labels and self.sample(self.start).lists_all
+        listed = not self.first.space.one_slot and self.sample(self.start).lists_all
         last = min(self.last, max(least, LISTED)) if listed else self.last
-        found = hints(self.own)
-        suggested = {n + step for n in found.numbers for step in (0, 1)}
-        usual = {*range(least, least + FIRST), min(LARGE, last)}
-        sizes = sorted(n for n in usual | suggested if least <= n <= last)
-        yield from (n for n in sizes if n <= LARGE)
-        near = self.sample(min(max(LARGE, least), last))
-        if near.loss.algebra.meter.spent <= LINEAR * near.space.size and not (
-            labels and near.noise
-        ):
-            sizes.append(last if most == last else min(LARGEST, last))
-        yield from sorted({n for n in sizes if n > LARGE and n >= least})
-        for n in sorted(found.thresholds):
-            if last <= n and (most is None or (n <= most and last < most)):
-                raise NoFamily(
-                    f"{self.whose} may compare the size with {n}, which its code holds, and it "
-                    f"cannot be run past the size {last}; ask for a range that ends below {n}"
-                )
+        numbers, branches = self.hints
+        large = min(max(LARGE, least), last)
+        wanted = {*range(least, least + FIRST), large, *numbers, *(n + 1 for n in numbers)}
+        yield from sorted(n for n in wanted if least <= n <= large)
+        if self._affords(self.sample(large)):
+            wanted.add(last if last == most else min(LARGEST, last))
+        yield from sorted(n for n in wanted if large < n <= last)
+        unreached = [n for n in numbers if last <= n <= (most or n) and last != most]
+        if branches and unreached:
+            raise NoFamily(
+                f"{self.whose} may compare the size with {min(unreached)}, which its code holds, "
+                f"and it cannot be run past the size {last}; ask for a range that ends below that"
+            )
+
+    def _affords(self, sample: Sample) -> bool:
+        """Whether to go on to the largest size, by the work that this one took."""
+        if sample.noise and not sample.space.one_slot:  # its chances would have too many digits
+            return False
+        work = sample.loss.algebra.meter.spent // (sample.space.size * len(sample.loss.gold))
+        return work <= (LINEAR if self.hints.branches else CHEAP)
 
 
 def _length(written: object) -> int:
