@@ -1,4 +1,4 @@
-"""The kernel's formulas, written as evidence and evaluated in floats."""
+"""The kernel's formulas, evaluated in floats."""
 
 from collections.abc import Mapping, Sequence
 from functools import reduce
@@ -9,38 +9,9 @@ import numpy as np
 from exactsp.kernel.base import Rational
 from exactsp.kernel.formulas.formula import EXP, GAP, LOG, MAX, PRODUCT, SUM, UNKNOWN, Formula
 from exactsp.kernel.formulas.intervals import MAX_EXPONENT
-from exactsp.kernel.formulas.reading import POWER
-from exactsp.notation import write
 from exactsp.prove import Undecided
 
 Array = Any
-
-
-def write_formula(formula: Formula) -> object:
-    """As `Box.read` takes it."""
-    if (number := formula.number) is not None:
-        return write(number)
-    if formula.operation == UNKNOWN:
-        return [UNKNOWN, formula.name]
-    if formula.operation == SUM:
-        return _joined(SUM, [_weighted(x, n) for x, n in formula.terms.items()])
-    if formula.operation == PRODUCT:
-        return _joined(PRODUCT, [_raised(x, n) for x, n in formula.factors.items()])
-    return [formula.operation, *map(write_formula, formula.arguments)]
-
-
-def _joined(operation: str, arguments: list[object]) -> object:
-    return arguments[0] if len(arguments) == 1 else [operation, *arguments]
-
-
-def _weighted(term: Formula, weight: Rational) -> object:
-    if term is term.algebra.one:
-        return write(weight)
-    return write_formula(term) if weight == 1 else [PRODUCT, write(weight), write_formula(term)]
-
-
-def _raised(base: Formula, exponent: Rational) -> object:
-    return write_formula(base) if exponent == 1 else [POWER, write_formula(base), write(exponent)]
 
 
 def as_float(number: Rational) -> float:

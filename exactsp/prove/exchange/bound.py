@@ -20,7 +20,7 @@ from exactsp.kernel.rules.exchange.family import EverySize
 from exactsp.kernel.rules.exchange.rule import Exchanged
 from exactsp.kernel.rules.exchange.signs import PAIRS, SOFTMAX, Signs, Totals
 from exactsp.kernel.verify import Theorem
-from exactsp.notation import certificate
+from exactsp.notation import certificate, write_formula
 from exactsp.prove import every
 from exactsp.prove.exchange import Unmet
 from exactsp.prove.exchange.evidence import Candidate, first_success
@@ -29,7 +29,6 @@ from exactsp.prove.exchange.ratios import Ratio, Scalar, Scalars, divided, tidy
 from exactsp.prove.exchange.samples import refuted, samples
 from exactsp.prove.exchange.shares import at
 from exactsp.prove.exchange.signs import MAX_WORK, kinks, prove_smooth, require_sign
-from exactsp.prove.formulas import write_formula
 from exactsp.prove.work import Work
 
 Numbers = dict[str, Formula]

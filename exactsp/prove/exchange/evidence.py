@@ -24,7 +24,7 @@ from exactsp.kernel.rules.exchange.signs import (
     Arrangement,
 )
 from exactsp.kernel.verify import Theorem
-from exactsp.notation import certificate, parts_of
+from exactsp.notation import certificate, parts_of, write_formula
 from exactsp.prove import Undecided, every
 from exactsp.prove.coordinates import unmetered
 from exactsp.prove.exchange import Unmet
@@ -33,7 +33,6 @@ from exactsp.prove.exchange.layouts import layouts
 from exactsp.prove.exchange.ratios import Scalar
 from exactsp.prove.exchange.shares import Misfit
 from exactsp.prove.exchange.signs import prove_signs
-from exactsp.prove.formulas import write_formula
 
 T = TypeVar("T")
 MAX_OUTPUTS = 1024

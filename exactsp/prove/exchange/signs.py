@@ -22,7 +22,7 @@ from exactsp.kernel.rules.exchange.signs import (
     is_smooth,
     tail_of,
 )
-from exactsp.notation import write
+from exactsp.notation import write, write_formula
 from exactsp.prove import Undecided
 from exactsp.prove.exchange import Unmet
 from exactsp.prove.exchange.factoring import exponents, factored_form, settled
@@ -36,7 +36,6 @@ from exactsp.prove.exchange.samples import (
     typical,
     values,
 )
-from exactsp.prove.formulas import write_formula
 from exactsp.prove.work import Work
 
 MAX_HALVINGS = 3
