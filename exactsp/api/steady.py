@@ -24,7 +24,7 @@ def steady(ask: Callable[[], T], pose: Callable[[], Setting] | None = None) -> T
             again = ask()
         # A bound's constant moves with the floats, but only a little.
         pairs = zip(_constants(theorem), _constants(again), strict=False)
-        is_near = all(20 * abs(moved - first) <= first for first, moved in pairs)
+        is_near = all(20 * max(moved - first, first - moved) <= first for first, moved in pairs)
         return _answer(again) == _answer(theorem) and is_near
 
     return screened(ask, agrees)

@@ -10,10 +10,10 @@ from fractions import Fraction
 from functools import cache
 from itertools import permutations
 
-from exactsp.kernel.base import Meter, Rational
+from exactsp.kernel.base import InputError, Meter, Rational
 from exactsp.kernel.formulas import formula as kernel
 from exactsp.kernel.formulas.box import Box
-from exactsp.kernel.formulas.formula import SOFTMAX, SUM, Algebra, Formula, Undefined
+from exactsp.kernel.formulas.formula import SOFTMAX, SUM, Algebra, Formula
 from exactsp.kernel.formulas.intervals import ZERO, Interval
 from exactsp.model.graph import (
     EXP,
@@ -29,6 +29,7 @@ from exactsp.model.graph import (
     Node,
     Sum,
     Symbol,
+    has_parameter,
     nodes_of,
 )
 
@@ -42,12 +43,14 @@ class Builder:
         self.sides: dict[str, Interval] = {}  # of those that are parameters
         self.zeros: Collection[Symbol] = ()  # from now on, these stand for 0
         self.partial: dict[Formula, Node] = {}  # logs and powers, and where each was written
+        self._has_parameter = False
         self._done: dict[Node, Formula] = {}
         self._pools: dict[frozenset[tuple[Formula, int]], Formula] = {}
         self._exp, self._is_positive = cache(self._exponential), cache(self._positive)
         self._log_of_exps = cache(self._logarithm)
 
     def __call__(self, x: Sum) -> Formula:
+        self._has_parameter = self._has_parameter or has_parameter(x)
         for node in nodes_of(x, self._done):
             self._done[node] = self._rule(node, [self._sum(y) for y in node.arguments])
         return self._sum(x)
@@ -120,7 +123,7 @@ class Builder:
 
     def _positive(self, x: Formula) -> bool:
         if self._is_weight(x):
-            with suppress(Undefined):
+            with suppress(InputError):  # it may be undefined
                 own = {name: self.sides[name] for name in x.unknowns}
                 return Box(self.algebra, own).enclose(x).low > ZERO
             return False
@@ -134,7 +137,7 @@ class Builder:
         """Log-sum-exps that differ by a shift of all their options come out as one, plus that."""
         if len(options) == 1:
             return options[0]
-        if self.sides and all(x.unknowns <= self.sides.keys() for x in options):
+        if self._has_parameter and all(x.unknowns <= self.sides.keys() for x in options):
             exps = [(self._exp(x), 1) for x in options]  # a softmax of these is no coordinate
             return self.algebra.apply(LOG, self.algebra.sum(exps))
         for high, low in permutations(options) if len(options) == 2 else ():

@@ -9,7 +9,7 @@ from math import prod
 import pytest
 
 import exactsp
-from exactsp.api.setting import fixed_setting
+from exactsp.api.setting import fixed_setting, resolve_target
 from exactsp.kernel.base import Meter
 from exactsp.kernel.product import Product
 from exactsp.kernel.rules.long import blocks, lattice, mentions
@@ -377,9 +377,9 @@ def plain(w, y):
 def test_near_misses_are_not_token_wise(loss):
     space = exactsp.space("bio", 2).kernel
     golds = [space.parse("B O")]
-    assert token_wise(exactsp.loss(plain), space, golds)
+    assert token_wise(exactsp.loss(plain), resolve_target(space, None, None), golds)
     own = loss if isinstance(loss, exactsp.Loss) else exactsp.loss(loss)
-    assert token_wise(own, space, golds) is None
+    assert token_wise(own, resolve_target(space, None, None), golds) is None
 
 
 def test_a_slot_with_one_value_needs_no_weight():

@@ -41,7 +41,9 @@ LOSSES = {
     "margin": lambda m, us, u, e, g, t: sum(m.maximum(0, g + v - u) ** 2 for v in us if v is not u),
     "an exp of logs": lambda m, us, u, e, g, t: -m.exp(g * (2 * u - m.log(sum(map(m.exp, us))))),
     "weighted exps": lambda m, us, u, e, g, t: m.log(t * m.exp(u) + sum(map(m.exp, us)) / (1 + e)),
-    "weights": lambda m, us, u, e, g, t: (m.sigmoid(g) + 2**e + t**g + abs(e - t)) * sum(us) * u,
+    "weights": lambda m, us, u, e, g, t: (
+        (m.sigmoid(2) * m.sigmoid(g) + 2**e + t**g + abs(e - t)) * sum(us) * u
+    ),
     "a base": lambda m, us, u, e, g, t: sum(t ** (v - u) for v in us) + 0**t + 1**g * u**2,
 }
 
@@ -237,3 +239,9 @@ def test_the_screen_takes_a_bound_that_is_a_formula():
     theorem = exactsp.bound(CLASSES, times(lambda: T * math.sqrt(7)))
     (symbol,) = theorem.constant.free_symbols
     assert float(theorem.constant.subs(symbol, 2)) == pytest.approx(math.sqrt(7))
+
+
+def test_an_audit_takes_no_range(tmp_path):
+    (tmp_path / "tags.conll").write_text("a\tB\tO\nb\tO\tO\n")
+    with pytest.raises(InputError, match="T has no value, and only decide and bound"):
+        exactsp.audit_files(tmp_path / "tags.conll", loss=OPEN, space="bio", column=2)
