@@ -108,11 +108,11 @@ class Bounding(Inquiry[Theorem]):
         from exactsp.prove.exchange.bound import prove
 
         claimed, size = self._stated(), self.asked.space.size
-        constant = claimed and _constant_on(claimed, question.region, size)
+        constant = _constant_on(claimed, question.region, size) if claimed else None
         try:
             if claimed and claimed.power != 2:
                 raise Undecided("for a quantified question, only bounds of the power 2 are proved")
-            return Theorem(prove(question.setting(), constant or None))
+            return Theorem(prove(question.setting(), constant))
         except Undecided as error:
             obstacle = error
         try:
@@ -132,17 +132,18 @@ class Bounding(Inquiry[Theorem]):
                 raise
             known = f"no counterexample was found, and {_failure(claimed)}"
             return self._by_scores(question, known, obstacle)
-        self.settle_on(question, point)
         example = found.example or found
         if claimed:
-            refuted = Theorem(stated.refuted_by(example.kernel, claimed.at(point)))
-            return one_case(posed_on(self.asked.space, refuted), point)
-        return one_case(example, point, found.search)
+            example = Theorem(stated.refuted_by(example.kernel, claimed.at(point)))
+        self.settle_on(question, point)
+        return one_case(
+            posed_on(self.asked.space, example), point, None if claimed else found.search
+        )
 
     def _by_scores(self, question: Quantified, known: str, obstacle: Undecided) -> Theorem:
         """A stated bound may be false where the loss is consistent."""
         claimed, candidates = self._stated(), self.request.budget or REFUTING_BUDGET
-        for point in islice(question.points(), REFUTING_POINTS) if claimed else ():
+        for point in islice(question.points(), REFUTING_POINTS if claimed else 0):
             with suppress(InputError, Undecided):
                 setting = question.setting_at(point)
                 if claimed and not isinstance(setting.loss, FormulaLoss):
@@ -157,7 +158,9 @@ def _constant_on(claimed: AnyBound, region: Region, size: int) -> Formula:
     box = Quantifiers({"size": size} | write_region(region), Meter()).box
     constant = claimed.formula(box.algebra, {} if region.sizes else {K: size})
     for name in sorted(constant.unknowns - set(box.sides)):
-        raise InputError(f"the constant of the bound has {name}, and the question has no such one")
+        raise InputError(
+            f"the constant of the bound has {name}, on which the question does not depend"
+        )
     cure = "leave out an end of a range where it is 0"
     require(least(constant, box) > ZERO, f"the constant is not seen to be positive; {cure}")
     return constant
@@ -204,5 +207,5 @@ def _by_any_rule(setting: Setting, question: Bound | None, budget: int | None) -
             from exactsp.prove.exchange.bound import prove
 
             with suppress(Undecided):
-                return prove(setting, question and Algebra(Meter()).constant(question.constant))
+                return prove(setting, question.constant if question else None)
         raise

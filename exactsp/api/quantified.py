@@ -42,10 +42,9 @@ def sizes_of(asked: Asked, sizes: Sizes | None) -> Sizes | None:
     """Every cost is a claim of the form for many sizes, even at one size."""
     if is_any_cost(asked.target):
         require(asked.costs is None, "the target any stands for every cost; leave out 'cost'")
-        cure = "give each structure a class of its own, with a free score"
-        require(asked.space.one_slot, f"the target any is for multiclass; {cure}")
-        require(asked.space.size >= 2, "the target any needs two classes or more")
-        require(not asked.space.labels, "the target any takes no labels; give only a size")
+        if asked.space.one_slot:  # any other space is refused when it is posed
+            require(asked.space.size >= 2, "the target any needs two classes or more")
+            require(not asked.space.labels, "the target any takes no labels; give only a size")
         return sizes or Sizes(asked.space.size, asked.space.size)
     cure = "give one size, or ask for the target any"
     require(not sizes or asked.costs is None, f"a table of costs is for one size; {cure}")

@@ -71,7 +71,7 @@ class Invocation:
         elif self.given:
             words += ["given", str(setting.given.source)]
         question, file = [self.command, write_setting(setting)], self.flags["problem"]
-        question += [list(self.sizes)] if self.sizes else []
+        question += [self._size()] if self.sizes else []
         if stated:
             constant = write(stated.constant)
             words += ["at-least", constant.replace("/", "_")[:NAME_LENGTH], str(stated.power)]

@@ -7,6 +7,7 @@ from math import inf
 from typing import Protocol
 
 from exactsp.kernel.base import InputError
+from exactsp.kernel.quantifiers import Sizes
 from exactsp.kernel.verify import Theorem
 from exactsp.prove import Undecided
 from exactsp.prove.hunt import ALLOWANCE, Request
@@ -14,7 +15,9 @@ from exactsp.prove.narrowing import Narrowing
 from exactsp.prove.search.points import Region
 from exactsp.records import Account, Point, Survey
 
-GLANCE, CLOSER = 1 / 50, 1 / 6  # of the default budget, at one point
+GLANCE = 1 / 50  # of the default budget, at one point
+WORK = 3 * ALLOWANCE // 2  # at all points
+AFTER_A_TIE = 1 / 6  # of that, once the likeliest points are tried
 FIRST, MAX_POINTS, ANCHORS = 16, 120, 4
 POSING, PER_PAIR = 150_000, 400  # units of work at a point, which the hunt does not count
 
@@ -35,7 +38,7 @@ class Surveyor:
 
     def __init__(self, survey: Survey, question: Quantified, request: Request) -> None:
         self.survey, self.question, self.request = survey, question, request
-        self.allowance = inf if request.budget else ALLOWANCE
+        self.allowance = inf if request.budget else WORK
         self._work = 0
         self._seen: list[Point] = []
         self._open: list[Point] = []  # where a glance left no verdict
@@ -53,27 +56,33 @@ class Surveyor:
 
     def _search(self, suspects: Sequence[Point]) -> None:
         question, narrowing = self.question, self.question.narrowing()
-        self._keep(narrowing and narrowing.interior())
+        self._keep(narrowing.interior() if narrowing else None)
         self._glance(islice(question.points(), FIRST), up_to=1 / 4)
-        self._glance(suspects, up_to=1 / 2)
-        for point in islice(self._anchors(), ANCHORS) if narrowing else ():
-            self._keep(narrowing and narrowing.around(point))
+        self._glance(suspects, up_to=1 / 3)
+        if narrowing:
+            for point in islice(self._anchors(), ANCHORS):
+                self._keep(narrowing.around(point))
         for size in self._edges():
             # At the edge itself there is often just a tie.
-            self._glance(islice(question.points([size, size + 1, 2 * size]), 6), up_to=2 / 3)
-        self._glance(islice(question.points(), MAX_POINTS), up_to=3 / 4)
-        for point in self._open:
-            if self._may_work(1) and not self._covered(point):
-                self._hunt(point, CLOSER)
+            self._glance(islice(question.points([size, size + 1, 2 * size]), 6), up_to=1 / 2)
+        if self.survey.found and not self.request.budget:  # a tie is an answer already
+            self.allowance = min(WORK, self._work + WORK * AFTER_A_TIE)
+        self._glance(islice(question.points(), MAX_POINTS), up_to=2 / 3)
+        for point in self._open:  # each has half of what is left
+            if self._may_work(7 / 8) and not self._covered(point):
+                self._hunt(point, min(1, (self.allowance - self._work) / ALLOWANCE) / 2)
         if not self.survey.found:
             sizes = {point.size: None for point in self._seen if not self._covered(point)}
             for size in list(sizes)[:3]:
                 self._keep(question.proved_at(size))
 
     def _anchors(self) -> Iterator[Point]:
-        """Points that may lie in a region with a proof, beside those that are known."""
+        """Points that may lie in a region with a proof, beside the regions that are known."""
         proved = [point for point, account in self.survey.hunts if account.proof]
-        return (point for point in [*proved, *self._open] if not self._covered(point))
+        for point in [*proved, *self._open]:
+            wide = (x for x in self.survey.proved if x.claim.setting.quantifiers)
+            if not any(_region(theorem).holds(point) for theorem in wide):
+                yield point
 
     def _edges(self) -> list[int]:
         """The first size past each proof."""
@@ -81,15 +90,13 @@ class Surveyor:
         return sorted({sizes.most + 1 for sizes in reached if sizes and sizes.most})
 
     def _keep(self, theorem: Theorem | None) -> None:
-        self.survey.proved += [theorem] if theorem else []
+        """In place of those that it implies."""
+        if theorem:
+            region, known = _region(theorem), self.survey.proved
+            known[:] = [other for other in known if not region.covers(_region(other))] + [theorem]
 
     def _covered(self, point: Point) -> bool:
-        for setting in (theorem.claim.setting for theorem in self.survey.proved):
-            region = Region.of(setting.quantifiers)
-            at_size = setting.sizes or setting.space.size == point.size
-            if at_size and region.ranges.keys() == point.values.keys() and region.holds(point):
-                return True
-        return False
+        return any(_region(theorem).holds(point) for theorem in self.survey.proved)
 
     def _may_work(self, up_to: float) -> bool:
         counted = max(self.survey.candidates, len(self.survey.hunts))
@@ -100,7 +107,9 @@ class Surveyor:
         for point in points:
             if not self._may_work(up_to):
                 return
-            if point not in self._seen and not self._covered(point):
+            # Values that make no loss at one size are unlikely to make one at the next.
+            refused = any(point[1:] == other[1:] for other, _ in self.survey.refusals)
+            if not (point in self._seen or self._covered(point) or (point.values and refused)):
                 self._seen.append(point)
                 account = self._hunt(point, GLANCE)
                 self._open += [point] if account and not account.proof else []
@@ -143,3 +152,9 @@ class Surveyor:
             survey.hunts.append((point, account))
             survey.interrupted = account.interrupted
             survey.found = (point, account) if account.failure else survey.found
+
+
+def _region(theorem: Theorem) -> Region:
+    setting = theorem.claim.setting
+    sizes = setting.sizes or Sizes(setting.space.size, setting.space.size)
+    return Region.of(setting.quantifiers)._replace(sizes=sizes)

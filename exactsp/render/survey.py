@@ -47,7 +47,7 @@ def _sentences(survey: Survey) -> Iterator[str]:
     if survey.found:
         yield f"It ties at {case(survey.found[0])}, and no strict failure was found."
     if survey.proved:
-        parts = "; and for ".join(reach(theorem.claim.setting) for theorem in survey.proved)
+        parts = "; for ".join(reach(theorem.claim.setting) for theorem in survey.proved)
         yield f"It is proved consistent for {parts}."
     if not survey.found:
         yield f"No proof of the whole claim was found: {survey.obstacle}."

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from math import floor
+from math import floor, inf
 from typing import NamedTuple
 
 from exactsp.kernel.formulas.intervals import End, Interval
@@ -10,7 +10,7 @@ from exactsp.kernel.quantifiers import Quantifiers, Sizes
 from exactsp.records import Point
 
 COSTS = 6  # the tables of `cost_table`
-FURTHER = (5, 10, 30)  # sizes
+FURTHER = (4, 5, 10, 30)  # sizes
 HALF = Fraction(1, 2)
 
 
@@ -28,8 +28,18 @@ class Region(NamedTuple):
         return not self.sizes or self.sizes.least <= size <= (self.sizes.most or size)
 
     def holds(self, point: Point) -> bool:
-        inside = (side.holds(point.values[name]) for name, side in self.ranges.items())
-        return self.has_size(point.size) and all(inside)
+        ranges = {name: Interval(End(0, x), End(0, x)) for name, x in point.values.items()}
+        return self.covers(Region(Sizes(point.size, point.size), ranges))
+
+    def covers(self, other: "Region") -> bool:
+        if other.sizes and self.sizes:
+            least, most = other.sizes
+            if least < self.sizes.least or (most or inf) > (self.sizes.most or inf):
+                return False
+        return self.ranges.keys() == other.ranges.keys() and all(
+            side.low <= other.ranges[name].low and other.ranges[name].high <= side.high
+            for name, side in self.ranges.items()
+        )
 
 
 def simplest(low: End, high: End) -> Fraction:
