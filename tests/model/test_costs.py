@@ -12,7 +12,7 @@ from exactsp.api.setting import fixed_setting, make_setting
 from exactsp.corpus.judging import judge
 from exactsp.corpus.question import Question
 from exactsp.model.outcome import cost_name
-from tests.support.claim_values import value_of
+from support.claim_values import value_of
 
 CLASSES, TAGS = exactsp.space("multiclass", 3), exactsp.space("bio", 2)
 

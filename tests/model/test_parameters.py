@@ -14,7 +14,7 @@ from exactsp.kernel.base import Meter
 from exactsp.kernel.claim import read_claim
 from exactsp.kernel.losses import FormulaLoss
 from exactsp.notation import certificate, write_setting
-from tests.support.claim_values import value_of
+from support.claim_values import value_of
 
 CLASSES = exactsp.space("multiclass", labels=list("abc"))
 EPSILON = parameter("ε", at_least=0, at_most=1)
