@@ -17,6 +17,7 @@ from exactsp.kernel.base import fields
 from exactsp.kernel.product import LISTED
 from exactsp.notation import write
 from exactsp.render.names import visible
+from exactsp.render.views import formula_keys
 
 if TYPE_CHECKING:
     from exactsp.api.theorem import Theorem
@@ -111,6 +112,7 @@ def stated_keys(bound: "Bound", holds: bool | None) -> fields.Json:
 def answer(theorem: "Theorem") -> fields.Json:
     """The keys that `--json` gives for a theorem."""
     keys: fields.Json = {"verdict": theorem.verdict, "statement": theorem.statement}
+    keys |= formula_keys(theorem.kernel)
     if theorem.holds is not None:
         keys |= bound_keys(theorem)
     space = theorem.kernel.claim.setting.space

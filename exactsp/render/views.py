@@ -1,11 +1,12 @@
 """What is shown of a theorem on a screen. This module is light: `verify` uses it."""
 
+from exactsp.kernel.base import Json
 from exactsp.kernel.losses import FamilyLoss
 from exactsp.kernel.rules.exchange.rule import Exchanged
 from exactsp.kernel.verify import Theorem
 from exactsp.render import checked, every_size, noise
 from exactsp.render.document import Detail, Paragraph, Passage
-from exactsp.render.formats.plain import lines, plain
+from exactsp.render.formats.plain import lines, plain, texts
 from exactsp.render.formula import Formulas
 from exactsp.render.proof import proof
 from exactsp.render.proof.exchange import ExchangeProof
@@ -23,6 +24,18 @@ def explained(theorem: Theorem) -> tuple[str, list[Passage]]:
     passages = [Paragraph(statement(theorem)), *formulas.letters.passages(defined)]
     passages += [*proof(theorem, Detail.SCREEN), *tested, rule]
     return theorem.verdict + empty_mark(theorem), passages
+
+
+def formula_keys(theorem: Theorem) -> Json:
+    """For `--json`: the one formula of a claim on many sizes, and its unchecked label."""
+    formulas, loss = Formulas(theorem.claim.setting, Detail.WHOLE), theorem.claim.setting.loss
+    if not isinstance(loss, FamilyLoss):
+        return {}
+    passages = formulas.letters.passages(
+        [*every_size.definition(formulas, loss), *noise.passages(formulas)]
+    )
+    text = " ".join(line for passage in passages for line in texts(passage, whole=True))
+    return {"formula": text, "compared_unchecked": loss.compared}
 
 
 def verified(theorem: Theorem, full: bool) -> list[str]:

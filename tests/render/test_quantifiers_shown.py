@@ -8,11 +8,12 @@ from pathlib import Path
 import pytest
 
 import exactsp
+from exactsp.cli.common import answer
 from exactsp.render.views import verified
 from exactsp.write.export import Style, export
 from support import quantified_questions as questions
 from support import usual_losses as usual
-from support.family_claims import FOCAL, SMOOTHING_BOUND, short
+from support.family_claims import FOCAL, KEEP, SMOOTHING, SMOOTHING_BOUND, short
 from support.formula_claims import X, claiming
 from support.typesetting import compile_cleanly, host, needs_tex
 
@@ -163,6 +164,20 @@ def test_the_most_parameters_leave_us_letters():
     names = [*"afξζρτνθψχωBCDEFHJNS"]
     theorem = proved(FOCAL, parameters={name: {"at-least": "0"} for name in names})
     assert "x_y -> U and x_z -> V" in flat(theorem) and "Z(x) = " in flat(theorem)
+
+
+def test_json_has_the_formula_and_the_label():
+    keys = answer(proved(FOCAL, loss=FOCAL["claim"]["loss"] | {"compared": [2, 9]}))
+    assert keys["formula"].endswith("x = softmax(w). Then ℓ(w, y) = -(1 - x_y)^a log x_y.")
+    assert keys["compared_unchecked"] == [2, 9]
+
+
+def test_a_form_on_part_of_a_range_names_that_part():
+    form = {"as": ["product", "1/2", ["product", ["sum", KEEP, KEEP], ["power", X, "-1"]]]}
+    halves = {"split": "a", "at": "1/2", "below": form, "above": {}}
+    signs = SMOOTHING["evidence"]["signs"] | {"falls": halves}
+    theorem = exactsp.verify(SMOOTHING | {"evidence": {"rule": "family", "signs": signs}})
+    assert "on (0, 1) for a in [0, 1/2" in " ".join(verified(theorem.kernel, full=True))
 
 
 def test_noise_at_every_size():
