@@ -98,6 +98,8 @@ def pairs_by_distance(w, y):
         (sum_zero(lambda u: exp(-u), lambda u: 0), None, "g must tend to infinity"),
         (on_scores(lambda u: maximum(0, 1 - u), lambda u: maximum(0, 1 + u)), None, "kink"),
         (on_softmax(lambda q: 1 - q + abs(q - HALF), lambda q: abs(q - HALF)), None, "x = 1/2"),
+        (pairwise(lambda t: maximum(0, 1 - t) - maximum(0, -t)), None, "kink at x = [01]$"),
+        (pairwise(lambda t: exactsp.minimum(1, maximum(0, 1 - t))), None, "kink at x = [01]$"),
         (normalised, None, "not a sum over the outputs"),
         (on_softmax(lambda q: -log(q) - 3 * (1 - q)), None, "must never rise, and that fails"),
         (on_softmax(lambda q: 0, log), None, "g must be bounded below"),

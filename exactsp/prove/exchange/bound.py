@@ -115,7 +115,7 @@ def _greatest_constant(
         reciprocals.append(scalars.of((gain - slack(row, slots, numbers)) * gain**-1))
     constant = scalars.formula(divided(1, cast(Scalar, scalars.ceiling(reciprocals))))
     if not outer.sides and constant.number is None:  # such a claim takes a rational
-        return algebra.constant(short(outer.enclose(constant).low.value, up=False))
+        return algebra.constant(short(outer.enclose(constant).low.value, up=False, steps=256))
     return _plainly_positive(constant, outer, work)
 
 
@@ -193,6 +193,6 @@ def _ceilings(seen: list[Scalar], scalars: Scalars) -> Iterator[Formula]:
     if len(nodes_in(scalars.formula(top))) > MAX_NODES:  # it would be of no use to a reader
         return
     if isinstance(top, Ratio) and not top.formula.unknowns:
-        top = short(scalars.box.enclose(top.formula).high.value, up=True)
+        top = short(scalars.box.enclose(top.formula).high.value, up=True, steps=16)
     for margin in MARGINS:
         yield scalars.formula(top * margin)

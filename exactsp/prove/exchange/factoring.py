@@ -25,7 +25,7 @@ from exactsp.kernel.formulas.formula import (
     bottom_up,
     nodes_in,
 )
-from exactsp.kernel.formulas.intervals import ZERO
+from exactsp.kernel.formulas.intervals import REALS, ZERO, Interval
 from exactsp.kernel.quantifiers import X
 from exactsp.prove.exchange.ratios import tidy
 from exactsp.prove.work import Work
@@ -50,7 +50,7 @@ def factored_form(formula: Formula, box: Box, strict: bool, work: Work) -> Formu
     common, written = _pull_out(formula, box, strict)
     factor, goal = _cleared(written, box, strict)
     common *= factor
-    low = box.enclose(common * goal).low
+    low = _enclosed(common * goal, box).low
     if low > ZERO or (low == ZERO and not strict):
         return common * goal
     if len(goal.terms) > MAX_TERMS:
@@ -66,6 +66,14 @@ def factored_form(formula: Formula, box: Box, strict: bool, work: Work) -> Formu
     return None
 
 
+def _enclosed(formula: Formula, box: Box) -> Interval:
+    """Once it is multiplied out, intervals may no longer see that it is defined."""
+    try:
+        return box.enclose(formula)
+    except Undefined:
+        return REALS
+
+
 def _signed_factors(goal: Formula, box: Box, strict: bool) -> tuple[Formula, Formula]:
     """As a polynomial: its factors that are plainly of the sign that is wanted, and the others."""
     whole = tidy(goal, box)
@@ -73,7 +81,7 @@ def _signed_factors(goal: Formula, box: Box, strict: bool) -> tuple[Formula, For
         return box.algebra.one, goal
     signed = []
     for base, exponent in next(iter(whole.terms)).factors.items():
-        low = box.enclose(base**exponent).low
+        low = _enclosed(base**exponent, box).low
         if low > ZERO or (low == ZERO and not strict):
             signed.append((base, exponent))
     common = box.algebra.product(signed)
@@ -97,7 +105,7 @@ def _pull_out(formula: Formula, box: Box, strict: bool) -> tuple[Formula, Formul
     """The positive factor that all terms share, denominators included, and what it multiplies."""
     algebra, shared = box.algebra, []
     for base, exponent in least_powers(formula).items():
-        low, high = box.enclose(base)
+        low, high = _enclosed(base, box)
         if low > ZERO or high < ZERO or (low == ZERO and exponent > 0 and not strict):
             shared.append((base, exponent))
     common = algebra.product(shared)
@@ -151,7 +159,7 @@ def _facts_about(node: Formula, box: Box) -> Iterator[Formula]:
         if base.operation == SUM:
             yield from (base, -base)
         power = base**exponent
-        low, high = box.enclose(power)
+        low, high = _enclosed(power, box)
         if not low.infinite:
             yield power - algebra.constant(short(low.value, up=False))
         if not high.infinite:
@@ -167,13 +175,17 @@ def _facts_about(node: Formula, box: Box) -> Iterator[Formula]:
     if node.operation == LOG and node.unknowns:
         (inner,) = node.arguments
         yield from (algebra.apply(GAP, inner), algebra.apply(GAP, inner**-1))
-        low, high = box.enclose(inner)
+        low, high = _enclosed(inner, box)
         if not high.infinite and high.value < 1:  # the tangent at 1 is far off, so take a nearer
             near = algebra.constant(short(high.value, up=True))
             yield algebra.apply(GAP, near * inner**-1)
             yield from _facts_about(algebra.apply(LOG, near), box)
-        for term in inner.terms if inner.positive else ():  # log(a + b) is above log a
-            yield algebra.apply(LOG, each_times(inner, term**-1))
+        for term, weight in inner.terms.items():  # log(a + b) is above log a
+            if inner.positive:
+                yield algebra.apply(LOG, each_times(inner, term**-1))
+            elif term.positive and term.unknowns and weight > 0:
+                a = algebra.sum([(term, weight)])
+                yield algebra.apply(LOG, algebra.one + (inner - a) * a**-1)
 
 
 def exponents(node: Formula, box: Box) -> Iterator[tuple[Formula, Formula, Formula]]:
@@ -188,11 +200,11 @@ def exponents(node: Formula, box: Box) -> Iterator[tuple[Formula, Formula, Formu
             yield rate, moving, algebra.constant(floor(low.value))
 
 
-def short(x: Rational, up: bool) -> Rational:
+def short(x: Rational, up: bool, steps: int = 4) -> Rational:
     """A number of few digits on that side of x, and of its sign."""
     if x.denominator <= 1000:
         return x
-    grid = 4 * 2 ** max(0, x.denominator.bit_length() - x.numerator.bit_length())
+    grid = steps * 2 ** max(0, x.denominator.bit_length() - x.numerator.bit_length())
     return Fraction((ceil if up else floor)(x * grid), grid)
 
 

@@ -35,7 +35,7 @@ from exactsp.prove.exchange.shares import Misfit, Shares, Splitter, at, folded, 
 HALF = Fraction(1, 2)
 FOLDS: dict[Arrangement, tuple[Rational | None, ...]] = {
     SOFTMAX: (1, HALF, None),
-    SUM_ZERO: (0, HALF),
+    SUM_ZERO: (HALF, 0),
     PAIRS: (1,),
 }
 
