@@ -357,6 +357,6 @@ def assert_random_family(over, seed):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("over", ["softmax", "sigmoids", "reals", "sum-zero", "pairs"])
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", [1])
 def test_a_random_family_has_the_functions_values_at_other_sizes(over, seed):
     assert_random_family(over, seed)

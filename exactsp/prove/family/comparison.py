@@ -146,7 +146,7 @@ def _vanishes(gap: Formula, chart: Coordinates, gold: int) -> bool:
 
 def _is_apart(gap: Formula, chart: Coordinates) -> bool:
     """Whether it is not 0 at one point. To multiply out what is not 0 may take very long."""
-    generator, point = random.Random(0), {}
+    generator, point = random.Random(0), dict[str, Fraction]()
     for name, side in chart.box.sides.items():
         x = Fraction(generator.randrange(1, 64), 64)
         point |= {name: x} if side.holds(x) else {}

@@ -113,15 +113,18 @@ def _scale(loss: Formula, sample: Sample) -> Formula:
 
 def _centred(loss: Formula, row: Sequence[Formula]) -> Formula:
     """Where the scores sum to 0: each sum, less as much of that as it holds."""
-    algebra = loss.algebra
-    total = algebra.sum((u, 1) for u in row)
+    algebra, names = loss.algebra, {u.name for u in row}
 
     def rule(node: Formula, arguments: list[Formula]) -> Formula:
         node = algebra.like(node, arguments)
         if node.operation != SUM or len(row) < 3:
             return node
-        ((commonest, _),) = Counter(node.terms.get(u, 0) for u in row).most_common(1)
-        return algebra.sum([(node, 1), (total, -commonest)])
+        factors = [term * u**-1 for term in node.terms for u in term.factors if u.name in names]
+        for factor in [x for x in dict.fromkeys(factors) if x.unknowns.isdisjoint(names)]:
+            terms = [factor * u for u in row]
+            ((commonest, _),) = Counter(node.terms.get(x, 0) for x in terms).most_common(1)
+            node = algebra.sum([(node, 1), *((x, -commonest) for x in terms)])
+        return node
 
     return bottom_up(rule)(loss)
 

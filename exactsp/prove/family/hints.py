@@ -17,6 +17,7 @@ from exactsp.model.calls import PACKAGE
 from exactsp.model.loss import Loss
 
 MAX_VISITS, MAX_ITEMS = 5000, 100  # in all, and of one collection
+CUTS = ("COMPARE_OP", "CONTAINS_OP", "BUILD_SLICE", "BINARY_SLICE")
 STEPS = {"min", "max", "clip", "floor", "ceil", "round", "divmod", "bit_length"}
 
 
@@ -39,8 +40,8 @@ def hints(loss: Loss) -> Hints:
                 numbers.add(int(thing))
                 branches = True
         elif isinstance(thing, Real):
-            whole = abs(thing) < 2**63 and float(thing).is_integer()
-            numbers.update([abs(int(float(thing)))] if whole else [])
+            number: Any = abs(thing)
+            numbers.update([int(number)] if number < 2**63 and number == int(number) else [])
         elif not isinstance(thing, FunctionType):
             pending += _inside(thing)
         elif _is_library(thing, home):
@@ -90,7 +91,7 @@ def _branches(code: CodeType) -> bool:
     for before, step in pairwise(dis.get_instructions(code)):
         if step.opname in ("COMPARE_OP", "BINARY_OP") and re.search("<|>|%|//", step.argrepr):
             return True
-        if step.opname in ("COMPARE_OP", "CONTAINS_OP") and _loads_number(before):
+        if step.opname in CUTS and _loads_number(before):
             return True
     return not STEPS.isdisjoint(code.co_names)
 

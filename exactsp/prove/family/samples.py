@@ -8,6 +8,7 @@ from typing import NamedTuple
 from exactsp.kernel.base import InputError, Meter
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.coordinates import Coordinates
+from exactsp.kernel.forms import Form
 from exactsp.kernel.formulas.expanding import multiplied_out
 from exactsp.kernel.formulas.formula import EXP, LOG_SUM_EXP, SOFTMAX, Algebra, Formula, bottom_up
 from exactsp.kernel.losses.convex import RELATIONS
@@ -64,7 +65,9 @@ class Sample(NamedTuple):
                 arguments = list(map(multiplied_out, arguments))
             return algebra.like(node, arguments)
 
-        rows = [[{u.name: 1} if u.name else {} for u in row] for row in self.unknowns]
+        rows: list[list[Form]] = [
+            [{u.name: 1} if u.name else {} for u in row] for row in self.unknowns
+        ]
         if over == "sigmoids":
             rows = [[{}, form] for row in rows for form in row]
         alone = self.loss._replace(gold={(): bottom_up(rule)(formula)}, scores={}, partial=())
@@ -100,7 +103,7 @@ def of_own(own: Loss, target: Target, golds: Sequence[Structure]) -> Sample:
             y: {seen: formula_of(_chance(reader, y, seen), build) for seen in [y, *outputs]}
             for y in (golds if own.noise else ())
         }
-        if space.size <= FEW_GOLDS:  # what has cancelled must be defined too
+        if space.size <= NAMED_GOLDS:  # what has cancelled must be defined too
             require_defined(build, reader.unknowns.spell, lefts)
     algebra, unknowns = build.algebra, _unknowns(build.algebra, space)
     for slot, value in build.zeros:
