@@ -22,7 +22,9 @@ from exactsp.kernel.losses import FormulaLoss
 from exactsp.kernel.losses.loss import AnyMarginal
 from exactsp.kernel.quantifiers import K, Quantifiers, Sizes
 from exactsp.kernel.rules import RULES
+from exactsp.model.expression import Expression
 from exactsp.model.numbers import Numeric, exact
+from exactsp.model.parameters import Parameters
 from exactsp.notation import brief
 from exactsp.prove import Undecided, hunt, stated
 from exactsp.prove.hunt import Request
@@ -109,6 +111,7 @@ class Bounding(Inquiry[Theorem]):
 
         claimed, size = self._stated(), self.asked.space.size
         constant = _constant_on(claimed, question.region, size) if claimed else None
+        _require_same_ranges(self.at_least, question.region)
         try:
             if claimed and claimed.power != 2:
                 raise Undecided("for a quantified question, only bounds of the power 2 are proved")
@@ -164,6 +167,16 @@ def _constant_on(claimed: AnyBound, region: Region, size: int) -> Formula:
     cure = "leave out an end of a range where it is 0"
     require(least(constant, box) > ZERO, f"the constant is not seen to be positive; {cure}")
     return constant
+
+
+def _require_same_ranges(at_least: Any, region: Region) -> None:
+    """Or the bound might be refuted at a value that its own parameter does not take."""
+    if at_least and isinstance(at_least[0], Expression):
+        met = Parameters(quantifies=True)
+        met(at_least[0].expand())
+        for own in met.left:
+            same = region.ranges.get(own.name, own.side) == own.side
+            require(same, f"{own.name} has one range in the bound, and another in the question")
 
 
 def _failure(question: object) -> str:
