@@ -360,3 +360,14 @@ def assert_random_family(over, seed):
 @pytest.mark.parametrize("seed", [1])
 def test_a_random_family_has_the_functions_values_at_other_sizes(over, seed):
     assert_random_family(over, seed)
+
+
+@pytest.mark.slow
+def test_a_size_whose_floats_cannot_be_read_is_not_called_compared():
+    def weight(k, _):
+        return 1 - 1 / k + 0.3 / (k - 1)
+
+    assert family(weighted(weight), most=1999).compared[-1] == 101
+    assert family(weighted(lambda k, _: 0.1 / k + 1), most=1999).compared[-1] == 1999
+    with pytest.raises(NoFamily, match="Fraction"):
+        family(weighted(lambda k, c: weight(k, c) if k > 0 else 1), most=1999)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from fractions import Fraction
 from functools import cache
 
 from exactsp.kernel.base import InputError, Json, Meter, TooLarge, limits
@@ -13,6 +14,7 @@ from exactsp.kernel.given import Conditions
 from exactsp.kernel.losses import BuiltIn, FamilyLoss, family
 from exactsp.kernel.quantifiers import K, Quantifiers, Sizes
 from exactsp.kernel.spaces import Space, read_space
+from exactsp.model import rounding
 from exactsp.model.loss import LossFunction, as_loss
 from exactsp.notation import write_formula
 from exactsp.progress import report
@@ -193,13 +195,32 @@ class Fitter:
         """The sizes at which the formula is the loss. Raises at the least one where it is not."""
         done = []
         for size in self._compared():
-            with self._at(size):
-                reason = self._difference(source, size)
-            if reason:
-                cause = f"{self.whose} has no formula for every size"
-                raise NoFamily(f"{cause}: at size {size}, {reason}", size)
+            try:
+                self._compare(source, size)
+            except NoFamily:
+                if self._rounded(size) <= self._rounded(self.start):
+                    raise
+                if size > LARGE and not self.hints.branches:  # nothing hints at a change there
+                    continue
+                raise NoFamily(
+                    f"at size {size}, {self.whose} has a float that is too long to be read as a "
+                    "fraction; work out what depends on the size with fractions.Fraction"
+                ) from None
             done.append(size)
         return done
+
+    def _compare(self, source: Json, size: int) -> None:
+        with self._at(size):
+            reason = self._difference(source, size)
+        if reason:
+            cause = f"{self.whose} has no formula for every size"
+            raise NoFamily(f"{cause}: at size {size}, {reason}", size)
+
+    def _rounded(self, size: int) -> set[Fraction]:
+        """The floats in the loss that stand for no fraction that we can name."""
+        with rounding.trial() as trial:
+            self._sample(size)
+        return set(trial.rounded)
 
     def _compared(self) -> Iterator[int]:
         least, most = self.sizes
