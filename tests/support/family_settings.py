@@ -110,6 +110,9 @@ FAMILIES = {
     "one-vs-all, margin": lambda: family(
         "reals", squared_hinge(X, A), squared_hinge(NEGATED, A), a=POSITIVE
     ),
+    "one-vs-all, logistic margin": lambda: family(
+        "reals", softplus(minus(A, X)), softplus(["sum", A, X]), a=NATURAL
+    ),
     "one-vs-all, focal": lambda: family("sigmoids", focal(X), focal(minus("1", X)), a=NATURAL),
     "labels, focal": lambda: family("softmax", focal(X), a=NATURAL, **LABELS),
     "labels, squared hinge": lambda: family(

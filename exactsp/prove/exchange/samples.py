@@ -15,6 +15,7 @@ from exactsp.notation import write
 
 Point = dict[str, Rational]
 MAX_SAMPLES = 200
+STEPS = (Fraction(1, 10**4), Fraction(1, 10**9))
 SIZES = (3, 1000, 10, 10**9, 100, 5, 10**6)
 
 
@@ -63,6 +64,18 @@ def values(formula: Formula, box: Box) -> Iterator[tuple[Point, Interval]]:
 def refuted(formula: Formula, box: Box, least: End) -> Point | None:
     """A point at which the formula is below `least`."""
     return next((point for point, x in values(formula, box) if x.high < least), None)
+
+
+def refuted_near_an_end(formula: Formula, box: Box, least: End) -> Point | None:
+    """Likewise, with one unknown at a time much nearer to an open end than the samples go."""
+    for name, step in product(sorted(formula.unknowns), STEPS):
+        side = box.sides[name]
+        near = [end.value + end.nudge * step for end in side if end.nudge and not end.infinite]
+        for x, others in product(near, grid(formula.unknowns - {name}, box, most=16)):
+            with suppress(Undefined):
+                if side.holds(x) and box.at(others | {name: x}).enclose(formula).high < least:
+                    return others | {name: x}
+    return None
 
 
 def on_few_classes(point: Point, formula: Formula, box: Box, least: End) -> Point:

@@ -32,6 +32,7 @@ from exactsp.prove.exchange.samples import (
     middle,
     on_few_classes,
     refuted,
+    refuted_near_an_end,
     spelled,
     typical,
     values,
@@ -86,13 +87,17 @@ def require_sign(formula: Formula, box: Box, least: End, work: Work, hypothesis:
     """The proof of `prove_sign`. Raises `Unmet`."""
     if box.enclose(formula).low >= least:
         return {}
-    if (point := refuted(formula, box, least)) is not None:
-        point = on_few_classes(point, formula, box, least)
-        where = spelled(point) if point or X in box.sides else "every value"
-        raise Unmet(f"{hypothesis}, and that fails at {where}", typical(box) | point)
-    if (proof := _prove_sampled(formula, box.algebra.zero, box, least, work, MAX_HALVINGS)) is None:
+    point = refuted(formula, box, least)
+    if point is None:
+        proof = _prove_sampled(formula, box.algebra.zero, box, least, work, MAX_HALVINGS)
+        if proof is not None:
+            return proof
+        point = refuted_near_an_end(formula, box, least)
+    if point is None:
         raise Unmet(f"{hypothesis}, and that could not be shown")
-    return proof
+    point = on_few_classes(point, formula, box, least)
+    where = spelled(point) if point or X in box.sides else "every value"
+    raise Unmet(f"{hypothesis}, and that fails at {where}", typical(box) | point)
 
 
 def prove_sign(
@@ -261,8 +266,9 @@ def _rates(formula: Formula, box: Box) -> list[Formula]:
         for rate, _, low in exponents(node, box)
         if box.enclose(rate * low).high <= ZERO
     )
-    sizes = [*_sizes(formula, box), *_sizes(derivative(formula, X), box), algebra.one]
-    return [x * least for x in dict.fromkeys(sizes) if box.enclose(x).low > ZERO]
+    sizes = dict.fromkeys([*_sizes(formula, box), *_sizes(derivative(formula, X), box)])
+    small = [x for x in sizes if ZERO < box.enclose(x).low < End(0, 1)]
+    return [x * least for x in (*small, algebra.one)]
 
 
 def _limit(name: str, formula: Formula, whole: Box, work: Work) -> Json:
