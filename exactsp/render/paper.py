@@ -15,7 +15,8 @@ OPENING = r"""\begin{center}\Large Corro (2023), machine-checked\end{center}
 \emph{Proceedings of EACL 2023}, pages 1491--1498.
 The headings use the paper's numbers for its sections, equations and theorems, and an erratum
 stands where it arises. What the kernel has proved is numbered apart, as certificates.
-A check covers only the sizes that it names. The input $x$ is fixed, and is not written.
+A check covers only the sizes that it names. A certificate for every size carries its loss as a
+formula, and therefore calls it user-defined. The input $x$ is fixed, and is not written.
 \exactspalone{\tableofcontents}
 \def\exactspenvironment{exactspcertificate}
 \ifdefined\exactspcertificate\else\newtheorem{exactspcertificate}{Certificate}\fi"""

@@ -3,7 +3,12 @@ import exactsp
 
 @exactsp.proof
 def test_section_3_one_vs_each() -> exactsp.Steps:
-    """The one-vs-each loss recovers the mode of a multiclass distribution."""
+    """The one-vs-each loss recovers the mode of a multiclass distribution.
+
+    The kernel proves it for every distribution, on every number of classes.
+    """
+    yield exactsp.decide(exactsp.space("multiclass", "any"), "one-vs-each").expect("consistent")
+
     classes = exactsp.space("multiclass", 3)
     p = classes.symbolic()
     optimum = exactsp.derive(p, "one-vs-each")

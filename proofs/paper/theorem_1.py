@@ -7,7 +7,14 @@ import exactsp
 
 @exactsp.proof
 def test_theorem_1() -> exactsp.Steps:
-    """If some scores realise p, the NLL's optimum reproduces p."""
+    """With a free score for each structure, the NLL is consistent. On tags and trees, its optimum
+    reproduces any p that some scores realise.
+
+    With free scores the structures are classes, and the kernel's proof is for every distribution on
+    every number of them. SymPy checks tags and trees on two words.
+    """
+    yield exactsp.decide(exactsp.space("multiclass", "any"), "nll").expect("consistent")
+
     for name in ("bio", "multi-root"):
         space = exactsp.space(name, 2)
         v = {part: Symbol(f"v[{part}]", positive=True) for part in space.parts()}

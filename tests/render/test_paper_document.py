@@ -1,5 +1,6 @@
 """`paper.tex` reads in the paper's order, and shows what the run checked and nothing else."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -47,6 +48,14 @@ def test_the_sections_follow_the_paper_and_hold_only_the_claims_of_the_run():
     assert "Other claims" not in found
     assert len(found) == len(everything) + len(paper.SECTIONS) + len(paper.SEQUELS)
     assert "U+" not in source and "$r{}^{2}/2$" in source
+
+
+@pytest.mark.parametrize("name", ["theorem-1", "section-3-one-vs-all", "section-3-one-vs-each"])
+def test_the_kernel_derives_section_3_at_every_size(name, results):
+    general = next(iter(results[name].theorems.values()))
+    assert (general.verdict, general.claim.setting.sizes) == ("consistent", (2, None))
+    assert json.loads(general.text)["evidence"]["rule"] == "family"  # a short rule only declares it
+    assert results[name].checked_by == ["sympy", "kernel"]
 
 
 def test_equation_4_is_derived_as_by_hand(results):
