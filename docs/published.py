@@ -3,14 +3,20 @@
 import re
 import sys
 from difflib import unified_diff
+from fractions import Fraction
 from itertools import groupby
 from pathlib import Path
 
 import exactsp
 from exactsp.api.decide import counts_of
+from exactsp.render.formats.plain import plain
+from exactsp.render.formula import is_noisy
+from exactsp.render.quantifiers import quantified
 from exactsp.scripts.paper import proofs
 from exactsp.scripts.script import attempt
 
+# Their theorems state all of the paragraph `Published`. Nothing in a theorem can tell that.
+AS_PRINTED = {"star-metric", "sum-of-losses"}
 INTRODUCTION = """\
 # Published results and our own
 
@@ -18,9 +24,9 @@ What `exactsp paper --all` checks besides [the paper](paper.md). `python docs/pu
 this page by running the scripts, and CI fails if it is out of date.
 
 - Each claim links to its script, which states the problem and gives the full reference.
-- A script checks what is shown: single distributions, or every distribution on a space of one size.
-  It does not check the general statement of its source. The instances and the constants are this
-  project's, unless the script says otherwise.
+- A script checks only what the last column shows. The instances and the constants are this
+  project's, unless the script says otherwise. For many sizes, the theorem is about one formula,
+  which a [test](trust.md#every-size-every-cost-every-value) matches with the script's function.
 - † marks a source whose statement we have not read. It is named for its loss or its question, and
   the result is only what the script checks.
 - A claim named `erratum-…` gives an instance on which a printed statement does not hold. It
@@ -34,14 +40,38 @@ this page by running the scripts, and CI fails if it is out of date.
 - A bound on the excess risk holds for every distribution, all scores, and each output that they
   predict. `sharp` means that no larger constant holds; without it, a larger one may.
 
-| claim | source | result | proved |
-|---|---|---|---|"""
+The column `reach` says how far each result goes. The first label is our reading of the source, and
+the others follow from the quantifiers of the theorems.
+
+- **As printed:** the script proves the statement that it quotes from its source.
+- **For its featured loss:** on every distribution and at every size, for the losses shown. The
+  source may treat a whole class of losses, or say more about their minimisers.
+- **At every size:** the same, for a result of this project.
+- **At one size:** on every distribution, but each theorem is about a space of one size.
+- **At one size, on instances:** on single distributions only. A counterexample refutes the
+  consistency of its loss, and says nothing of other losses.
+
+| claim | source | result | reach | proved |
+|---|---|---|---|---|"""
 
 
 def source(result):
     """The first sentence of the docstring's paragraph `Source`."""
     found = re.search(r"Source: (.*?)(?<! al)\. ", result.remark)
     return found[1] + " †" * ("Published: " not in result.remark) if found else "this project"
+
+
+def reach(result, folder):
+    claims = [theorem.claim for theorem in result.theorems.values()]
+    general = [claim.setting for claim in claims if not claim.distributions]
+    every_size = any(setting.sizes and setting.sizes.most is None for setting in general)
+    if result.name in AS_PRINTED:
+        if "Published: " not in result.remark or (general and not every_size):
+            sys.exit(f"{result.name} is not proved as printed")
+        return "as printed"
+    if every_size:
+        return "for its featured loss" if folder == "published" else "at every size"
+    return "at one size" if general else "at one size, on instances"
 
 
 def scope(theorem):
@@ -53,16 +83,22 @@ def scope(theorem):
         for i in range(len(claim.distributions))
     ]
     if not corpora:
-        where = f"Every distribution on `{space.name}` of size {space.size}"
-        if (given := claim.setting.given.source) is None:
-            return where
-        return f"{where}, given " + (f"`{given}`" if isinstance(given, str) else "its conditions")
+        where = f"Every distribution on `{space.name}`"
+        if not claim.setting.sizes:
+            where += f" of size {space.size}"
+        if (given := claim.setting.given.source) is not None:
+            where += ", given " + (f"`{given}`" if isinstance(given, str) else "its conditions")
+        if ranges := plain(quantified(claim)):
+            where += f", for {ranges.replace('>=', '≥')}"
+        return where
     return corpora[0] if len(corpora) == 1 else "The twins ({}) and ({})".format(*corpora)
 
 
 def bound(stated):
     size = {1: "regret", 2: "regret²"}[stated.power]
-    if stated.constant != 1:
+    if not isinstance(stated.constant, Fraction | int):
+        size = f"`{stated.constant}` · {size}"
+    elif stated.constant != 1:
         size = f"{stated.constant} · {size}"
     return f"excess risk ≥ {size}" + (" (sharp)" if stated.sharp else "")
 
@@ -70,9 +106,9 @@ def bound(stated):
 def finding(theorem):
     setting = theorem.kernel.claim.setting
     question = f"`{setting.loss.name}`"
-    if getattr(setting.loss, "noise", None):
+    if is_noisy(setting):
         question += " under label noise"
-    if setting.target.name != "zero-one":
+    if setting.target.name != "zero-one" and not setting.target.stands_for_all:
         question += f" for `{getattr(setting.target, 'label', None) or setting.target.name}`"
     if setting.decoder.name != "map":
         question += f" with `{setting.decoder.name}`"
@@ -84,8 +120,8 @@ def finding(theorem):
     if theorem.verdict == "inconsistent":
         values["regret"] = theorem.regret
     shown = [f"{name} {x}" for name, x in values.items() if x is not None]
-    if theorem.kernel.claim.bound:
-        shown.append(bound(theorem.kernel.claim.bound))
+    if theorem.verdict == "consistent" and theorem.constant is not None:
+        shown.append(bound(theorem))
     verb = "is"
     if theorem.verdict == "tie":
         verb = "gives at worst a" if theorem.kernel.claim.kind == "all" else "gives a"
@@ -101,7 +137,8 @@ def row(folder, test):
     proved = [
         f"{where}: {'; '.join(map(finding, group))}." for where, group in groupby(theorems, scope)
     ]
-    cells = (f"[`{result.name}`]({script})", source(result), result.title, "<br>".join(proved))
+    link = f"[`{result.name}`]({script})"
+    cells = (link, source(result), result.title, reach(result, folder), "<br>".join(proved))
     return f"| {' | '.join(cells)} |"
 
 

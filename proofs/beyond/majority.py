@@ -6,10 +6,10 @@ def test_majority() -> exactsp.Steps:
     """Given a majority, the separable loss is consistent for exact match and Hamming, but not F1.
 
     The paper closes by asking why separable losses work in practice. A structure of probability
-    above 1/2 has the likeliest value of every slot. Each certificate is for one size.
+    above 1/2 has the likeliest value of every slot. The proofs hold for sentences of every length.
     """
     for name in ("bio", "single-root"):
-        space = exactsp.space(name, 200)
+        space = exactsp.space(name, "any")
         for target in ("zero-one", "hamming"):
             decision = exactsp.decide(space, "separable", target=target, given="majority")
             yield decision.expect("consistent")

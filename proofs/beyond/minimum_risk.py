@@ -5,7 +5,7 @@ import exactsp
 def test_minimum_risk() -> exactsp.Steps:
     """Decoded by minimum risk, the NLL is consistent for token and head accuracy."""
     for name in ("bio", "single-root"):
-        space = exactsp.space(name, 100)
+        space = exactsp.space(name, "any")
         theorem = exactsp.decide(space, "nll", target="hamming", decoder="minimum-risk")
         yield theorem.expect("consistent")
 

@@ -5,7 +5,7 @@ import exactsp
 def test_token_accuracy() -> exactsp.Steps:
     """Decoded by its marginals, the separable loss is consistent for token and head accuracy."""
     for name in ("bio", "single-root"):
-        space = exactsp.space(name, 100)
+        space = exactsp.space(name, "any")
         yield exactsp.decide(space, "separable", target="hamming", decoder="marginal").expect(
             "consistent"
         )

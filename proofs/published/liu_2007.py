@@ -1,6 +1,7 @@
 import exactsp
 
 CLASSES = exactsp.space("multiclass", 3)
+EVERY_SIZE = exactsp.space("multiclass", "any")
 
 
 @exactsp.proof
@@ -67,8 +68,9 @@ def test_lee_lin_wahba() -> exactsp.Steps:
 
     Published: the minimiser gives k - 1 to the likeliest class, and -1 to the others.
 
-    Checked: our instance, the counts (8, 7, 5), on which Crammer-Singer ties. On every distribution
-    on three classes, the excess risk is at least the regret, and no larger constant holds.
+    Checked: our instance, the counts (8, 7, 5), on which Crammer-Singer ties. The loss is
+    consistent on every distribution, for every number of classes. On three classes, the excess risk
+    is at least the regret, and no larger constant holds.
 
     Source: Liu (2007), Lemma 2. Fisher consistency of multicategory support vector machines.
     AISTATS.
@@ -77,6 +79,7 @@ def test_lee_lin_wahba() -> exactsp.Steps:
     theorem = exactsp.check(p, lee_lin_wahba)
     yield theorem.expect("consistent", bayes=["1"], risk="9/5")
     yield exactsp.same("the scores (2, -1, -1) have that risk", theorem.risk, 3 * (1 - p["1"]))
+    yield exactsp.decide(EVERY_SIZE, lee_lin_wahba).expect("consistent")
     bound = exactsp.bound(CLASSES, lee_lin_wahba)
     yield bound.expect("consistent", constant=1, power=1, sharp=True)
 

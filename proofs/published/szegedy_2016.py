@@ -1,11 +1,9 @@
-from fractions import Fraction
-
 import exactsp
 
-CLASSES = exactsp.space("multiclass", 3)
+EVERY_SIZE = exactsp.space("multiclass", "any")
 
 
-def smoothed(epsilon: Fraction) -> exactsp.Loss:
+def smoothed(epsilon: exactsp.Expression) -> exactsp.Loss:
     @exactsp.loss(name="smoothed")
     def loss(w: exactsp.Scores, y: dict[int, str]) -> exactsp.Expression:
         q = w.softmax(1)
@@ -19,17 +17,17 @@ def smoothed(epsilon: Fraction) -> exactsp.Loss:
 def test_smoothed_classes() -> exactsp.Steps:
     """Label smoothing keeps the likeliest class, with a weaker bound than the cross-entropy's.
 
-    Problem: the cross-entropy against the gold class, mixed with a share e of the uniform
+    Problem: the cross-entropy against the gold class, mixed with a share ε of the uniform
     distribution.
 
-    Checked: three classes and e = 1/10. On every distribution, with r the regret, the excess risk
-    is at least (1 - e)² r²/2.
+    Checked: every number of classes, and every ε from 0 to below 1. On every distribution, with r
+    the regret, the excess risk is at least (1 - ε)² r²/2.
 
     Source: Szegedy et al. (2016), for the loss. Rethinking the Inception architecture for computer
     vision. CVPR.
     """
-    epsilon = Fraction(1, 10)
-    bound = exactsp.bound(CLASSES, smoothed(epsilon))
+    epsilon = exactsp.parameter("epsilon", at_least=0, below=1)
+    bound = exactsp.bound(EVERY_SIZE, smoothed(epsilon))
     yield bound.expect("consistent", constant=(1 - epsilon) ** 2 / 2, power=2)
 
 

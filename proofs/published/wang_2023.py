@@ -1,6 +1,6 @@
 import exactsp
 
-CLASSES = exactsp.space("multiclass", 3)
+EVERY_SIZE = exactsp.space("multiclass", "any")
 
 
 def pairwise_sigmoid(w: exactsp.Scores, y: dict[int, str]) -> exactsp.Expression | int:
@@ -19,12 +19,12 @@ def test_pairwise_sigmoid() -> exactsp.Steps:
     at 0.
 
     Checked: the paper's example, the identity outside and the sigmoid loss inside. It is consistent
-    on every distribution on three classes.
+    on every distribution, for every number of classes.
 
     Source: Wang and Scott (2023), Theorem 3.3. On classification-calibration of Gamma-Phi losses.
     COLT.
     """
-    yield exactsp.decide(CLASSES, pairwise_sigmoid).expect("consistent")
+    yield exactsp.decide(EVERY_SIZE, pairwise_sigmoid).expect("consistent")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 import exactsp
 
-CLASSES = exactsp.space("multiclass", 3)
+EVERY_SIZE = exactsp.space("multiclass", "any")
 
 
 def mean_of_two(w: exactsp.Scores, y: dict[int, str]) -> exactsp.Expression:
@@ -17,12 +17,12 @@ def test_sum_of_losses() -> exactsp.Steps:
 
     Published: the mean is consistent, for any number of classes.
 
-    Checked: it is consistent on every distribution on three classes.
+    Checked: it is consistent on every distribution, for every number of classes.
 
     Source: Wang and Scott (2024), Example 5. Unified binary and multiclass margin-based
     classification. Journal of Machine Learning Research 25.
     """
-    yield exactsp.decide(CLASSES, mean_of_two).expect("consistent")
+    yield exactsp.decide(EVERY_SIZE, mean_of_two).expect("consistent")
 
 
 if __name__ == "__main__":

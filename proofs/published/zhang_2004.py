@@ -4,6 +4,7 @@ import exactsp
 from exactsp import Expression
 
 CLASSES = exactsp.space("multiclass", 3)
+EVERY_SIZE = exactsp.space("multiclass", "any")
 PHI: dict[str, Callable[[Expression], Expression]] = {
     "exponential": lambda t: exactsp.exp(-t),
     "squared_hinge": lambda t: exactsp.square(exactsp.maximum(0, 1 - t)),
@@ -28,7 +29,7 @@ def test_pairwise_comparison() -> exactsp.Steps:
     with a negative slope at 0.
 
     Checked: our instance, the counts (36, 9, 4), with the exponential and the squared hinge. Both
-    are consistent on every distribution on three classes.
+    are consistent on every distribution, for every number of classes.
 
     Source: Zhang (2004), Theorem 6. Statistical analysis of some multi-category large margin
     classification methods. Journal of Machine Learning Research 5.
@@ -37,7 +38,7 @@ def test_pairwise_comparison() -> exactsp.Steps:
     yield exactsp.check(p, pairwise("exponential")).expect("consistent", risk="72/49")
     yield exactsp.check(p, pairwise("squared_hinge")).expect("consistent")
     for phi in PHI:
-        yield exactsp.decide(CLASSES, pairwise(phi)).expect("consistent")
+        yield exactsp.decide(EVERY_SIZE, pairwise(phi)).expect("consistent")
 
 
 def constrained(phi: str) -> exactsp.Loss:
@@ -58,7 +59,7 @@ def test_constrained_comparison() -> exactsp.Steps:
     and at 0, where its slope is negative.
 
     Checked: our instance, the counts (8, 7, 5), with the exponential and the squared hinge. Both
-    are consistent on every distribution on three classes.
+    are consistent on every distribution, for every number of classes.
 
     Source: Zhang (2004), Theorem 8. Statistical analysis of some multi-category large margin
     classification methods. Journal of Machine Learning Research 5.
@@ -67,7 +68,7 @@ def test_constrained_comparison() -> exactsp.Steps:
     yield exactsp.check(p, constrained("exponential")).expect("consistent")
     yield exactsp.check(p, constrained("squared_hinge")).expect("consistent", risk="117/59")
     for phi in PHI:
-        yield exactsp.decide(CLASSES, constrained(phi)).expect("consistent")
+        yield exactsp.decide(EVERY_SIZE, constrained(phi)).expect("consistent")
 
 
 def one_vs_all(phi: str) -> exactsp.Loss:
@@ -87,14 +88,14 @@ def test_one_vs_all() -> exactsp.Steps:
     Published: it is consistent if that function is convex, bounded below and differentiable, and is
     lower at each positive number than at its negative.
 
-    Checked: the exponential and the squared hinge. Both are consistent on every distribution on
-    three classes.
+    Checked: the exponential and the squared hinge. Both are consistent on every distribution, for
+    every number of classes.
 
     Source: Zhang (2004), Theorem 10. Statistical analysis of some multi-category large margin
     classification methods. Journal of Machine Learning Research 5.
     """
     for phi in PHI:
-        yield exactsp.decide(CLASSES, one_vs_all(phi)).expect("consistent")
+        yield exactsp.decide(EVERY_SIZE, one_vs_all(phi)).expect("consistent")
 
 
 if __name__ == "__main__":

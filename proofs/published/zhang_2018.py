@@ -3,9 +3,10 @@ from fractions import Fraction
 import exactsp
 
 CLASSES = exactsp.space("multiclass", 3)
+EVERY_SIZE = exactsp.space("multiclass", "any")
 
 
-def generalised_cross_entropy(a: Fraction) -> exactsp.Loss:
+def generalised_cross_entropy(a: Fraction | exactsp.Expression) -> exactsp.Loss:
     @exactsp.loss(name="generalised_cross_entropy")
     def loss(w: exactsp.Scores, y: dict[int, str]) -> exactsp.Expression:
         return (1 - w.softmax(1)[y[1]] ** a) / a
@@ -20,18 +21,18 @@ def test_generalised_cross_entropy() -> exactsp.Steps:
     Problem: with q the softmax's probability of the gold class, the loss is 1 less the power a of
     q, over a. Mao, Mohri and Zhong (2023) study it among their comp-sum losses.
 
-    Checked: a = 7/10. The loss is consistent on every distribution on three classes. For every p
-    without a zero, the optimal softmax is proportional to p to the power 1/(1 - a).
+    Checked: it is consistent on every distribution, for every number of classes and every a > 0.
+    At a = 7/10, for every p without a zero on three classes, the optimal softmax is proportional to
+    p to the power 1/(1 - a).
 
     Source: Zhang and Sabuncu (2018). Generalized cross entropy loss for training deep neural
     networks with noisy labels. NeurIPS.
     """
-    a = Fraction(7, 10)
-    loss = generalised_cross_entropy(a)
-    yield exactsp.decide(CLASSES, loss).expect("consistent")
+    loss = generalised_cross_entropy(exactsp.parameter("a", above=0))
+    yield exactsp.decide(EVERY_SIZE, loss).expect("consistent")
 
-    p = CLASSES.symbolic()
-    optimum = exactsp.derive(p, loss)
+    p, a = CLASSES.symbolic(), Fraction(7, 10)
+    optimum = exactsp.derive(p, generalised_cross_entropy(a))
     yield optimum
     q, chances = optimum.products, p.probabilities
     odds = {y: q[y] / q["1"] for y in q}

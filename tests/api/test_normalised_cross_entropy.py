@@ -26,6 +26,7 @@ def test_it_is_not_proved_where_either_of_two_outputs_reaches_the_infimum():
         exactsp.check(CLASSES.counts({"1": 5, "2": 3, "3": 2}), normalised)
 
 
-def test_it_is_not_proved_on_every_distribution():
+@pytest.mark.parametrize("size", [3, pytest.param("any", marks=pytest.mark.slow)])
+def test_it_is_not_proved_on_every_distribution(size):
     with pytest.raises(exactsp.Undecided):
-        exactsp.decide(CLASSES, normalised, budget=1)
+        exactsp.decide(exactsp.space("multiclass", size), normalised, budget=1)
