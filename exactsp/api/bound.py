@@ -216,7 +216,8 @@ def _by_any_rule(setting: Setting, question: Bound | None, budget: int | None) -
         return stated.settle(setting, question, budget) if question else hunt.bound(setting, budget)
     except Undecided as error:
         quadratic = not question or question.power == 2
-        if quadratic and not error.interrupted and RULES["exchange"].applies(setting):
+        unlimited = not (budget or error.interrupted)  # no budget caps the work of an exchange
+        if quadratic and unlimited and RULES["exchange"].applies(setting):
             from exactsp.prove.exchange.bound import prove
 
             with suppress(Undecided):

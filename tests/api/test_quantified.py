@@ -158,7 +158,7 @@ def test_every_cost():
 def test_a_failure_at_one_irrational_value_leaves_two_parts():
     a = parameter("a", at_least=1, at_most=2)
     with pytest.raises(exactsp.Inconclusive, match="only a part") as caught:
-        decide(space("multiclass", 2), scaled((a * a - 2) ** 2), budget=4)
+        decide(CLASSES, scaled((a * a - 2) ** 2), budget=4)
     sides = [x.certificate["claim"]["parameters"]["a"] for x in caught.value.proved]
     squares = sorted(sorted(Fraction(end) ** 2 for end in side.values()) for side in sides)
     assert squares[0][0] == 1 < squares[0][1] < 2 < squares[1][0] < squares[1][1] == 4
@@ -234,3 +234,10 @@ def test_a_formula_in_json_loads_no_sympy(tmp_path):
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
     assert sympy.sympify(json.loads(done.stdout)["constant"]) == 1 / (2 * sympy.Symbol("k"))
+
+
+@pytest.mark.slow
+def test_exchange_gives_a_bound_on_too_many_structures_for_descent():
+    theorem = bound(space("multilabel", 8), "separable", target="hamming")
+    assert theorem.certificate["evidence"]["rule"] == "exchange-bound"
+    assert theorem.constant == Fraction(1, 16)  # Pinsker's 1/2, shared among 8 labels
