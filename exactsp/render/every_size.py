@@ -96,7 +96,7 @@ def compared(setting: Setting) -> Inline:
         sizes[SHOWN:] = ["other numbers of"]
     return fill(
         "The kernel proves the formula. By the certificate's own unchecked label, a test matched "
-        "it with the user's function on {sizes} {units}.",
+        "it with the loss's own code on {sizes} {units}.",
         sizes=listed(sizes),
         units=units(setting.space),
     )

@@ -84,7 +84,10 @@ def python(tmp_path, monkeypatch):
 def test_the_command(python, command, method, arguments):
     arguments = ("audit", *arguments, "--space", "bio", "--json", "--jobs")
     ours, alone = python(COMMAND, method, *arguments, 2), command(*arguments, 1)
-    assert (ours.returncode, ours.stdout, ours.stderr) == (0, alone.out, alone.err)
+    assert (ours.returncode, ours.stdout) == (0, alone.out)
+    # A slow run reports its progress.
+    said = [x for x in ours.stderr.splitlines() if not x.startswith("sentences proved")]
+    assert said == [x for x in alone.err.splitlines() if not x.startswith("sentences proved")]
     assert alone.json["disputed"]
 
 

@@ -124,7 +124,7 @@ def test_a_bound_is_a_formula():
 def test_the_comparison_is_a_test_and_the_certificates_own_label():
     theorem = proved(FOCAL, loss=FOCAL["claim"]["loss"] | {"compared": [2, 3, 4, 11]})
     said = (
-        "own unchecked label, a test matched it with the user's function on 2 to 4 and 11 classes"
+        "own unchecked label, a test matched it with the loss's own code on 2 to 4 and 11 classes"
     )
     for text in (flat(theorem), " ".join(verified(theorem.kernel, full=False)), latex(theorem)):
         assert said in text and "The kernel proves the formula" in text

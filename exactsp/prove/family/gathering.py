@@ -6,7 +6,7 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import NamedTuple
 
-from exactsp.kernel.base import InputError, Rational
+from exactsp.kernel.base import InputError, Rational, require
 from exactsp.kernel.formulas.box import Box
 from exactsp.kernel.formulas.derivative import derivative
 from exactsp.kernel.formulas.expanding import each_times, multiplied_out
@@ -45,7 +45,7 @@ def arrangements(sample: Sample) -> list[str]:
     if sample.loss.constraints:
         return ["sum-zero", *pooled, "pairs"]
     if not sample.unknowns[0][0].name:
-        return [*pooled, "pairs"]
+        return [*pooled, "sum-zero", "pairs"]
     sigmoids = ["sigmoids"] if LOG_SUM_EXP in operations else []
     free = ["reals", *sigmoids] if EXP in operations else [*sigmoids, "reals"]
     return [*pooled, *free, "pairs", "sum-zero"]
@@ -54,6 +54,8 @@ def arrangements(sample: Sample) -> list[str]:
 def gather(sample: Sample, over: str) -> Gathered:
     """From the last structure. The first value of the first slot stands for all rivals."""
     truth, row = max(sample.loss.gold), sample.unknowns[0]
+    if over == "sum-zero" and not row[0].name:
+        return _halved(gather(sample, "pairs"), sample)
     loss, old = sample.loss.gold[truth], sample.loss.algebra
     scale = _scale(loss, sample) if over in ("softmax", "sigmoids") else old.one
     if over == "sum-zero":
@@ -96,6 +98,16 @@ def gather(sample: Sample, over: str) -> Gathered:
     values = {cost.name: algebra.unknown(COST) for cost in costs[:1]} | {first.name or X: x}
     g = _tidied(replacing(values)(algebra.sum(rival)), box)
     return Gathered(scale, f, g, f - g, _rate(sample))
+
+
+def _halved(pair: Gathered, sample: Sample) -> Gathered:
+    """One logit is twice either x_j, and each takes half of the loss. It must be unbounded."""
+    algebra, whole = pair.rival.algebra, pair.gold + pair.rival
+    outer = sample.quantifiers.box_in(algebra) if sample.quantifiers else Box(algebra, {})
+    require(outer.within({X: SIDES["reals"]}).enclose(whole).high.infinite, "it is bounded")
+    x, half = algebra.unknown(X), algebra.constant(Fraction(1, 2))
+    f, g = (half * replacing({X: lead})(whole) for lead in (x + x, -x - x))
+    return pair._replace(gold=f, rival=g, lead=f - g)
 
 
 def _scale(loss: Formula, sample: Sample) -> Formula:
