@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from exactsp.api.decide import decide as decide
     from exactsp.api.evaluate import compare as compare
     from exactsp.api.evaluate import evaluate as evaluate
+    from exactsp.api.implied import Threshold as Threshold
+    from exactsp.api.implied import implied_cost as implied_cost
+    from exactsp.api.implied import threshold as threshold
     from exactsp.api.space import Distribution as Distribution
     from exactsp.api.space import Space as Space
     from exactsp.api.space import SymbolicDistribution as SymbolicDistribution
@@ -41,6 +44,7 @@ if TYPE_CHECKING:
     from exactsp.model.functions import softplus as softplus
     from exactsp.model.functions import square as square
     from exactsp.model.loss import Loss as Loss
+    from exactsp.model.loss import from_torch as from_torch
     from exactsp.model.loss import loss as loss
     from exactsp.model.parameters import parameter as parameter
     from exactsp.model.scores import Scores as Scores
@@ -60,12 +64,13 @@ _MODULES = {
     "api.decide": ("Decision", "Inconclusive", "decide"),
     "records": ("Derivation",),
     "api.evaluate": ("compare", "evaluate"),
+    "api.implied": ("Threshold", "implied_cost", "threshold"),
     "model.expression": ("Expression",),
     "model.functions": (
         *("exp", "log", "logsumexp", "maximum", "minimum"),
         *("sigmoid", "softmax", "softplus", "square"),
     ),
-    "model.loss": ("Loss", "loss"),
+    "model.loss": ("Loss", "from_torch", "loss"),
     "model.parameters": ("parameter",),
     "model.scores": ("Scores",),
     "kernel.base.errors": ("InputError", "Rejected"),

@@ -7,7 +7,6 @@ from exactsp.api.quantified import Quantified, hunted, sizes_of
 from exactsp.api.setting import Asked, make_setting
 from exactsp.api.steady import steady
 from exactsp.api.theorem import T
-from exactsp.kernel.base import require
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.quantifiers import Sizes
 from exactsp.prove.hunt import Request
@@ -19,8 +18,7 @@ class Inquiry(ABC, Generic[T]):
     """The screen for floats asks again. Once a case gives the answer, it asks only about that."""
 
     def __init__(self, asked: Asked, request: Request, sizes: Sizes | None) -> None:
-        counted = request.budget is None or (type(request.budget) is int and request.budget > 0)
-        require(counted, "the budget must be a positive count of candidates")
+        request.validate()
         if isinstance(asked.target, Target) and not sizes:
             asked = asked._replace(target=on_space(asked.target, asked.space))
         self.asked, self.request, self.sizes = asked, request, sizes_of(asked, sizes)

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeVar
 
 from exactsp import jsontext
 from exactsp.api.constant import AnyBound, equal, write_constant
+from exactsp.families import larger_than
 from exactsp.kernel import verify as checker
 from exactsp.kernel.base import InputError, Rejected, TooLarge
 from exactsp.kernel.outcome import Listing
 from exactsp.kernel.product import LISTED
 from exactsp.kernel.rules.descent.refutation import NoBound
 from exactsp.kernel.spaces import Space as KernelSpace
+from exactsp.kernel.targets import CostFormulas, CostTable
 from exactsp.migrate.opening import as_saved, opened
 from exactsp.model.names import unknown
 from exactsp.model.numbers import Numeric, exact
@@ -23,10 +25,12 @@ from exactsp.render.formats.html import html
 from exactsp.render.formats.plain import plain
 from exactsp.render.proof import summary
 from exactsp.render.statement import headline, statement
-from exactsp.render.views import explained
+from exactsp.render.views import READING, explained
 
 if TYPE_CHECKING:
     from exactsp.api.space import Distribution
+
+MAX_TABULATED = 500  # structures, for the table of a target that has a name
 
 
 class FalseClaim(AssertionError):
@@ -45,6 +49,8 @@ class Theorem:
     _space: KernelSpace  # as the question gave it, with the user's own slots and values
     case = ""
     """If it answers a quantified question by one size and some values, a sentence that says so."""
+    reading = ""
+    """How its formula was read from a PyTorch criterion. The kernel does not check this."""
 
     def __init__(self, certificate: object) -> None:
         checked = isinstance(certificate, checker.Theorem)
@@ -79,6 +85,21 @@ class Theorem:
 
         given = self.kernel.claim.distributions
         return Distribution(Space(self._space), given[0]) if len(given) == 1 else None
+
+    @property
+    def cost(self) -> dict[str, dict[str, Fraction]] | None:
+        """The target, as `cost[truth][prediction]`. None if it is not one table of numbers."""
+        setting = self.kernel.claim.setting
+        space, target = setting.space, setting.target
+        if setting.sizes or isinstance(target, CostFormulas) or target.stands_for_all:
+            return None
+        if not isinstance(target, CostTable) and larger_than(space, MAX_TABULATED):
+            return None
+        outputs = {target.outputs.spell(z): z for z in target.outputs.structures}
+        return {
+            space.spell(y): {name: Fraction(target.cost(y, z)) for name, z in outputs.items()}
+            for y in space.structures
+        }
 
     @property
     def bayes(self) -> list[str] | None:
@@ -220,11 +241,15 @@ class Theorem:
         from exactsp.render.formats import terminal
 
         text = terminal.to_string(console.explain(self.kernel))
+        if self.reading:
+            text = f"{text.rstrip()}\n\n{terminal.to_string(console.reading(self.reading))}"
         return f"{text.rstrip()}\n\n{self.case}" if self.case else text
 
     def _repr_html_(self) -> str:
         verdict, passages = explained(self.kernel)
-        return html(verdict, [*passages, Paragraph([self.case])] if self.case else passages)
+        notes = [Paragraph([self.reading], READING)] if self.reading else []
+        notes += [Paragraph([self.case])] if self.case else []
+        return html(verdict, [*passages, *notes])
 
 
 T = TypeVar("T", bound=Theorem)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from exactsp import families
 from exactsp.kernel.atoms import MAXIMUM
-from exactsp.kernel.base import InputError, Json, TooLarge
+from exactsp.kernel.base import InputError, Json, TooLarge, require
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.given import Conditions, FullSupport, Given
@@ -51,6 +51,10 @@ class Request(NamedTuple):
     progress: Progress | None = None
     ties_suffice: bool = False
     share: float = 1  # of the default budget, where it is one hunt of many
+
+    def validate(self) -> None:
+        counted = self.budget is None or (type(self.budget) is int and self.budget > 0)
+        require(counted, "the budget must be a positive count of candidates")
 
 
 class _Over(Exception):
