@@ -22,6 +22,8 @@ from exactsp.kernel.losses import FormulaLoss
 from exactsp.kernel.losses.loss import AnyMarginal
 from exactsp.kernel.quantifiers import K, Quantifiers, Sizes
 from exactsp.kernel.rules import RULES
+from exactsp.kernel.rules.descent.refutation import NoBound
+from exactsp.model.criterion import has_divisor
 from exactsp.model.expression import Expression
 from exactsp.model.numbers import Numeric, exact
 from exactsp.model.parameters import Parameters
@@ -33,6 +35,10 @@ from exactsp.prove.search.points import Region
 from exactsp.records import Account, Point, Survey
 
 REFUTING_POINTS, REFUTING_BUDGET = 10, 100  # cases of a quantified question, and candidates in each
+ONLY_GREATEST = (
+    "it fails for the loss divided by its greatest weight, but a batch is divided by its mean "
+    'weight, which depends on the distribution; with reduction="sum" there is no divisor'
+)
 ONLY_CONVEX = (
     "the rules for bounds need a convex loss, with scores that are affine in w or in its "
     "softmaxes, and this formula is not seen to be of that kind"
@@ -93,6 +99,17 @@ class Bounding(Inquiry[Theorem]):
     ) -> None:
         super().__init__(asked, request, sizes)
         self.at_least = at_least
+
+    def _ask(self) -> Theorem:
+        """Over its greatest divisor, a formula's excess risk may be less than the criterion's."""
+        theorem = super()._ask()
+        if not has_divisor():
+            return theorem
+        if theorem.holds is False and theorem.kernel.rule != NoBound.name:
+            raise Undecided(f"{_failure(self.at_least)}: {ONLY_GREATEST}")
+        if theorem.holds and theorem.sharp:
+            return posed_on(self.asked.space, Theorem(stated.without_sharpness(theorem.kernel)))
+        return theorem
 
     def _stated(self) -> AnyBound | None:
         """It may hold a float, and so is read in each trial."""

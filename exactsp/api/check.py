@@ -16,8 +16,8 @@ from exactsp.api.steady import steady
 from exactsp.api.target import AnyTarget
 from exactsp.api.theorem import Theorem, posed_on
 from exactsp.kernel.base import InputError, require
-from exactsp.model.loss import MAX_STRUCTURES
 from exactsp.model.rounding import trial
+from exactsp.model.scores import MAX_STRUCTURES
 from exactsp.prove import instance
 from exactsp.read.series import as_dict
 from exactsp.read.structures import make_space, named_in

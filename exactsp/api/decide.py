@@ -60,7 +60,7 @@ class Decision(Theorem):
             return self if self.kernel.claim.kind == "instance" else None
         p = read_distribution(setting.space, witness, Meter())
         example = posed_on(self._space, Theorem(instance.prove(setting, p)))
-        vars(example)["case"] = self.case
+        vars(example).update(case=self.case, reading=self.reading)
         return example
 
     @property

@@ -7,6 +7,7 @@ from exactsp.kernel.base import Meter, Rational
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.formulas.formula import Algebra
 from exactsp.kernel.quantifiers import read_defined
+from exactsp.model.criterion import how_read
 from exactsp.model.undefined import sample_points
 from exactsp.notation import write_formula
 from exactsp.prove import instance
@@ -27,7 +28,12 @@ def steady(ask: Callable[[], T], pose: Callable[[], Setting] | None = None) -> T
         is_near = all(20 * max(moved - first, first - moved) <= first for first, moved in pairs)
         return _answer(again) == _answer(theorem) and is_near
 
-    return screened(ask, agrees)
+    def described() -> T:
+        theorem = ask()
+        vars(theorem)["reading"] = how_read()
+        return theorem
+
+    return screened(described, agrees)
 
 
 def _constants(theorem: Theorem) -> list[Rational]:

@@ -25,7 +25,7 @@ from exactsp.render.formats.html import html
 from exactsp.render.formats.plain import plain
 from exactsp.render.proof import summary
 from exactsp.render.statement import headline, statement
-from exactsp.render.views import READING, explained
+from exactsp.render.views import explained
 
 if TYPE_CHECKING:
     from exactsp.api.space import Distribution
@@ -242,12 +242,15 @@ class Theorem:
 
         text = terminal.to_string(console.explain(self.kernel))
         if self.reading:
-            text = f"{text.rstrip()}\n\n{terminal.to_string(console.reading(self.reading))}"
+            read = terminal.to_string(console.reading(self.kernel, self.reading))
+            text = f"{text.rstrip()}\n{read}"
         return f"{text.rstrip()}\n\n{self.case}" if self.case else text
 
     def _repr_html_(self) -> str:
+        from exactsp.render import reading
+
         verdict, passages = explained(self.kernel)
-        notes = [Paragraph([self.reading], READING)] if self.reading else []
+        notes = reading.passages(self.kernel, self.reading) if self.reading else []
         notes += [Paragraph([self.case])] if self.case else []
         return html(verdict, [*passages, *notes])
 

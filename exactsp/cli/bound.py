@@ -16,6 +16,7 @@ from exactsp.cli.common import (
     note,
     print_json,
     save,
+    show_reading,
     stated_keys,
     working,
 )
@@ -88,6 +89,7 @@ def run(out: Path | None, as_json: bool, at_least: str | None, **flags: Any) -> 
         from exactsp.render.formats import terminal
 
         terminal.show(console.bound(theorem.kernel if theorem else None, keys))
+        show_reading(theorem)
         if theorem and theorem.case and "search" not in keys:
             click.echo(visible(theorem.case))
     return 0 if theorem else UNDECIDED

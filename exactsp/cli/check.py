@@ -10,7 +10,7 @@ import click
 from exactsp.api.setting import fixed_setting, resolve_target
 from exactsp.api.steady import steady
 from exactsp.api.theorem import Theorem
-from exactsp.cli.common import UNDECIDED, answer, print_json, save, working
+from exactsp.cli.common import UNDECIDED, answer, print_json, save, show_reading, working
 from exactsp.cli.problems import choose
 from exactsp.kernel.base import InputError, require
 from exactsp.kernel.claim import Setting
@@ -89,4 +89,5 @@ def run(file: Path, out: Path | None, as_json: bool, **flags: str | None) -> int
         from exactsp.render.formats import terminal
 
         terminal.show(console.explain(theorem.kernel))
+        show_reading(theorem)
     return 0

@@ -97,6 +97,15 @@ def working(stage: str) -> Iterator[Callable[[str], None]]:
             ticker.join()
 
 
+def show_reading(theorem: "Theorem | None") -> None:
+    """The formula of a PyTorch criterion, and how it was read."""
+    from exactsp.render import console
+    from exactsp.render.formats import terminal
+
+    if theorem and theorem.reading:
+        terminal.show(console.reading(theorem.kernel, theorem.reading))
+
+
 def bound_keys(theorem: "Theorem") -> fields.Json:
     constant = theorem.written_bound and theorem.written_bound.spelled
     keys = {"constant": constant, "power": theorem.power, "sharp": theorem.sharp}
@@ -113,6 +122,8 @@ def answer(theorem: "Theorem") -> fields.Json:
     """The keys that `--json` gives for a theorem."""
     keys: fields.Json = {"verdict": theorem.verdict, "statement": theorem.statement}
     keys |= formula_keys(theorem.kernel)
+    if theorem.reading:
+        keys["reading_unchecked"] = theorem.reading
     if theorem.holds is not None:
         keys |= bound_keys(theorem)
     space = theorem.kernel.claim.setting.space

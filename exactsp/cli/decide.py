@@ -5,7 +5,7 @@ from typing import Any
 
 from exactsp.api import decide
 from exactsp.api.theorem import Theorem
-from exactsp.cli.common import UNDECIDED, answer, note, print_json, save, working
+from exactsp.cli.common import UNDECIDED, answer, note, print_json, save, show_reading, working
 from exactsp.cli.every import Invocation, case_keys, search_keys, theorem_endings
 from exactsp.families import larger_than
 from exactsp.kernel.claim import Setting
@@ -73,4 +73,5 @@ def run(out: Path | None, as_json: bool, **flags: Any) -> int:
         from exactsp.render.formats import terminal
 
         terminal.show(console.decision([x.kernel for x in theorems.values()], keys))
+        show_reading(theorem)
     return 0 if theorem else UNDECIDED

@@ -13,6 +13,8 @@ from exactsp.kernel.losses import LOSSES
 from exactsp.kernel.spaces import SPACES
 from exactsp.kernel.spaces.chains import Bigrams
 from exactsp.kernel.targets import F1, TARGETS, CostTable, Hamming, ZeroOne
+from exactsp.model.criterion import is_module
+from exactsp.model.loss import from_torch
 from exactsp.model.names import name_of
 from exactsp.model.rounding import as_written
 from exactsp.prove.long import evidence as long
@@ -52,6 +54,7 @@ def ask(space: str, loss: AnyLoss, target: str, decoder: str) -> Question:
     require(not own, f"an audit takes no target of your own; {OFFER}")
     require(str(target).lower() != CostTable.name, f"an audit has no table of costs; {OFFER}")
     offered = [name for name in TARGETS if name != CostTable.name]
+    loss = from_torch(loss) if callable(loss) and is_module(loss) else loss  # for its name
     question = Question(
         name_of(space, "space", SPACES),
         loss if callable(loss) else name_of(loss, "loss", LOSSES),

@@ -6,12 +6,12 @@ from typing import Any, overload
 
 from exactsp.kernel.base import require
 from exactsp.kernel.losses.convex import LEAST_LOSS, PREDICTS
+from exactsp.model.criterion import LARGE, Criterion, is_module
 from exactsp.model.expression import Expression
 from exactsp.model.names import unknown
 from exactsp.model.numbers import Numeric
 from exactsp.model.scores import Labelling, Scores
 
-MAX_STRUCTURES = 2000  # for a loss that is carried whole
 LossFunction = Callable[[Scores, Labelling], Expression | Numeric]
 LinkFunction = Callable[[Scores, Any], Expression | Numeric]
 NoiseFunction = Callable[[Labelling, Labelling], Expression | Numeric]
@@ -80,6 +80,7 @@ def loss(
 
     def mark(f: LossFunction) -> Loss:
         require(callable(f), "a loss of your own must be a function of w and y")
+        f = from_torch(f) if is_module(f) else f
         old = f if isinstance(f, Loss) else Loss(f, getattr(f, "__name__", "loss"))
         own = Loss(
             f,
@@ -96,6 +97,17 @@ def loss(
         return own
 
     return mark if function is None else mark(function)
+
+
+def from_torch(
+    criterion: Callable[[Any, Any], Any], *, name: str | None = None, batch: str | int = LARGE
+) -> Loss:
+    """The loss of PyTorch's `criterion(logits, target)`, read anew for each question.
+
+    It is that of the limit of large batches, or with `batch=1` of one example at a time.
+    """
+    own_name = getattr(criterion, "__name__", type(criterion).__name__)
+    return Loss(Criterion(criterion, batch), name or own_name)
 
 
 def as_loss(function: LossFunction) -> Loss:

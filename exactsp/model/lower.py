@@ -29,11 +29,11 @@ from exactsp.model.graph import (
     under_log,
 )
 from exactsp.model.link import Linked, linked
-from exactsp.model.loss import MAX_STRUCTURES, Loss
+from exactsp.model.loss import Loss
 from exactsp.model.noise import Channel, channel, write_channel
 from exactsp.model.parameters import Parameters
 from exactsp.model.reader import Reader
-from exactsp.model.scores import Labelling, Outputs, Unknowns
+from exactsp.model.scores import MAX_STRUCTURES, Labelling, Outputs, Unknowns
 from exactsp.model.undefined import require_defined
 from exactsp.model.values import has_look_alike
 from exactsp.model.writing import Writer
@@ -272,6 +272,8 @@ class _ListsAll(BaseException):
 
 
 class _Unlisted(Unknowns):
+    lists_all = False
+
     @property
     def structures(self) -> list[Labelling]:
         raise _ListsAll

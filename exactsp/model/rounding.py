@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from fractions import Fraction
+from typing import Any
 
 from exactsp.kernel.base import InputError
 from exactsp.model.floats import Reading
@@ -20,6 +21,7 @@ class Trial:
     logarithms: bool = True  # whether a float may stand for one
     took_logarithm: bool = False
     rounded: dict[Fraction, Reading] = field(default_factory=dict)
+    criteria: dict[Any, Any] = field(default_factory=dict)  # what was read from PyTorch
 
 
 _TRIAL: ContextVar[Trial | None] = ContextVar("trial", default=None)
@@ -42,6 +44,10 @@ def as_written() -> Iterator[None]:
             yield
     else:
         yield
+
+
+def current_trial() -> Trial | None:
+    return _TRIAL.get()
 
 
 def varies() -> bool:

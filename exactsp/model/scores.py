@@ -19,6 +19,7 @@ from exactsp.model.functions import softmax
 from exactsp.model.graph import FREE, LOG_OF, PARAMETER, Sum, Symbol, source
 from exactsp.model.outcome import Outcome, unknown_cost
 
+MAX_STRUCTURES = 2000  # for a loss that is carried whole
 _OVER_KEYS = re.compile(r"(\w+\.)?(sum|fsum|prod|max|min)\((?!.*key ?=).*")
 Labelling = dict[Any, Any]  # slot to value
 
@@ -53,6 +54,8 @@ def _hashable(output: object) -> Hashable:
 
 class Unknowns:
     """What all calls of a loss on one space share. The loss is handed only copies of it."""
+
+    lists_all = True  # or else the loss is read for a few golds only
 
     def __init__(self, space: Space, goal: Outputs | None = None, *, as_keys: bool = False) -> None:
         self.goal = goal

@@ -17,11 +17,11 @@ from exactsp.kernel.losses.schema import Shape
 from exactsp.kernel.spaces import Space, Structure
 from exactsp.model import graph
 from exactsp.model.graph import FREE, LOG_OF, BadPart, Node, Sum, Symbol, nodes_of, symbols_in
-from exactsp.model.loss import MAX_STRUCTURES, Loss
+from exactsp.model.loss import Loss
 from exactsp.model.parameters import Parameters
 from exactsp.model.reader import Reader
 from exactsp.model.rewrite import rewritten
-from exactsp.model.scores import Outputs, Unknowns
+from exactsp.model.scores import MAX_STRUCTURES, Outputs, Unknowns
 from exactsp.notation import parts_of
 from exactsp.numeric.projection import into_polyhedron, onto_hull
 

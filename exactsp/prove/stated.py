@@ -42,6 +42,13 @@ def refutation(setting: Setting, stated: Bound, candidates: int | None) -> Theor
     return refute(setting, stated, effort)
 
 
+def without_sharpness(proved: Theorem) -> Theorem:
+    """The same bound, with no claim that its constant is the best."""
+    bound, evidence = proved.claim.bound, json.loads(proved.text)["evidence"]
+    evidence.pop("sharp", None)
+    return accept(proved.claim.setting, "all", evidence, bound and bound._replace(sharp=False))
+
+
 def refuted_by(example: Theorem, stated: Bound) -> Theorem:
     """From a theorem that some optimum predicts a wrong output."""
     instance = json.loads(example.text)

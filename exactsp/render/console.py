@@ -60,6 +60,12 @@ def bound(theorem: Theorem | None, keys: Json) -> RenderableType:
     return Group(Text(NO_BOUND, "bold"), "", decision([theorem], keys))
 
 
+def reading(theorem: Theorem, note: str) -> RenderableType:
+    from exactsp.render.reading import passages  # it loads what draws figures
+
+    return Group("", renderable(passages(theorem, note)))
+
+
 def names() -> RenderableType:
     parts: list[RenderableType] = []
     for group, lines in catalogue().items():

@@ -120,7 +120,7 @@ def definitions(claim: Claim, formulas: Formulas) -> Iterator[Passage]:
         yield from _distribution(formulas, p, letter)
     yield from _lists(formulas)
     yield from many_conditions(formulas)
-    yield from _costs_and_loss(claim, formulas)
+    yield from costs_and_loss(claim, formulas)
     yield from noise.passages(formulas)
     yield from formulas.left_out()
 
@@ -169,7 +169,7 @@ def _costs(formulas: Formulas, each: Mapping[Structure, Inline]) -> Iterator[Pas
     yield Tabular(columns, rows)
 
 
-def _costs_and_loss(claim: Claim, formulas: Formulas) -> Iterator[Passage]:
+def costs_and_loss(claim: Claim, formulas: Formulas) -> Iterator[Passage]:
     loss, space = claim.setting.loss, formulas.space
     if not isinstance(loss, CarriedLoss):
         yield from _costs(formulas, {})

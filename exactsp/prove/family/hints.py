@@ -14,10 +14,12 @@ from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, NamedTuple
 
 from exactsp.model.calls import PACKAGE
+from exactsp.model.criterion import Criterion
 from exactsp.model.loss import Loss
 
 MAX_VISITS, MAX_ITEMS = 5000, 100  # in all, and of one collection
 CUTS = ("COMPARE_OP", "CONTAINS_OP", "BUILD_SLICE", "BINARY_SLICE")
+TORCH = "torch"  # its code checks shapes everywhere, and its operations are alike at every size
 STEPS = {"min", "max", "clip", "floor", "ceil", "round", "divmod", "bit_length"}
 
 
@@ -54,7 +56,7 @@ def hints(loss: Loss) -> Hints:
 
 
 def _package(function: object) -> str:
-    while isinstance(function, Loss):
+    while isinstance(function, Loss | Criterion):
         function = function.function
     return str(getattr(function, "__module__", "")).partition(".")[0]
 
@@ -62,7 +64,8 @@ def _package(function: object) -> str:
 def _is_library(function: FunctionType, home: str) -> bool:
     places = Path(function.__code__.co_filename).parents
     installed = Path(sys.prefix) in places or Path(sys.base_prefix, "lib") in places
-    return PACKAGE in places or (installed and _package(function) != home)
+    package = _package(function)
+    return PACKAGE in places or package == TORCH or (installed and package != home)
 
 
 def _bound(function: FunctionType) -> Iterator[object]:
@@ -117,7 +120,10 @@ def _inside(thing: object) -> list[object]:
             return list(islice(thing, MAX_ITEMS))
         case ModuleType() | CodeType():
             return []
+        case type() if _package(thing) == TORCH:
+            return []
     attributes = getattr(thing, "__dict__", {}).items()
     held = [x for name, x in attributes if name in ("__call__", "__wrapped__") or name[:2] != "__"]
+    held += thing.__bases__ if isinstance(thing, type) else ()  # it may inherit its code
     is_ours = type(thing).__module__.partition(".")[0] in ("builtins", PACKAGE.name)
     return held if is_ours else [*held, type(thing)]
