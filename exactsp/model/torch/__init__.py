@@ -1,0 +1,1 @@
+"""Reading a PyTorch loss. Only the modules inside import PyTorch."""
