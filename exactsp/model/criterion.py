@@ -62,8 +62,8 @@ def has_divisor() -> bool:
 
 def how_read() -> str:
     """For each criterion of this trial, its batches and its constants, on the first space."""
-    trial, notes = rounding.current_trial(), dict[Criterion, str]()
+    trial, notes = rounding.current_trial(), dict[int, str]()
     for (criterion, *_), batches in trial.criteria.items() if trial else ():
-        if batches.formulas and criterion not in notes:
-            notes[criterion] = batches.describe()
+        if batches.formulas and id(criterion.function) not in notes:
+            notes[id(criterion.function)] = batches.describe()
     return " ".join(dict.fromkeys(notes.values()))

@@ -5,8 +5,10 @@ A `text` block that follows an example holds lines of its output; `...` marks a 
 
 import json
 import re
+import runpy
 import shlex
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -68,6 +70,16 @@ def follow(tmp_path, monkeypatch, capsys, command):
 )
 def test_examples(page, follow):
     assert follow(page) > 0
+
+
+@pytest.mark.slow
+def test_from_a_training_script_to_a_test(follow, monkeypatch):
+    pytest.importorskip("torch")
+    monkeypatch.syspath_prepend(".")
+    assert follow("docs/torch.md") == 4
+    guard = runpy.run_path("test_loss.py")["test_the_loss_is_consistent_for_accuracy"]
+    guard()
+    del sys.modules["train"]
 
 
 def test_examples_of_the_rules(follow):

@@ -43,8 +43,17 @@ def trace(criterion: Criterion, logits: Any, target: torch.Tensor) -> Traced:
         return follow(criterion, logits, target, torch.float64)
 
 
+def is_masked(x: object) -> bool:
+    """Whether it is the score of a value that its slot cannot take."""
+    return isinstance(x, float) and x == -np.inf
+
+
+def masked(logits: Any, scores: Any) -> Any:
+    return np.where(np.vectorize(is_masked)(logits), -np.inf, scores)
+
+
 def sums_and_symbols(logits: Any) -> tuple[list[Sum], list[Symbol]]:
-    sums = [lift(x).expand() for x in logits.flat]
+    sums = [lift(0 if is_masked(x) else x).expand() for x in logits.flat]
     symbols = dict.fromkeys(symbol for x in sums for symbol in sorted(symbols_in(x)))
     return sums, [symbol for symbol in symbols if symbol[0] != LOG_OF]
 
@@ -54,11 +63,12 @@ def follow(criterion: Criterion, logits: Any, target: torch.Tensor, dtype: torch
     sums, symbols = sums_and_symbols(logits)
     point = dict(zip(symbols, np.random.default_rng(0).uniform(0.1, 0.9, len(symbols)), strict=True))
     scores = np.reshape(Evaluation(sums, point, np.zeros(())).values, logits.shape)
-    leaf, real, target = arguments(scores, target, dtype)
+    leaf, real, target = arguments(masked(logits, scores), target, dtype)
     tracer = Tracer(sys._getframe(), logits.size)  # noqa: SLF001
     for x in (leaf, real, target):
         tracer.memory.adopt(x)
-    tracer.memory.write(real, rules.each(lambda x: cells.plain(lift(x)), logits), scored=True)
+    entries = rules.each(lambda x: x if is_masked(x) else cells.plain(lift(x)), logits)
+    tracer.memory.write(real, entries, scored=True)
     try:
         with Escapes(tracer), tracer:
             result = criterion(real, target)

@@ -9,7 +9,7 @@ from exactsp.kernel.base import InputError, require
 from exactsp.model import rounding
 from exactsp.model.torch.calling import Criterion, arguments, single, undisturbed
 from exactsp.model.torch.floating import Evaluation, Floats
-from exactsp.model.torch.tracing import Traced, follow, raised, sums_and_symbols, trace
+from exactsp.model.torch.tracing import Traced, follow, masked, raised, sums_and_symbols, trace
 
 # The scores of each point are uniform within its size.
 SIZES = np.array([0.1, 1, 1, 2, 3, 3, 6, 12, 12, 40])
@@ -22,32 +22,32 @@ MARGIN = 32  # the tolerance, in units of that spread
 
 def verify_against(criterion: Criterion, logits: Any, target: torch.Tensor, traced: Traced) -> None:
     """Raises `InputError` unless the criterion keeps no state, and trains on that formula."""
+    if (trial := rounding.current_trial()) and trial.direction:  # it has moved the rounded floats
+        with rounding.trial(logarithms=trial.logarithms):
+            verify_against(criterion, logits, target, trace(criterion, logits, target))
+        return
     sums, symbols = sums_and_symbols(logits)
     draws = np.random.default_rng(1).uniform(-1, 1, (len(symbols), len(SIZES), 1))
     draws = (draws * SIZES[:, None]).astype(np.float32).astype(float)
     point = dict(zip(symbols, draws, strict=True))
     exact = np.zeros((len(SIZES), 1))
+    inputs = Evaluation(sums, point, exact)
+    scores = np.reshape(inputs.values, (logits.size, -1)).T.reshape(-1, *logits.shape)
+    with undisturbed(criterion) as attributes:
+        _call(criterion, scores[0], target, traced.dtype)
+        before = attributes.numbers()
+        calls = [_call(criterion, scores[0], target, traced.dtype)]
+        for key, now in attributes.numbers().items():
+            require(before.get(key) == now, f"it keeps state between calls, in `{key[1]}`")
+        calls += [_call(criterion, x, target, traced.dtype) for x in scores[1:]]
+        again = follow(criterion, logits, target, traced.dtype)
     with np.errstate(all="ignore"):
-        if any(number.error for number in traced.constants.values()):
-            with rounding.trial():  # the screen for rounding may have moved them
-                traced = trace(criterion, logits, target)
-        shaken = exact + np.array([0] + [EPSILON] * SHAKES)
-        formula = Evaluation([traced.value.expand()], point, shaken)
-        inputs = Evaluation(sums, point, exact)
-        scores = np.reshape(inputs.values, (logits.size, -1)).T.reshape(-1, *logits.shape)
-        with undisturbed(criterion) as attributes:
-            follow(criterion, logits, target, traced.dtype)
-            before = attributes.numbers()
-            again = follow(criterion, logits, target, traced.dtype)
-            for key, now in attributes.numbers().items():
-                require(before.get(key) == now, f"it keeps state between calls, in `{key[1]}`")
-            calls = [_call(criterion, x, target, traced.dtype) for x in scores]
-        if not any(number.error for number in again.constants.values()):
-            second = Evaluation([again.value.expand()], point, exact).values[0]
-            require(
-                np.allclose(second, formula.values[0][:, :1], 1e-9, 1e-12, equal_nan=True),
-                "it keeps state between calls: a second call gives another formula",
-            )
+        formula = Evaluation([traced.value.expand()], point, exact + ([0] + [EPSILON] * SHAKES))
+        (second,) = Evaluation([again.value.expand()], point, exact).values
+        require(
+            np.allclose(second, formula.values[0][:, :1], 1e-9, 1e-12, equal_nan=True),
+            "it keeps state between calls: a second call gives another formula",
+        )
         values = np.array([value for value, _ in calls])
         slopes = inputs.gradient(np.array([slope for _, slope in calls]).T[..., None])[..., 0]
         reach = BCE_SIZE if "binary_cross_entropy" in traced.operations else np.inf
