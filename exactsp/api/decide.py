@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 
+from exactsp.api.implied import Threshold, quick_cost, quick_threshold
 from exactsp.api.inquiry import Inquiry
 from exactsp.api.quantified import Quantified, is_any_cost
 from exactsp.api.setting import AnyGiven, AnyLoss, Asked, Costs, make_setting
@@ -23,7 +25,9 @@ from exactsp.prove.hunt import Progress, Request
 from exactsp.prove.search.points import small_sizes
 from exactsp.read.sizes import resized
 from exactsp.records import Account, Point, Survey
+from exactsp.render import implied
 from exactsp.render.account import describe
+from exactsp.render.document import Passage
 from exactsp.render.survey import case, describe_survey
 
 
@@ -74,6 +78,22 @@ class Decision(Theorem):
         return (
             [counts_of(self, 0), counts_of(self, 1)] if self.kernel.claim.kind == "twins" else None
         )
+
+    @cached_property
+    def implied_cost(self) -> Theorem | None:
+        """Beside a counterexample to a loss of your own: its implied cost, if that is quick."""
+        return quick_cost(self, self._space)
+
+    @cached_property
+    def threshold(self) -> Threshold | None:
+        """Likewise its threshold, on two structures."""
+        return quick_threshold(self, self._space)
+
+    def _beside(self) -> list[Passage]:
+        if self.search and self.search.interrupted:
+            return []
+        cost, ends = self.implied_cost, self.threshold.theorems if self.threshold else ()
+        return implied.beside(cost.kernel if cost else None, [x.kernel for x in ends])
 
 
 class Inconclusive(Undecided):

@@ -12,13 +12,14 @@ from exactsp.api.target import AnyTarget
 from exactsp.kernel.base import InputError, quote, require
 from exactsp.kernel.losses import LOSSES, BuiltIn
 from exactsp.kernel.spaces import Structure
+from exactsp.model.criterion import is_module
 from exactsp.model.graph import FREE, Symbol
-from exactsp.model.loss import as_loss
+from exactsp.model.loss import Loss, as_loss
 from exactsp.model.names import name_of
 from exactsp.model.rounding import as_written
 from exactsp.model.scores import free_symbol
 from exactsp.notation import parts_of
-from exactsp.numeric.comparison import Comparison, comparison, finite
+from exactsp.numeric.comparison import Comparison, comparison, finite, gives_formulas
 from exactsp.numeric.losses import ByFormula, ByGraph, Stated
 from exactsp.read.structures import structure
 
@@ -58,22 +59,30 @@ def evaluate(
 def compare(
     space: Space,
     loss: AnyLoss,
-    function: Callable[[Any, Any], Any],
+    other: AnyLoss | Callable[[Any, Any], Any] | None = None,
     *,
+    function: Callable[[Any, Any], Any] | None = None,
     target: AnyTarget | None = None,
     trials: int = 20,
     seed: int = 0,
     tolerance: float = 1e-5,
 ) -> Comparison:
-    """Test, on random scores, that `function(w, y)` is `loss` plus a constant for each y.
+    """Test, on random scores, that `other` is `loss` plus a constant for each gold structure.
 
-    `w` reads like `Scores` and gives floats; `w.array` and `w.columns(y)` serve array code.
+    `other` is a loss, or a `function(w, y)` in floats. There `w` reads like `Scores`, and `w.array`
+    and `w.columns(y)` serve array code.
     """
-    require(callable(function), "compare needs a function of w and y to compare the loss with")
+    require(other is None or function is None, "give compare other or function, not both")
+    other = function if other is None else other
+    if not (callable(other) or isinstance(other, str)):
+        raise InputError("compare needs a loss, or a function of w and y, to compare the loss with")
     require(isinstance(trials, Integral) and trials > 0, "trials must be a positive integer")
     require(isinstance(seed, Integral), "seed must be an integer")
     require(finite(tolerance, "tolerance") >= 0, "tolerance must not be negative")
-    return comparison(_stated(space, loss, target), function, trials, int(seed), tolerance)
+    stated = _stated(space, loss, target)
+    if isinstance(other, str | Loss) or is_module(other) or gives_formulas(stated, other):
+        return comparison(stated, _stated(space, other, target), trials, int(seed), tolerance)
+    return comparison(stated, other, trials, int(seed), tolerance)
 
 
 def _stated(space: Space, loss: AnyLoss, target: AnyTarget | None) -> Stated:

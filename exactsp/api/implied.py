@@ -1,5 +1,7 @@
 """What a loss does optimise: the cost for which it is consistent, and its threshold."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import Self
 
@@ -9,12 +11,21 @@ from exactsp.api.space import Space
 from exactsp.api.steady import steady
 from exactsp.api.target import AnyTarget
 from exactsp.api.theorem import Theorem, posed_on
-from exactsp.kernel.base import require
-from exactsp.notation import decimal
+from exactsp.kernel import verify as checker
+from exactsp.kernel.base import InputError, require
+from exactsp.kernel.claim import Setting
+from exactsp.kernel.losses import CarriedLoss
+from exactsp.kernel.spaces import Space as KernelSpace
+from exactsp.kernel.targets import ZeroOne
+from exactsp.model.criterion import how_read
 from exactsp.prove.hunt import Request
 from exactsp.prove.screen import screened
+from exactsp.prove.work import capped
+from exactsp.render import implied as shown
+from exactsp.render.formats.plain import plain
 
 STEADY = Fraction(1, 100)  # by how much a threshold may move with rounded floats
+FEW = 10  # structures, up to which `decide` mentions an implied cost
 
 
 class Threshold(tuple[Fraction, Fraction]):
@@ -28,19 +39,13 @@ class Threshold(tuple[Fraction, Fraction]):
         found.theorems = low, high
         return found
 
-    def __getnewargs__(self) -> tuple[Theorem, Theorem]:  # type: ignore[override]
+    def __getnewargs__(self) -> tuple[Theorem, Theorem]:
         return self.theorems
 
     @property
     def statement(self) -> str:
         """What the two theorems prove. They say nothing of other probabilities."""
-        space = self.theorems[0].kernel.claim.setting.space
-        first, second = map(space.spell, space.structures)
-        low, high = map(decimal, self)
-        return (
-            f"The loss predicts [{first}] where [{second}] has probability {low}, "
-            f"and [{second}] where it has {high}."
-        )
+        return plain(shown.threshold([x.kernel for x in self.theorems]))
 
 
 def implied_cost(
@@ -89,9 +94,8 @@ def threshold(space: Space, loss: AnyLoss) -> Threshold:
 
     def ask() -> Theorem:
         crossing = Crossing(fixed_setting(own, loss, None, "map"))
-        low, high = (posed_on(own, Theorem(crossing.theorems[p])) for p in crossing.find())
-        found.append(Threshold(low, high))
-        return low
+        found.append(_threshold([crossing.theorems[p] for p in crossing.find()], own, how_read()))
+        return found[-1].theorems[0]
 
     def agrees(_: Theorem) -> bool:
         ask()
@@ -99,3 +103,48 @@ def threshold(space: Space, loss: AnyLoss) -> Threshold:
 
     screened(ask, agrees)
     return found[0]
+
+
+def _presented(proved: checker.Theorem, space: KernelSpace, reading: str) -> Theorem:
+    theorem = posed_on(space, Theorem(proved))
+    vars(theorem)["reading"] = reading
+    return theorem
+
+
+def _threshold(ends: Sequence[checker.Theorem], space: KernelSpace, reading: str) -> Threshold:
+    low, high = (_presented(x, space, reading) for x in ends)
+    return Threshold(low, high)
+
+
+def _refuted(theorem: Theorem, most: int) -> Setting | None:
+    """The setting, if this is a counterexample to a loss of your own, on so few structures."""
+    setting = theorem.kernel.claim.setting
+    own = isinstance(setting.loss, CarriedLoss) and setting.decoder.name == "map"
+    small = setting.target.outputs is setting.space and not families.larger_than(
+        setting.space, most
+    )
+    return setting if theorem.verdict == "inconsistent" and own and small else None
+
+
+def quick_cost(example: Theorem, space: KernelSpace) -> Theorem | None:
+    """The implied cost of the very formula that the example refutes, if little work proves it."""
+    if not (setting := _refuted(example, FEW)):
+        return None
+    from exactsp.prove.implied import prove_quickly
+
+    proved = prove_quickly(setting)
+    return _presented(proved, space, example.reading) if proved else None
+
+
+def quick_threshold(example: Theorem, space: KernelSpace) -> Threshold | None:
+    if not (setting := _refuted(example, 2)):
+        return None
+    from exactsp.prove.implied import QUICK_WORK
+    from exactsp.prove.threshold import Crossing
+
+    own = setting.space
+    crossing = Crossing(Setting(own, setting.loss, ZeroOne(own), setting.decoder))
+    with capped(QUICK_WORK), suppress(InputError):
+        if ends := crossing.guessed():
+            return _threshold([crossing.theorems[p] for p in ends], space, example.reading)
+    return None

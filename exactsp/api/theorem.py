@@ -20,7 +20,7 @@ from exactsp.migrate.opening import as_saved, opened
 from exactsp.model.names import unknown
 from exactsp.model.numbers import Numeric, exact
 from exactsp.read.text import read_bytes
-from exactsp.render.document import Paragraph
+from exactsp.render.document import Paragraph, Passage
 from exactsp.render.formats.html import html
 from exactsp.render.formats.plain import plain
 from exactsp.render.proof import summary
@@ -236,11 +236,17 @@ class Theorem:
     def __repr__(self) -> str:
         return f"<Theorem: {headline(self.kernel)}>"
 
+    def _beside(self) -> list[Passage]:
+        """Other theorems that are shown with it."""
+        return []
+
     def __str__(self) -> str:
         from exactsp.render import console
         from exactsp.render.formats import terminal
 
         text = terminal.to_string(console.explain(self.kernel))
+        if beside := self._beside():
+            text = f"{text.rstrip()}\n\n{terminal.to_string(terminal.renderable(beside))}"
         if self.reading:
             read = terminal.to_string(console.reading(self.kernel, self.reading))
             text = f"{text.rstrip()}\n{read}"
@@ -252,7 +258,7 @@ class Theorem:
         verdict, passages = explained(self.kernel)
         notes = reading.passages(self.kernel, self.reading) if self.reading else []
         notes += [Paragraph([self.case])] if self.case else []
-        return html(verdict, [*passages, *notes])
+        return html(verdict, [*passages, *self._beside(), *notes])
 
 
 T = TypeVar("T", bound=Theorem)

@@ -8,8 +8,10 @@ from exactsp.api.theorem import Theorem
 from exactsp.cli.common import UNDECIDED, answer, note, print_json, save, show_reading, working
 from exactsp.cli.every import Invocation, case_keys, search_keys, theorem_endings
 from exactsp.families import larger_than
+from exactsp.kernel.base import Json
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.losses.loss import AnyMarginal
+from exactsp.notation import write
 from exactsp.prove.search.judge import simplex
 
 ENDINGS = [*theorem_endings("", "-tie"), "-1.toml", "-2.toml", "-simplex.tex"]
@@ -29,6 +31,17 @@ def _simplex(setting: Setting | None) -> dict[str, bytes]:
         return {}
     figure = Setter().passages([figures.simplex(setting, *simplex(setting))])
     return {"-simplex.tex": page.document([figure]).encode()}
+
+
+def _implied_keys(theorem: decide.Decision) -> Json:
+    keys: Json = {}
+    if (cost := theorem.implied_cost) and (rows := cost.cost):
+        table = {y: {z: write(x) for z, x in row.items()} for y, row in rows.items()}
+        keys["implied_cost"] = {"statement": cost.statement, "cost": table}
+    if ends := theorem.threshold:
+        low, high = map(write, ends)
+        keys["threshold"] = {"statement": ends.statement, "low": low, "high": high}
+    return keys
 
 
 def run(out: Path | None, as_json: bool, **flags: Any) -> int:
@@ -56,8 +69,11 @@ def run(out: Path | None, as_json: bool, **flags: Any) -> int:
     elif isinstance(loss, str) and "marginal" in loss.lower():
         note("note: this space has no twins, and one loss of that form is consistent on it: nll")
     keys |= search_keys(search)
+    interrupted = bool(search and search.interrupted)
+    if theorem and not interrupted:
+        with working("looking for the implied cost"):
+            keys |= _implied_keys(theorem)
     if output:
-        interrupted = bool(search and search.interrupted)
         files: dict[str, bytes] = {}
         with working("writing the certificates"):
             for suffix, proved in [*theorems.items(), *zip(PARTS, parts, strict=False)]:
@@ -72,6 +88,7 @@ def run(out: Path | None, as_json: bool, **flags: Any) -> int:
         from exactsp.render import console
         from exactsp.render.formats import terminal
 
-        terminal.show(console.decision([x.kernel for x in theorems.values()], keys))
+        beside = theorem._beside() if theorem else []  # noqa: SLF001
+        terminal.show(console.decision([x.kernel for x in theorems.values()], keys, beside))
         show_reading(theorem)
     return 0 if theorem else UNDECIDED

@@ -1,10 +1,11 @@
-"""Is this the loss that I train with? A test of a stated loss against any callable."""
+"""Is this the loss that I train with? A test of a stated loss against another, or any callable."""
 
 import math
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -22,6 +23,8 @@ from exactsp.numeric.losses import Point, Stated, table
 SCALES = (1.0, 0.3, 3.0)  # standard deviations of the random scores, in turn
 MAX_GOLDS = 50
 NOT_A_PROOF = "This is a test, not a proof."
+DIGITS, MAX_LISTED = 7, 10
+Other = Stated | Callable[..., Any]
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class Mismatch:
     stated: float
     yours: float
     constant: float
-    """yours − stated for this gold structure, at the scores tried first."""
+    """yours − stated for this gold structure, at the other scores of the pair that fails."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -101,14 +104,28 @@ class FloatScores(Scores):
         return [self._unknowns.part(slot, y[slot])[1] for slot in self._unknowns.slots]
 
 
+def gives_formulas(stated: Stated, function: Callable[..., Any]) -> bool:
+    """Whether it is written with exactsp's functions, which give an `Expression` even of floats."""
+    y = stated.structures[0]
+    point = dict.fromkeys([*parts_of(stated.space), *stated.free(y)], 0.5)
+    try:
+        return isinstance(
+            _called(stated, function, FloatScores(stated.unknowns, point), y), Expression
+        )
+    except InputError:  # if it fails at the scores of the test too, that says why
+        return False
+
+
 def comparison(
-    stated: Stated, function: Callable[..., Any], trials: int, seed: int, tolerance: float
+    stated: Stated, other: Other, trials: int, seed: int, tolerance: float
 ) -> Comparison:
     generator = random.Random(seed)
     golds = list(stated.structures)
     if len(golds) > MAX_GOLDS:
         golds = sorted(generator.sample(golds, MAX_GOLDS))
-    free = sorted({symbol for y in golds for symbol in stated.free(y)})
+    losses = [stated, other] if isinstance(other, Stated) else [stated]
+    free = sorted({symbol for loss in losses for y in golds for symbol in loss.free(y)})
+    whose = f"The loss {other.name}" if isinstance(other, Stated) else "Your function"
     symbols: list[Symbol] = [*parts_of(stated.space), *free]
 
     # The constants are measured at zero scores, or near them if those are not allowed.
@@ -124,17 +141,19 @@ def comparison(
         for point in points:
             ours = stated.value(point, y)
             require(math.isfinite(ours), "the stated loss overflows a float at random scores")
-            w = FloatScores(stated.unknowns, point)
-            samples.append(Sample(point, y, ours, _yours(stated, function, w, y)))
-            unread -= w.read
+            yours, read = _yours(stated, other, point, y)
+            samples.append(Sample(point, y, ours, yours))
+            unread -= read
         pairs += [(samples[0], sample) for sample in samples[1:]]
 
-    for base, sample in pairs:
-        if not _agree(base, sample, 1, tolerance):
-            return _failure(stated, base, sample, _hint(stated, pairs, unread, tolerance))
+    if failures := [pair for pair in pairs if not _agree(*pair, 1, tolerance)]:
+        # The two may be equal at the random scores, and part only where the constant was measured.
+        failures += [(sample, base) for base, sample in failures]
+        base, sample = next((x for x in failures if _differ(x[1], tolerance)), failures[0])
+        return _failure(stated, whose, base, sample, _hint(stated, pairs, unread, tolerance))
     which = "all" if len(golds) == len(stated.structures) else "a sample of"
     return Comparison(
-        f"Your function agrees with {stated.name}, up to a constant for each gold structure,\n"
+        f"{whose} agrees with {stated.name}, up to a constant for each gold structure,\n"
         f"on {trials} random sets of scores and {which} {len(golds)} gold structures.\n"
         + NOT_A_PROOF
     )
@@ -153,12 +172,26 @@ def finite(x: Any, what: str) -> float:
     return number
 
 
-def _yours(stated: Stated, function: Callable[..., Any], w: FloatScores, y: Structure) -> float:
+def _called(stated: Stated, function: Callable[..., Any], w: FloatScores, y: Structure) -> object:
+    where = f"for the gold {quote(stated.space.spell(y))} your function"
+    return calls.call(where, function, w, stated.unknowns.assignment(y))
+
+
+def _yours(stated: Stated, other: Other, point: Point, y: Structure) -> tuple[float, set[Symbol]]:
+    """Its value, and the free unknowns that it read."""
     gold = quote(stated.space.spell(y))
-    result = calls.call(
-        f"for the gold {gold} your function", function, w, stated.unknowns.assignment(y)
-    )
-    return finite(result, f"what your function returns for the gold {gold}")
+    if isinstance(other, Stated):
+        value = other.value(point, y)
+        cause = "it overflows, or its subject_to rules out scores that the first loss allows"
+        require(math.isfinite(value), f"{other.name} is infinite for the gold {gold}: {cause}")
+        return value, other.free(y)
+    w = FloatScores(stated.unknowns, point)
+    result = _called(stated, other, w, y)
+    return finite(result, f"what your function returns for the gold {gold}"), w.read
+
+
+def _differ(sample: Sample, tolerance: float) -> bool:
+    return not math.isclose(sample.yours, sample.stated, rel_tol=tolerance, abs_tol=tolerance)
 
 
 def _agree(base: Sample, sample: Sample, factor: float, tolerance: float) -> bool:
@@ -167,18 +200,30 @@ def _agree(base: Sample, sample: Sample, factor: float, tolerance: float) -> boo
     return abs(error) <= tolerance * (min(1, factor) + size)
 
 
+def _factor(pairs: Sequence[tuple[Sample, Sample]], tolerance: float) -> float | None:
+    """The positive multiple of the stated loss that yours seems to be."""
+    base, sample = max(pairs, key=lambda pair: abs(pair[1].stated - pair[0].stated))
+    if len(pairs) < 2 or sample.stated == base.stated:
+        return None
+    factor = (sample.yours - base.yours) / (sample.stated - base.stated)
+    return factor if factor > 0 and all(_agree(*x, factor, tolerance) for x in pairs) else None
+
+
 def _hint(
     stated: Stated, pairs: Sequence[tuple[Sample, Sample]], unread: set[Symbol], tolerance: float
 ) -> str:
     """The likely cause of a mismatch, if there is one."""
-    base, sample = max(pairs, key=lambda pair: abs(pair[1].stated - pair[0].stated))
-    if len(pairs) > 1 and sample.stated != base.stated:
-        factor = (sample.yours - base.yours) / (sample.stated - base.stated)
-        if factor > 0 and all(_agree(*pair, factor, tolerance) for pair in pairs):
-            return (
-                f"Yours seems to be {factor:.6g} times the stated loss. "
-                "A positive factor changes no verdict.\n"
-            )
+    if factor := _factor(pairs, tolerance):
+        return (
+            f"Yours seems to be {factor:.6g} times the stated loss. "
+            "A positive factor changes no verdict.\n"
+        )
+    groups = {y: list(group) for y, group in groupby(pairs, key=lambda pair: pair[0].gold)}
+    factors = {y: _factor(group, tolerance) for y, group in groups.items()}
+    if all(factors.values()):
+        weights = [f"{x:.6g} for [{stated.space.spell(y)}]" for y, x in factors.items()]
+        listed = ", ".join(weights[:MAX_LISTED]) + ", ..." * (len(weights) > MAX_LISTED)
+        return f"Yours seems to weight the stated loss by {listed}. That can change a verdict.\n"
     if unread:
         return (
             f"Your function never reads {stated.unknowns.spell(min(unread))}; "
@@ -187,19 +232,24 @@ def _hint(
     return ""
 
 
-def _failure(stated: Stated, base: Sample, sample: Sample, hint: str) -> Comparison:
+def _failure(stated: Stated, whose: str, base: Sample, sample: Sample, hint: str) -> Comparison:
     scores = {
         symbol[1] if symbol[0] == FREE else stated.space.part_name(symbol): x
         for symbol, x in sample.point.items()
     }
     gold, constant = stated.space.spell(sample.gold), base.yours - base.stated
     listed = ", ".join(f"{name}: {x:.6g}" for name, x in scores.items())
+    values = sample.stated, sample.yours, sample.stated + constant
+    for digits in range(DIGITS, 18):  # enough to tell yours from both
+        ours, yours, agreeing = (f"{x:.{digits}g}" for x in values)
+        if yours not in (ours, agreeing):
+            break
     return Comparison(
-        f"Your function differs from {stated.name} by more than a constant.\n"
+        f"{whose} differs from {stated.name} by more than a constant.\n"
         f"gold    {gold}\n"
         f"scores  {listed}\n"
-        f"stated  {sample.stated:.7g}\n"
-        f"yours   {sample.yours:.7g}, where {sample.stated + constant:.7g} would agree\n"
+        f"stated  {ours}\n"
+        f"yours   {yours}, where {agreeing} would agree\n"
         f"{hint}{NOT_A_PROOF}",
         Mismatch(scores, gold, sample.stated, sample.yours, constant),
     )

@@ -1,10 +1,11 @@
 """The cost for which a loss is consistent: guessed from its slopes, and then proved."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 
 from exactsp import families
-from exactsp.kernel.base import quote
+from exactsp.kernel.base import InputError, quote
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.losses import BuiltIn
 from exactsp.kernel.rules import RULES
@@ -15,8 +16,10 @@ from exactsp.prove import Undecided, every, hunt
 from exactsp.prove.exchange import evidence as exchange
 from exactsp.prove.hunt import Request
 from exactsp.prove.slopes import Matrix, in_fractions, slopes, weighted_error
+from exactsp.prove.work import capped
 
 MAX_STRUCTURES, MAX_SHOWN = 128, 4
+QUICK_WORK, QUICK_CANDIDATES = 500_000, 10
 
 
 def prove(setting: Setting, request: Request) -> Theorem:
@@ -33,6 +36,18 @@ def prove(setting: Setting, request: Request) -> Theorem:
                 raise
             reasons.append(f"For {what}: {str(error).rstrip('.')}.")
     raise Undecided(" ".join(["no cost was found for which the loss is consistent.", *reasons]))
+
+
+def prove_quickly(setting: Setting) -> Theorem | None:
+    """For a loss that is refuted in this setting: only what its slopes suggest, on little work."""
+    refuted = _matrix(setting.target)
+    with capped(QUICK_WORK):
+        for _, target in _candidates(setting, fallbacks=False):
+            with suppress(Undecided, InputError):
+                _require_a_choice(target)
+                if _matrix(target) != refuted:
+                    return consistent(_against(setting, target), Request(QUICK_CANDIDATES))
+    return None
 
 
 def consistent(setting: Setting, request: Request) -> Theorem:
@@ -79,13 +94,14 @@ def _matrix(target: Target) -> Matrix:
     return [[Fraction(target.cost(y, z)) for z in structures] for y in structures]
 
 
-def _candidates(setting: Setting) -> Iterator[tuple[str, Target]]:
+def _candidates(setting: Setting, *, fallbacks: bool = True) -> Iterator[tuple[str, Target]]:
     """A cost that has a name is posed by it, since more rules apply then."""
     space, rates = setting.space, slopes(setting)
     suggested = in_fractions(rates) if rates else None
     named = [ZeroOne(space), Hamming(space)]
     tried: list[Matrix] = []
-    for table in (suggested, suggested and weighted_error(suggested), *map(_matrix, named)):
+    tables = [suggested, weighted_error(suggested)] if suggested else []
+    for table in [*tables, *map(_matrix, named if fallbacks else [])]:
         if not table or table in tried:
             continue
         tried.append(table)

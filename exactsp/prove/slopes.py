@@ -116,7 +116,7 @@ OPERATIONS: dict[str, Any] = {
     nodes.EXP: lambda t: t[0].exp(),
     nodes.LOG: lambda t: t[0].log(),
     nodes.MAX: max,
-    nodes.LOG_SUM_EXP: lambda t: sum(x.exp() for x in t).log(),
+    nodes.LOG_SUM_EXP: lambda t: sum((x.exp() for x in t), arb(0)).log(),
     nodes.SOFTMAX: lambda t: (t[0] - t[1]).exp(),
 }
 

@@ -20,6 +20,12 @@ class Work:
         self.spent += units
         if total := _total.get():
             total.spent += units
+        if cap := _cap.get():
+            cap.spent += units
+            cap.require_within_limit()
+        self.require_within_limit()
+
+    def require_within_limit(self) -> None:
         if self.spent > self.limit:
             raise Undecided(
                 f"the search for evidence is past its limit of {self.limit:,} units of work"
@@ -35,4 +41,15 @@ class Work:
             _total.reset(token)
 
 
+@contextmanager
+def capped(limit: int) -> Iterator[None]:
+    """All the solvers that run in the block share this limit, besides their own."""
+    token = _cap.set(Work(limit))
+    try:
+        yield
+    finally:
+        _cap.reset(token)
+
+
 _total: ContextVar[Work | None] = ContextVar("total", default=None)
+_cap: ContextVar[Work | None] = ContextVar("cap", default=None)

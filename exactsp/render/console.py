@@ -13,7 +13,7 @@ from exactsp.notation import brief
 from exactsp.records import Derivation, Result
 from exactsp.render import statement
 from exactsp.render.catalogue import catalogue
-from exactsp.render.document import Paragraph, join, plural
+from exactsp.render.document import Paragraph, Passage, join, plural
 from exactsp.render.formats.plain import plain
 from exactsp.render.formats.terminal import literal, renderable, table
 from exactsp.render.formula import Formulas
@@ -32,7 +32,9 @@ def explain(theorem: Theorem) -> RenderableType:
     return Group(Text(verdict, f"bold {COLOURS.get(theorem.verdict, 'red')}"), renderable(passages))
 
 
-def decision(theorems: Sequence[Theorem], keys: Json) -> RenderableType:
+def decision(
+    theorems: Sequence[Theorem], keys: Json, beside: Sequence[Passage] = ()
+) -> RenderableType:
     """The theorems of `decide`, with the corpus and the search that its JSON keys hold."""
     parts: list[RenderableType] = []
     lines = []
@@ -46,7 +48,7 @@ def decision(theorems: Sequence[Theorem], keys: Json) -> RenderableType:
         lines.append(Paragraph(keys["search"]["description"], "search"))
     for theorem in theorems:
         parts += [explain(theorem), ""]
-    return Group(*parts, renderable(lines))
+    return Group(*parts, renderable([*lines, *beside]))
 
 
 def bound(theorem: Theorem | None, keys: Json) -> RenderableType:

@@ -194,3 +194,31 @@ def test_a_bad_function_gets_one_message(function, message):
 def test_bad_scores_get_one_message(loss, scores, gold, message):
     with pytest.raises(exactsp.InputError, match=message):
         exactsp.evaluate(CLASSES, loss, scores, gold)
+
+
+def softmax_twice(w, y):
+    q = w.softmax(1)
+    return logsumexp(q.values()) - q[y[1]]
+
+
+def test_the_other_may_be_a_loss():
+    assert exactsp.compare(CLASSES, "nll", other="separable", trials=2)
+    assert exactsp.compare(CLASSES, "nll", lambda w, y: -log(w.softmax(1)[y[1]]), trials=2)
+    found = exactsp.compare(CLASSES, "nll", exactsp.loss(softmax_twice), trials=2).mismatch
+    x, k = np.array(list(found.scores.values())), int(found.gold) - 1
+    assert found.yours == pytest.approx(BY_HAND["nll"](np.exp(x) / np.exp(x).sum(), k))
+
+
+def test_class_weights_are_named():
+    weighted = exactsp.loss(lambda w, y: -int(y[1]) * log(w.softmax(1)[y[1]]))
+    assert "1 for [1], 2 for [2]" in str(exactsp.compare(CLASSES, "nll", weighted, trials=2))
+
+
+@pytest.mark.parametrize(("rise", "tolerance"), [(1, 1e-5), (1e-9, 1e-12)])
+def test_a_mismatch_shows_two_values_that_differ(rise, tolerance):
+    def differs_at_zero(w, y):
+        return BY_HAND["nll"](w.array[0], int(y[1]) - 1) + rise * (not w.array.any())
+
+    result = exactsp.compare(CLASSES, "nll", function=differs_at_zero, tolerance=tolerance)
+    stated, yours = (line.split()[1].rstrip(",") for line in str(result).splitlines()[3:5])
+    assert float(yours) - float(stated) == pytest.approx(rise, rel=0.5)
