@@ -33,6 +33,7 @@ def verify_against(criterion: Criterion, logits: Any, target: torch.Tensor, trac
     exact = np.zeros((len(SIZES), 1))
     inputs = Evaluation(sums, point, exact)
     scores = np.reshape(inputs.values, (logits.size, -1)).T.reshape(-1, *logits.shape)
+    scores = masked(logits, scores)
     with undisturbed(criterion) as attributes:
         _call(criterion, scores[0], target, traced.dtype)
         before = attributes.numbers()
