@@ -1,4 +1,4 @@
-"""Reading a PyTorch loss, once PyTorch is imported. Each run is a fresh process, so none is warm."""
+"""Reading a PyTorch loss, once PyTorch is imported. Each run has a process of its own."""
 
 import multiprocessing
 import time
@@ -25,12 +25,12 @@ def criterion_of(name):
 
 def ours(criterion):
     """The formula for each class, with its batches and its tests against the real call."""
-    from exactsp import space
+    from exactsp import from_torch, space
     from exactsp.api.setting import fixed_setting
     from exactsp.model.rounding import trial
 
     with trial():
-        fixed_setting(space("multiclass", CLASSES).kernel, criterion, None, "map")
+        fixed_setting(space("multiclass", CLASSES).kernel, from_torch(criterion), None, "map")
 
 
 def peer(criterion):

@@ -11,6 +11,7 @@ from exactsp.model.graph import Origin, Sum, source
 from exactsp.model.values import NeverEqual
 
 PACKAGE = Path(__file__).parent.parent
+FROM_TORCH = "; pass a function of logits and target as exactsp.from_torch(function)"
 
 
 def call(where: str, function: Callable[..., object], *arguments: Any) -> object:
@@ -24,7 +25,8 @@ def call(where: str, function: Callable[..., object], *arguments: Any) -> object
     except Exception as error:
         if isinstance(error, TypeError) and "ufunc" in str(error) and "Expression" in str(error):
             raise NoValue(f"{_offending_term(error)}{NO_VALUE}") from None  # as from numpy.exp
-        raise InputError(f"{where} raises {type(error).__name__}: {error}") from error
+        cure = FROM_TORCH if "Tensor, not Scores" in str(error) else ""
+        raise InputError(f"{where} raises {type(error).__name__}: {error}{cure}") from error
     require(result is not None, f"{where} returns None; is a return statement missing?")
     return result
 

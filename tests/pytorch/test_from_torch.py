@@ -94,8 +94,16 @@ def test_an_ignored_class(torch, entropy, ignored):
     summed = torch.nn.CrossEntropyLoss(ignore_index=ignored, reduction="sum")
     for criterion in (summed, from_torch(guarded)):
         exactsp.check(p, criterion).expect("inconsistent", predicted=["3"])
-    with pytest.raises(InputError, match='nan on a batch of only .* reduction="sum"'):
+    with pytest.raises(InputError, match=r'nan on a batch of only .* reduction="sum"'):
         exactsp.check(p, torch.nn.CrossEntropyLoss(ignore_index=ignored))
+
+
+def test_a_small_guard_in_the_divisor(torch, entropy):
+    def guarded(logits, target):
+        weights = torch.tensor([1.0, 2.0])[target]
+        return (entropy(logits, target, reduction="none") * weights).sum() / (weights.sum() + 1e-6)
+
+    exactsp.decide(TWO, from_torch(guarded), cost=WEIGHTED_ERROR).expect("consistent")
 
 
 def test_a_weight_of_zero_is_refused_where_it_leaves_no_divisor(weighted):
@@ -137,6 +145,8 @@ def test_a_criterion_that_does_not_fit_is_told_its_shapes(torch, weighted):
         exactsp.decide(BITS, torch.nn.NLLLoss())
     with pytest.raises(InputError, match="its weight has 3 entries, so ask about that one size"):
         exactsp.decide(exactsp.space("multiclass", "any"), weighted(1.0, 2.0, 3.0))
+    with pytest.raises(InputError, match=r"exactsp\.from_torch\(function\)"):
+        exactsp.decide(TWO, torch.nn.functional.cross_entropy)
     with pytest.raises(InputError, match="name a target"):
         exactsp.decide(TWO, torch.nn.CrossEntropyLoss(), target="any")
 

@@ -31,6 +31,7 @@ FEW = 16  # up to so many structures, floats do not choose which to weigh
 MIXED, BATCH_SIZES = 4, (7, 1031)  # golds in the batches that are tested on numbers, and their rows
 TOLERANCE = 1e-4  # of those tests
 DRIFT = Fraction(1, 50)  # by which a trial may move a rounded divisor off the sum of its terms
+GUARD = Fraction(1, 10**4)  # the most that may be added to a divisor, as a share of it
 SHOWN = 12  # constants
 POOLED = (
     "it is not seen to be a sum or a weighted mean of one loss for each row: {cause}. A loss that "
@@ -58,12 +59,13 @@ class Batches:
         self._singles: dict[Structure, Expression] = {}
         self._weights: dict[Structure, Fraction] = {}  # d, where that of the anchor is 1
         self._anchor: Anchor | None = None
+        self._is_guarded = False
         trial = rounding.current_trial()
         self._is_moved = bool(trial and trial.direction)  # its floats are not those of the call
 
     @property
     def is_weighted(self) -> bool:
-        return any(weight != 1 for weight in self._weights.values())
+        return self._is_guarded or any(weight != 1 for weight in self._weights.values())
 
     def formula(self, y: Structure) -> Expression:
         """l for this gold, over the greatest d: then a bound on its excess risk holds for l / d."""
@@ -134,7 +136,7 @@ class Batches:
             a = b = Fraction(1, 2)
         is_sum = _is_near(a, 1)
         cause = f"two rows of {self.space.spell(y)} count {a} and {b} times"
-        require(a == b and (is_sum or _is_near(a + b, 1)), POOLED.format(cause=cause))
+        require(a == b and (is_sum or self._is_mean(a + b)), POOLED.format(cause=cause))
         return Anchor(y, formula, is_sum)
 
     def _weighed(self, y: Structure, anchor: Anchor) -> Fraction:
@@ -143,11 +145,18 @@ class Batches:
             b = Fraction(1, 2)
         if a is None:
             a = b if anchor.is_sum else 1 - b
-        fits = a == b and _is_near(a, 1) if anchor.is_sum else _is_near(a + b, 1)
+        fits = a == b and _is_near(a, 1) if anchor.is_sum else self._is_mean(a + b)
         names = f"{self.space.spell(y)} and {self.space.spell(anchor.gold)}"
         cause = f"rows of {names} count {a} and {b} times"
         require(fits and a >= 0 and b > 0, POOLED.format(cause=cause))
         return a / b
+
+    def _is_mean(self, total: Fraction) -> bool:
+        """With a guard, as in Σ d + 1e-8, the factors still give l, and overstate each d."""
+        if 1 < total <= 1 + GUARD:
+            self._is_guarded = True
+            return True
+        return _is_near(total, 1)
 
     def _factors(
         self, y: Structure, z: Structure, second: Expression
