@@ -1,5 +1,6 @@
 """Calling a user's criterion as training would, and leaving everything as it was."""
 
+import inspect
 import random
 import warnings
 from collections.abc import Callable, Iterator
@@ -37,7 +38,7 @@ class Attributes:
         """What they are now, where they are numbers or tensors."""
         found: dict[tuple[int, str], object] = {}
         for key, owner in self._owners.items():
-            for name, x in (vars(owner) | vars(owner).get("_buffers", {})).items():
+            for name, x in _variables(owner).items():
                 if isinstance(x, int | float | np.number):
                     found[key, name] = repr(x)
                 elif isinstance(x, torch.Tensor) and x.layout == torch.strided:
@@ -50,8 +51,19 @@ class Attributes:
             (container.extend if isinstance(container, list) else container.update)(contents)
 
 
+def _variables(owner: object) -> dict[str, object]:
+    """Its attributes, what a function names outside itself, and the items of such dicts."""
+    found = dict(vars(owner))
+    if inspect.isfunction(owner):
+        outer = inspect.getclosurevars(owner)
+        found |= {**outer.globals, **outer.nonlocals}
+    for held in [x for x in found.values() if isinstance(x, dict)]:
+        found |= {str(key): x for key, x in held.items() if key not in found}
+    return found
+
+
 def _generators() -> tuple[Any, ...]:
-    _, words, *rest = np.random.get_state()  # noqa: NPY002
+    _, words, *rest = np.random.get_state()
     return random.getstate(), bytes(words), rest  # type: ignore[arg-type]
 
 
@@ -60,7 +72,7 @@ def undisturbed(criterion: Criterion) -> Iterator[Attributes]:
     attributes = Attributes()
     attributes.watch(getattr(criterion, "__self__", criterion))
     before, dtype = _generators(), torch.get_default_dtype()
-    python, numpy, own = random.getstate(), np.random.get_state(), torch.get_rng_state()  # noqa: NPY002
+    python, numpy, own = random.getstate(), np.random.get_state(), torch.get_rng_state()
     try:
         with (
             register_module_forward_pre_hook(attributes.watch),
@@ -74,7 +86,7 @@ def undisturbed(criterion: Criterion) -> Iterator[Attributes]:
     finally:
         attributes.restore()
         random.setstate(python)
-        np.random.set_state(numpy)  # noqa: NPY002
+        np.random.set_state(numpy)
         torch.set_rng_state(own)
         torch.set_default_dtype(dtype)
 

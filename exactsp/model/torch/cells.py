@@ -2,17 +2,13 @@
 
 import math
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
 from exactsp.kernel.base import InputError, Rational, require
-from exactsp.kernel.formulas.box import Box
-from exactsp.kernel.formulas.intervals import BOTTOM, TOP, ZERO, Interval
 from exactsp.model import functions
 from exactsp.model.expression import Expression, lift
-from exactsp.model.general import Builder
 from exactsp.model.graph import LOG_OF, Sum, quotient, total
 from exactsp.model.numbers import coefficient
 
@@ -81,10 +77,18 @@ def multiply(a: Cell, b: Cell) -> Cell:
     if isinstance(a, Branch) or isinstance(b, Branch):
         return _by_side(multiply, a, b)
     if not is_rational(b):
+        if _is_zero(a) or _is_zero(b):
+            return add(multiply(a, 0), multiply(b, 0))
         a, b = _as_factor(a), _as_factor(b)
     if is_rational(a):
         a, b = b, a
     return plain(formula(a) ** 2 if a is b else formula(a) * (b if is_rational(b) else formula(b)))
+
+
+def _is_zero(x: Cell) -> bool:
+    """What is multiplied by 0 stays in a formula, since it may be undefined."""
+    scores, constant, nodes = formula(x).expand()
+    return not (scores or constant or any(n for _, n in nodes))
 
 
 def _as_factor(x: Cell) -> Cell:
@@ -145,6 +149,7 @@ def absolute(x: Cell) -> Cell:
 
 
 def choose(condition: Cell, a: Cell, b: Cell) -> Cell:
+    require(not isinstance(condition, Expression), "it takes a score for a truth value")
     if not isinstance(condition, Branch):
         return a if condition else b
     return _by_side(choose, condition, a, b)
@@ -176,23 +181,3 @@ def _ratio(a: Sum, b: Sum) -> Rational | None:
     leader, n = next(pair for pair in (*b.scores, *b.nodes) if pair[1])
     ratio = quotient(dict([*a.scores, *a.nodes]).get(leader, 0), n)
     return ratio if total([(1, a), (-ratio, b)]) == Sum() else None
-
-
-class Signs:
-    """Which signs a formula may have, by the kernel's intervals."""
-
-    def __init__(self) -> None:
-        self._build = Builder(str)
-
-    def __call__(self, x: Cell) -> set[int]:
-        if isinstance(x, int | Fraction | float):
-            require(x == x, "it compares with nan")
-            return {(x > 0) - (x < 0)}
-        whole = formula(x).expand()
-        with suppress(InputError):  # it may be undefined
-            built = self._build(whole)
-            sides = dict.fromkeys(built.unknowns, Interval(BOTTOM, TOP))
-            low, high = Box(self._build.algebra, sides).enclose(built)
-            may = {-1: low < ZERO, 0: low <= ZERO <= high, 1: high > ZERO}
-            return {sign for sign, possible in may.items() if possible}
-        return {-1, 0, 1}

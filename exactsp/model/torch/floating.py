@@ -1,4 +1,4 @@
-"""A formula and its gradient in floats, at many points at once. It only tests, and proves nothing."""
+"""A formula and its gradient in floats, at many points at once. It tests, and proves nothing."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from exactsp.kernel.base import Rational
 from exactsp.model.graph import (
     EXP,
     LOG,
@@ -49,12 +50,18 @@ class Evaluation:
         terms.append(float(x.constant))
         return sum(terms) + self._error(sum(map(abs, terms)))
 
+    def stays_within(self, bound: float) -> Floats:
+        """Whether each step gives 0, or a size between 1 / bound and bound."""
+        sizes = np.abs([np.ones_like(self._rounding), *self._values.values()])
+        return ((sizes == 0) | ((1 / bound < sizes) & (sizes < bound))).all(axis=0)
+
     def gradient(self, weights: Iterable[Floats]) -> Floats:
         """Of the weighted total of the sums, with a row for each symbol of the point."""
         pulls: dict[Node | Symbol, Floats] = {}
 
         def pull(x: Sum, weight: Floats) -> None:
-            for term, n in (*x.scores, *x.nodes):
+            terms: list[tuple[Node | Symbol, Rational]] = [*x.scores, *x.nodes]
+            for term, n in terms:
                 if n:
                     share = float(n) * weight
                     pulls[term] = pulls.get(term, 0) + share + self._error(share)

@@ -71,7 +71,7 @@ class Memory:
             return int(x)
         if not math.isfinite(x):
             return float(x)
-        if abs(x) < 2048 and x == int(x):
+        if -2048 < x < 2048 and x == int(x):
             return int(x)
         if (key := (type(x), float(x))) not in self._numbers:
             self._numbers[key] = plain(lift(x))

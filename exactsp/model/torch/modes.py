@@ -21,6 +21,7 @@ from exactsp.model.torch import cells, rules
 from exactsp.model.torch.cells import Branch, Cell, Refusal
 from exactsp.model.torch.memory import Memory
 from exactsp.model.torch.rules import Cells
+from exactsp.model.torch.signs import Signs
 
 TAKES_OUT = "it takes a number or a truth value out of the scores, as .item() and `if` do"
 CHOOSES = "it compares a score, and the result is no maximum, minimum, abs or clamp"
@@ -29,7 +30,6 @@ UNKNOWN = "no formula is known for this operation on scores"
 REASONS = {
     **dict.fromkeys(("_local_scalar_dense", "is_nonzero", "equal", "allclose"), TAKES_OUT),
     **dict.fromkeys(("argmax", "argmin", "sort", "topk", "nonzero", "_unique2"), INDEXES),
-    **dict.fromkeys(("any", "all"), "it tests a condition on the scores"),
 }
 # These reach the numbers of a tensor without an ATen operation.
 ESCAPES = {
@@ -49,7 +49,11 @@ def tensors_in(x: object) -> Iterator[torch.Tensor]:
 
 
 def is_users(frame: FrameType) -> bool:
-    return frame.f_globals.get("__name__", "").partition(".")[0] not in ("torch", "exactsp", "numpy")
+    return frame.f_globals.get("__name__", "").partition(".")[0] not in (
+        "torch",
+        "exactsp",
+        "numpy",
+    )
 
 
 def place(frames: list[tuple[FrameType, int]]) -> str:
@@ -101,7 +105,7 @@ class Tracer(TorchDispatchMode):
         self.refusal: Refusal | None = None  # the first, since the user's code may catch it
         self.operations: set[str] = set()
         self._caller, self._most_constants = caller, 4 * scores + 256
-        self._signs = cells.Signs()
+        self._signs = Signs()
         self._placed: set[Node] = set()
 
     def _frames(self) -> list[tuple[FrameType, int]]:
@@ -173,7 +177,8 @@ class Tracer(TorchDispatchMode):
                 "it reads a tensor that is trained too, so the loss changes during training; "
                 "to ask about its present value, call requires_grad_(False) on it",
             )
-        if torch.Tag.inplace_view not in operation.tags:
+        reshapes = torch.Tag.inplace_view in operation.tags
+        if not (reshapes and named["self"]._is_view()):  # noqa: SLF001
             require(
                 all(map(self.memory.owns, tensors_in([named[x] for x in _written(operation)]))),
                 "it changes a tensor that outlives the call, so it keeps state between calls",
@@ -190,7 +195,9 @@ class Tracer(TorchDispatchMode):
             return [self.memory.read(x) for x in tensors_in(results)]
         if scored:
             return [self._apply(operation, named)]
-        if name in rules.COMPARISONS or any(x.numel() > self._most_constants for x in inputs):
+        if name not in rules.RULES and name not in rules.MOVES:
+            return []
+        if any(x.numel() > self._most_constants for x in inputs):
             return []
         only_moves = name in rules.MOVES or name in ("clone", "_to_copy", "copy")
         if only_moves and not any(map(self.memory.has_cells, inputs)):
@@ -203,9 +210,15 @@ class Tracer(TorchDispatchMode):
     def _apply(self, operation: Any, named: dict[str, Any]) -> Cells:
         name, read = _name(operation), self.memory.read
         if name == "index_put" and _fills_mask(named):
-            return rules.choose(read(named["indices"][0]), read(named["values"]), read(named["self"]))
+            return rules.choose(
+                read(named["indices"][0]), read(named["values"]), read(named["self"])
+            )
         if name in rules.MOVES:
             return self._moved(operation, named)
+        if name in ("isnan", "isinf"):  # a formula that is defined is finite
+            zeros = rules.multiply(rules.each(cells.formula, read(named["self"])), 0)
+            refusal = self._message(name, "the formula may be undefined")
+            return rules.each(lambda x: self._compared("ne", x, refusal), zeros)
         if name in rules.COMPARISONS:
             differences = rules.subtract(read(named["self"]), read(named["other"]))
             refusal = self._message(name, CHOOSES)
@@ -289,7 +302,11 @@ class Escapes(TorchFunctionMode):
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         name, kwargs = getattr(func, "__name__", ""), kwargs or {}
         if name in ESCAPES or name in FROM_LISTS:
-            given = [x for x in (*args, *kwargs.values()) if name in ESCAPES or isinstance(x, list | tuple)]
+            given = [
+                x
+                for x in (*args, *kwargs.values())
+                if name in ESCAPES or isinstance(x, list | tuple)
+            ]
             if any(map(self.tracer.memory.is_scored, tensors_in(given))):
                 cure = "; use torch.stack" if name in FROM_LISTS else ""
                 self.tracer.refuse(name.strip("_"), TAKES_OUT + cure)

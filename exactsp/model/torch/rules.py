@@ -129,7 +129,7 @@ def _div(self: Cells, other: Cells, rounding_mode: str | None = None) -> Cells:
     return divide(self, other)
 
 
-def _clamp(self: Cells, min: Cells = None, max: Cells = None) -> Cells:  # noqa: A002
+def _clamp(self: Cells, min: Cells = None, max: Cells = None) -> Cells:
     raised = self if min is None else larger(self, min)
     return raised if max is None else smaller(raised, max)
 
@@ -159,7 +159,7 @@ def _matmul(a: Cells, b: Cells) -> Cells:
     return pooled(cells.add_up, multiply(a[..., None], b[..., None, :, :]), -2)[..., 0, :]
 
 
-def _norm(self: Cells, ord: Cell, dim: Axes) -> Cells:  # noqa: A002
+def _norm(self: Cells, ord: Cell, dim: Axes) -> Cells:
     if ord == np.inf:
         return pooled(cells.maximum, absolute(self), dim)
     require(cells.is_rational(ord) and ord > 0, "its order is not positive")
@@ -225,6 +225,9 @@ rule("masked_fill", lambda self, mask, value: choose(mask, value, self))
 rule("logical_not bitwise_not", lambda self: choose(self, 0, 1))
 rule("logical_and bitwise_and", lambda self, other: choose(self, choose(other, 1, 0), 0))
 rule("logical_or bitwise_or", lambda self, other: choose(self, 1, choose(other, 1, 0)))
+
+rule("any", _pooling(lambda row: reduce(lambda a, b: cells.choose(b, 1, a), row, 0)))
+rule("all", _pooling(lambda row: reduce(lambda a, b: cells.choose(b, a, 0), row, 1)))
 
 rule("add", lambda self, other, alpha: add(self, multiply(other, alpha)))
 rule("sub", lambda self, other, alpha: subtract(self, multiply(other, alpha)))

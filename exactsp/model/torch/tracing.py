@@ -16,6 +16,7 @@ from exactsp.model.torch import cells, rules
 from exactsp.model.torch.calling import Criterion, arguments, single, undisturbed
 from exactsp.model.torch.floating import Evaluation
 from exactsp.model.torch.modes import Escapes, Tracer, place
+from exactsp.model.torch.signs import Signs
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +62,9 @@ def sums_and_symbols(logits: Any) -> tuple[list[Sum], list[Symbol]]:
 def follow(criterion: Criterion, logits: Any, target: torch.Tensor, dtype: torch.dtype) -> Traced:
     """One call. Its real scores lie in (0, 1), which suits a loss of probabilities too."""
     sums, symbols = sums_and_symbols(logits)
-    point = dict(zip(symbols, np.random.default_rng(0).uniform(0.1, 0.9, len(symbols)), strict=True))
+    point = dict(
+        zip(symbols, np.random.default_rng(0).uniform(0.1, 0.9, len(symbols)), strict=True)
+    )
     scores = np.reshape(Evaluation(sums, point, np.zeros(())).values, logits.shape)
     leaf, real, target = arguments(masked(logits, scores), target, dtype)
     tracer = Tracer(sys._getframe(), logits.size)  # noqa: SLF001
@@ -78,7 +81,8 @@ def follow(criterion: Criterion, logits: Any, target: torch.Tensor, dtype: torch
         raise tracer.refusal
     value = tracer.memory.read(single(result)).item()
     require(not isinstance(value, float), "its value is not finite")
-    return Traced(cells.formula(value), tracer.memory.constants, dtype, frozenset(tracer.operations))
+    whole = Expression(Signs().without_zeros(cells.formula(value).expand()))
+    return Traced(whole, tracer.memory.constants, dtype, frozenset(tracer.operations))
 
 
 def raised(error: BaseException) -> Raised:

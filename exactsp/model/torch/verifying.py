@@ -16,6 +16,7 @@ SIZES = np.array([0.1, 1, 1, 2, 3, 3, 6, 12, 12, 40])
 MODERATE = 3  # up to here, no overflow excuses a value that is not finite
 BCE_SIZE = 12  # past it, the backward of binary_cross_entropy divides by its floor of 1e-12
 EPSILON = 2.0**-23
+RANGE = 1e19  # a product of two larger numbers overflows in float32
 SHAKES = 8  # evaluations with random rounding errors, whose spread shows what float32 can do
 MARGIN = 32  # the tolerance, in units of that spread
 
@@ -39,7 +40,7 @@ def verify_against(criterion: Criterion, logits: Any, target: torch.Tensor, trac
         before = attributes.numbers()
         calls = [_call(criterion, scores[0], target, traced.dtype)]
         for key, now in attributes.numbers().items():
-            require(before.get(key) == now, f"it keeps state between calls, in `{key[1]}`")
+            require(before.get(key, now) == now, f"it keeps state between calls, in `{key[1]}`")
         calls += [_call(criterion, x, target, traced.dtype) for x in scores[1:]]
         again = follow(criterion, logits, target, traced.dtype)
     with np.errstate(all="ignore"):
@@ -83,18 +84,22 @@ def _compare(
     floor = MARGIN * EPSILON * (steepest + (steepest[SIZES <= 1].max() or 1))
     value_errors = _spread(own_values) + floor * (1 + SIZES)
     slope_errors = _spread(own_slopes) + floor * (1 + SIZES)
-    for i, size in enumerate(SIZES):
+    tested = (SIZES <= MODERATE) | formula.stays_within(RANGE)[:, 0]
+    points = [(i, size) for i, size in enumerate(SIZES) if tested[i]]
+    for i, size in points:
         if not np.isfinite(values[i]):
-            require(size > MODERATE, f"its value is {values[i]} at the scores {_spelled(scores[i])}")
+            require(
+                size > MODERATE, f"its value is {values[i]} at the scores {_spelled(scores[i])}"
+            )
         elif abs(values[i] - own_values[i, 0]) > value_errors[i] or (
             size <= 1 and not np.isfinite(own_values[i, 0])
         ):
             raise InputError(
-                f"at the scores {_spelled(scores[i])} its value is {values[i]:.7g}, but the formula "
-                f"that was read gives {own_values[i, 0]:.7g}; it may keep state between calls, "
-                "or compute outside PyTorch"
+                f"at the scores {_spelled(scores[i])} its value is {values[i]:.7g}, but the "
+                f"formula that was read gives {own_values[i, 0]:.7g}; it may keep state between "
+                "calls, or compute outside PyTorch"
             )
-    for i, size in enumerate(SIZES):
+    for i, size in points:
         real, own = slopes[:, i], own_slopes[:, i, 0]
         is_finite = np.isfinite(real) & np.isfinite(values[i])
         wrong = np.where(is_finite, abs(real - own) > slope_errors[:, i], size <= 1)
