@@ -16,6 +16,7 @@ from exactsp.kernel.claim import Setting
 from exactsp.kernel.forms import ONE, Form, Key, unknowns
 from exactsp.kernel.losses.expansion import Expansion
 from exactsp.kernel.spaces import Structure
+from exactsp.kernel.spaces.chains import Multilabel
 from exactsp.notation import parts_of
 
 MAX_WORK = 400_000  # entries of forms that are written out, before the search gives up
@@ -93,7 +94,9 @@ class Patterns:
     ) -> None:
         """`scores` has each gold. Pieces are guessed from the terms of the golds `shown`."""
         self.space, self.target, self.scores = setting.space, setting.target, scores
-        self.rivals = [] if families.larger_than(self.space, len(scores)) else list(scores)
+        # On one label, log(1 + exp w) is plainer than a sum over its two outputs.
+        is_bit = isinstance(self.space, Multilabel) and self.space.size == 1
+        self.rivals = [] if is_bit or families.larger_than(self.space, len(scores)) else [*scores]
         # Under the 0-1 cost, a sum over the others says it better.
         self.has_cost = self.target.outputs is self.space and not self.target.exact_match
         self.total: Form = {self.space.part_name(part): 1 for part in parts_of(self.space)}

@@ -12,6 +12,7 @@ from exactsp import log, sigmoid
 from exactsp.api.setting import make_setting
 from exactsp.kernel.claim import Claim
 from exactsp.render import checked
+from exactsp.render.definitions import definitions
 from exactsp.render.document import Detail
 from exactsp.render.formats.plain import lines, plain
 from exactsp.render.formula import Formulas
@@ -248,3 +249,12 @@ def test_the_short_focal_theorem_takes_half_a_column(focal, tmp_path):
     log = compile_cleanly(host(tmp_path, ["focal"], "twocolumn", layout + measure))
     used, column = map(float, re.search(r"heights ([\d.]+)pt([\d.]+)pt", log).groups())
     assert 100 < used <= column / 2
+
+
+def test_the_logistic_loss_of_one_label_is_no_sum_over_outputs():
+    def logistic(w, y):
+        return exactsp.softplus(-w[1, 1]) + (1 - y[1]) * w[1, 1]
+
+    claim = exactsp.decide(exactsp.space("multilabel", 1), logistic).kernel.claim
+    shown = " ".join(lines(definitions(claim, Formulas(claim.setting))))
+    assert "A = log(1 + exp(-w[1=1]))" in shown
