@@ -190,6 +190,8 @@ class Tracer(TorchDispatchMode):
         """For the first outputs. With none, the outputs are constants, and are read when used."""
         name = _name(operation)
         if scored and name in rules.FUSED:
+            if name == "nll_loss_forward":  # the same, but for a check of shapes that loads SymPy
+                operation = torch.ops.aten.nll_loss2d_forward.default
             with self:
                 results = decomposition_table[operation](*named.values())
             return [self.memory.read(x) for x in tensors_in(results)]
