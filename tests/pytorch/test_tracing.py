@@ -185,6 +185,13 @@ def test_a_guard_is_part_of_the_loss(torch):
     assert Evaluation([traced.value.expand()], {(0, 0): -150}, np.zeros(())).values == [100]
 
 
+def test_a_guard_next_to_one_is_not_taken_for_one(torch):
+    ceiling = torch.tensor(1 - 1e-7)
+    (reading,) = read(lambda x, y: x.sigmoid().minimum(ceiling).sum()).constants.values()
+    assert reading.value < 1
+    assert reading.error
+
+
 def test_a_term_of_weight_zero_stays_only_if_it_may_be_undefined(torch):
     assert not read(lambda x, y: (0 * (1 - x.softmax(1)) ** 1.5).sum()).value.expand().nodes
     assert read(lambda x, y: (0 * (x + 50).log()).sum()).value.expand().nodes

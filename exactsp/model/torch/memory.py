@@ -73,6 +73,8 @@ class Memory:
             return float(x)
         if -2048 < x < 2048 and x == int(x):
             return int(x)
+        if read_float(x).value.denominator == 1:  # a guard such as 1 − 1e-7 in float32 is not 1
+            x = float(x)
         if (key := (type(x), float(x))) not in self._numbers:
             self._numbers[key] = plain(lift(x))
             self.constants[float(str(x))] = read_float(x)
