@@ -28,14 +28,19 @@ from exactsp.model.torch.tracing import Traced
 from exactsp.notation import brief
 
 FEW = 16  # up to so many structures, floats do not choose which to weigh
-MIXED, BATCH_SIZES = 4, (7, 1031)  # golds in the batches that are tested on numbers, and their rows
+MIXED, SMALL, LARGE = (
+    128,
+    7,
+    1031,
+)  # golds in the batches that are tested on numbers, and their rows
 TOLERANCE = 1e-4  # of those tests
 DRIFT = Fraction(1, 50)  # by which a trial may move a rounded divisor off the sum of its terms
 GUARD = Fraction(1, 10**4)  # the most that may be added to a divisor, as a share of it
 SHOWN = 12  # constants
 POOLED = (
     "it is not seen to be a sum or a weighted mean of one loss for each row: {cause}. A loss that "
-    "pools the batch, as batch Dice and Lovász do, has no risk for one example; "
+    "pools the batch, as batch Dice, Lovász and weights counted from the batch's labels do, has no "
+    "risk for one example; "
     "from_torch(..., batch=1) asks the other question, about training on one example at a time"
 )
 
@@ -58,6 +63,7 @@ class Batches:
         self._constants: dict[float, Reading] = {}
         self._singles: dict[Structure, Expression] = {}
         self._weights: dict[Structure, Fraction] = {}  # d, where that of the anchor is 1
+        self._samples: dict[Structure, list[Any]] = {}  # scores, value and gradient of single rows
         self._anchor: Anchor | None = None
         self._is_guarded = False
         trial = rounding.current_trial()
@@ -175,17 +181,24 @@ class Batches:
 
     def _test(self, weights: dict[Structure, Fraction], anchor: Anchor) -> None:
         """On numbers, at larger batches, in which some golds are commoner than others."""
+        for y in [y for y in weights if y not in self._samples]:
+            drawn = self.rows.random(2)
+            self._samples[y] = [(row, *self.rows.call(row[None], [y])) for row in drawn]
         golds = [*weights, *weights]
-        scores = self.rows.random(len(golds))
-        singles = np.array([self.rows.value(scores[i : i + 1], [y]) for i, y in enumerate(golds)])
+        samples = [self._samples[y][i] for i in (0, 1) for y in weights]
+        scores, values, slopes = map(np.array, zip(*samples, strict=True))
         divisors = np.array([float(weights[y]) for y in golds])
-        for size in BATCH_SIZES:
-            chosen = np.arange(size) ** 2 * len(golds) // size**2
+        # A constant formula gives no scale for the rounding errors of the real call.
+        steepest = abs(slopes).max() + (not Builder(str)(anchor.formula.expand()).unknowns)
+        for chosen in _mixtures(len(golds)):
             shares = divisors[chosen] / (1 if anchor.is_sum else divisors[chosen].sum())
-            expected, scale = shares @ singles[chosen], shares @ abs(singles[chosen])
-            found = self.rows.value(scores[chosen], [golds[i] for i in chosen])
-            cause = f"on {size} rows it is {found:.6g}, where they would give {expected:.6g}"
-            require(abs(found - expected) <= TOLERANCE * (scale + 0.01), POOLED.format(cause=cause))
+            expected, scale = shares @ values[chosen], shares @ (abs(values[chosen]) + steepest)
+            found, slope = self.rows.call(scores[chosen], [golds[i] for i in chosen])
+            cause = f"on {len(chosen)} rows it is {found:.6g}, where they would give {expected:.6g}"
+            require(abs(found - expected) <= TOLERANCE * scale, POOLED.format(cause=cause))
+            error = abs(slope.reshape(len(chosen), -1) - shares[:, None] * slopes[chosen]).max()
+            cause = f"on {len(chosen)} rows, backward does not give each the gradient of its share"
+            require(error <= 10 * TOLERANCE * steepest * shares.max(), POOLED.format(cause=cause))
 
     def describe(self) -> str:
         if self.alone:
@@ -204,6 +217,14 @@ class Batches:
             return f"{batch}."
         listed = ", ".join(taken[:SHOWN]) + ", ..." * (len(taken) > SHOWN)
         return f"{batch}. At size {self.space.size}, it took the floats {listed}."
+
+
+def _mixtures(count: int) -> list[Any]:
+    """The samples in each batch: some, all, and the anchor's or the newest gold's as a rarity."""
+    some = np.arange(SMALL) ** 2 * count // SMALL**2
+    rest = np.arange(LARGE - count) ** 2 * count // (LARGE - count) ** 2
+    rare = [np.array([a, *[b] * (LARGE - 1)]) for a, b in ((0, count - 1), (count - 1, 0))]
+    return [np.append(some[:-1], count - 1), np.append(np.arange(count), rest), *rare]
 
 
 def _taken(constant: tuple[float, Reading]) -> str:

@@ -16,6 +16,7 @@ from exactsp.kernel.base import require
 
 Criterion = Callable[..., Any]
 CONTAINERS = (list, dict, set)
+ITEMS = 100  # of a list, in which a counter is looked for
 
 
 class Attributes:
@@ -52,13 +53,19 @@ class Attributes:
 
 
 def _variables(owner: object) -> dict[str, object]:
-    """Its attributes, what a function names outside itself, and the items of such dicts."""
-    found = dict(vars(owner))
-    if inspect.isfunction(owner):
-        outer = inspect.getclosurevars(owner)
-        found |= {**outer.globals, **outer.nonlocals}
-    for held in [x for x in found.values() if isinstance(x, dict)]:
-        found |= {str(key): x for key, x in held.items() if key not in found}
+    """Its attributes and its class's, what its code names outside, and what those hold."""
+    found = {**vars(type(owner)), **vars(owner)}
+    for code in (owner, found.get("forward"), found.get("__call__")):
+        if inspect.isfunction(code):
+            outer = inspect.getclosurevars(code)
+            found = {**outer.globals, **outer.nonlocals, **found}
+    for name, held in list(found.items()):
+        if isinstance(held, dict):
+            found |= {str(key): x for key, x in held.items() if key not in found}
+        elif isinstance(held, list):
+            found |= {f"{name}[{i}]": x for i, x in enumerate(held[:ITEMS])}
+        elif not inspect.ismodule(held):
+            found |= {f"{name}.{key}": x for key, x in getattr(held, "__dict__", {}).items()}
     return found
 
 
@@ -109,3 +116,15 @@ def single(result: object) -> torch.Tensor:
         'use reduction="mean", or take the mean as your training does',
     )
     return result
+
+
+def differentiated(
+    criterion: Criterion, scores: Any, target: torch.Tensor, dtype: torch.dtype
+) -> tuple[float, Any]:
+    """The value of the real call, and its gradient as a flat array."""
+    leaf, logits, target = arguments(scores, target, dtype)
+    value = single(criterion(logits, target))
+    slope = torch.zeros_like(leaf)
+    if value.requires_grad:
+        (slope,) = torch.autograd.grad(value.sum(), leaf, materialize_grads=True)
+    return value.item(), slope.double().numpy().reshape(-1)

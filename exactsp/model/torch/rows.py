@@ -14,7 +14,7 @@ from exactsp.kernel.spaces.chains import Multilabel
 from exactsp.kernel.spaces.simple import Multiclass
 from exactsp.model.expression import Expression
 from exactsp.model.graph import Sum
-from exactsp.model.torch.calling import arguments, single, undisturbed
+from exactsp.model.torch.calling import arguments, differentiated, single, undisturbed
 from exactsp.model.torch.tracing import Raised, Traced, raised, trace
 from exactsp.model.torch.verifying import verify_against
 from exactsp.notation import parts_of
@@ -89,6 +89,17 @@ class Rows:
                 return float(single(self.criterion(logits, target)).item())
             except (Exception, SystemExit) as error:
                 raise InputError(f"{self._shapes(golds)}, {raised(error)}") from None
+
+    def call(self, scores: Any, golds: Sequence[Structure]) -> tuple[float, Any]:
+        """The real value, and its gradient in the scores that are not masked."""
+        with undisturbed(self.criterion):
+            try:
+                value, slope = differentiated(
+                    self.criterion, scores, self._target(golds), self._dtype
+                )
+            except (Exception, SystemExit) as error:
+                raise InputError(f"{self._shapes(golds)}, {raised(error)}") from None
+        return value, slope[np.isfinite(scores).reshape(-1)]
 
     def _require_a_value(self, golds: Sequence[Structure]) -> None:
         value = 0.0

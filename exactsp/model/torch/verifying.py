@@ -7,7 +7,7 @@ import torch
 
 from exactsp.kernel.base import InputError, require
 from exactsp.model import rounding
-from exactsp.model.torch.calling import Criterion, arguments, single, undisturbed
+from exactsp.model.torch.calling import Criterion, differentiated, undisturbed
 from exactsp.model.torch.floating import Evaluation, Floats
 from exactsp.model.torch.tracing import Traced, follow, masked, raised, sums_and_symbols, trace
 
@@ -59,15 +59,10 @@ def verify_against(criterion: Criterion, logits: Any, target: torch.Tensor, trac
 def _call(
     criterion: Criterion, scores: Floats, target: torch.Tensor, dtype: torch.dtype
 ) -> tuple[float, Floats]:
-    leaf, logits, target = arguments(scores, target, dtype)
     try:
-        value = single(criterion(logits, target))
-        slope = torch.zeros_like(leaf)
-        if value.requires_grad:
-            (slope,) = torch.autograd.grad(value.sum(), leaf, materialize_grads=True)
+        return differentiated(criterion, scores, target, dtype)
     except (Exception, SystemExit) as error:
         raise InputError(f"at the scores {_spelled(scores)}, {raised(error)}") from None
-    return value.item(), slope.double().numpy().reshape(-1)
 
 
 def _spread(shaken: Floats) -> Floats:
