@@ -140,6 +140,11 @@ def test_the_dice_losses_of_monai(torch, monai, name, verdict, predicted):
     assert_dice(torch, lambda x, y: dice(x[:, None], y[:, None]), verdict, predicted)
 
 
+def test_a_dice_loss_that_is_nearly_flat_on_an_empty_mask(torch, monai):
+    dice = monai.DiceLoss(sigmoid=True, squared_pred=True)
+    assert_dice(torch, lambda x, y: dice(x[:, None], y[:, None]), "consistent", "1 1")
+
+
 def test_descent_may_stop_short_of_the_global_optimum(torch, monai):
     jaccard = monai.DiceLoss(sigmoid=True, jaccard=True)
 

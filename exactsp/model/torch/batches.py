@@ -190,6 +190,7 @@ class Batches:
         divisors = np.array([float(weights[y]) for y in golds])
         # A constant formula gives no scale for the rounding errors of the real call.
         steepest = abs(slopes).max() + (not Builder(str)(anchor.formula.expand()).unknowns)
+        steepest += abs(values).max() / 100  # nor a flat one, as Dice is on an empty mask
         for chosen in _mixtures(len(golds)):
             shares = divisors[chosen] / (1 if anchor.is_sum else divisors[chosen].sum())
             expected, scale = shares @ values[chosen], shares @ (abs(values[chosen]) + steepest)
