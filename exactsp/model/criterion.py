@@ -51,6 +51,8 @@ class Criterion:
             formula: Expression = read[key].formula(gold)
         except InputError as error:  # or `calls` would quote a line of Python's own library
             raise InputError(str(error)) from None
+        if read[key].is_weighted:
+            w._divided.append(formula)  # noqa: SLF001
         return formula
 
 

@@ -18,6 +18,10 @@ from exactsp.model.rewrite import affine
 from exactsp.model.scores import Labelling, Outputs, Scores, Unknowns
 
 RELATIONS = {"<=": NON_POSITIVE.name, "==": ZERO.name}
+DIVIDED = (
+    "it computes with a PyTorch criterion whose divisor depends on the labels, and which is known "
+    "only up to that factor; do the computation in PyTorch, and pass that one function"
+)
 
 
 class Reader:
@@ -39,7 +43,9 @@ class Reader:
         """New arguments for each call, so that what one call does to them cannot reach the next."""
         w, gold = Scores(self.unknowns), self.unknowns.truth(y)
         where = f"for {self.space.spell(y)} it" if isinstance(gold, dict) else "it"
-        return self.parameters(calls.formula(where, self.own.function, w, gold))
+        graph = calls.formula(where, self.own.function, w, gold)
+        require(all(x.expand() == graph for x in w._divided), DIVIDED)  # noqa: SLF001
+        return self.parameters(graph)
 
     def graphs(self) -> Iterator[tuple[Structure, Sum]]:
         for done, y in enumerate(self.space.structures):

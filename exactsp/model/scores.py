@@ -205,6 +205,9 @@ class Scores:
     def __init__(self, unknowns: Unknowns) -> None:
         self._unknowns = unknowns
         self.slots = list(unknowns.slots)
+        self._divided: list[
+            Expression
+        ] = []  # what criteria gave in this call without their divisors
 
     @cached_property
     def structures(self) -> list[Labelling]:

@@ -247,3 +247,13 @@ def test_an_audit_in_workers(torch, command, tmp_path):
     flags = "audit", TAGS, "--space", "bio", "--annotators", "--json"
     ours, built_in = command(*flags, "--loss", f"{file}:own", "--jobs", 2), command(*flags)
     assert ours.json == json.loads(built_in.out.replace('"separable"', '"Tagging"'))
+
+
+def test_a_criterion_that_has_lost_its_divisor_is_no_summand(torch):
+    weighted = from_torch(torch.nn.CrossEntropyLoss(weight=torch.tensor([1.0, 2.0])))
+    plain = from_torch(torch.nn.CrossEntropyLoss())
+    p = TWO.counts({"1": 3, "2": 2})
+    with pytest.raises(InputError, match="divisor depends on the labels"):
+        exactsp.check(p, lambda w, y: weighted(w, y) + plain(w, y))
+    assert exactsp.check(p, lambda w, y: weighted(w, y)).verdict == "inconsistent"
+    assert exactsp.check(p, lambda w, y: plain(w, y) + plain(w, y)).verdict == "consistent"
