@@ -79,3 +79,9 @@ def test_a_step_counter_outside_the_criterion(torch, entropy):
     for criterion in (in_a_list, in_an_object, InTheClass(), InAClosure()):
         with pytest.raises(InputError, match=r"keeps state between calls, in `.*(step|calls)"):
             decide(criterion)
+
+
+def test_two_divisors_that_floats_do_not_tell_apart(torch, entropy):
+    weights = torch.tensor([1.0, 1.02])
+    with pytest.raises(InputError, match="different divisors"):
+        decide(lambda x, y: entropy(x, y, weight=weights) + entropy(x, y), 2)

@@ -147,6 +147,10 @@ class Batches:
 
     def _weighed(self, y: Structure, anchor: Anchor) -> Fraction:
         a, b = self._factors(y, anchor.gold, anchor.formula)
+        if a and b and a != b:  # two rows fit one divisor even if its terms have two
+            once, twice = self._factors(y, anchor.gold, anchor.formula, repeats=2)
+            cause = "its terms have different divisors, as in a weighted mean plus a plain one"
+            require(once and twice == 2 * once * b / a, POOLED.format(cause=cause))
         if b is None:
             b = Fraction(1, 2)
         if a is None:
@@ -165,17 +169,18 @@ class Batches:
         return _is_near(total, 1)
 
     def _factors(
-        self, y: Structure, z: Structure, second: Expression
+        self, y: Structure, z: Structure, second: Expression, repeats: int = 1
     ) -> tuple[Fraction | None, Fraction | None]:
         """How often each row's own loss is in that of both, exactly. None if it is constant."""
-        expressions = self._single(y), second, self._traced([y, z], [0, 1]).value
+        batch = self._traced([y, *[z] * repeats], [0, *[1] * repeats])
+        expressions = self._single(y), second, batch.value
         build = Builder(str)
         *singles, both = [build(x.expand()) for x in expressions]
         found = _combination(both, singles)
         found = found or _combination(multiplied_out(both), list(map(multiplied_out, singles)))
         if found is None:
             names = f"{self.space.spell(y)} and {self.space.spell(z)}"
-            cause = f"its formula for two rows, of {names}, is not made of those for each"
+            cause = f"its formula for {1 + repeats} rows, of {names}, is not made of those for each"
             raise InputError(POOLED.format(cause=cause))
         return found[0], found[1]
 
