@@ -10,7 +10,7 @@ import pytest
 from exactsp import cli
 
 # A proof script does not import pytest, so it cannot mark itself.
-SLOW_PROOFS = ("test_cross_entropy_margin", "test_soft_dice")
+SLOW_PROOFS = ("test_cross_entropy_margin", "test_soft_dice", "test_token_accuracy_map")
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -71,6 +71,7 @@ def agree(theorem, expected):
 
 @every_space
 @every_loss
+@pytest.mark.slow
 def test_map_agrees_with_brute_force(keys, loss):
     space, Y, rng = exactsp.space(**keys), brute.space(**keys), random.Random(label(keys) + loss)
     for counts, question in zip(samples(Y, rng), 2 * targets(Y, rng)[::-1], strict=False):
@@ -158,6 +159,7 @@ OWN = {
 
 @every_loss
 @pytest.mark.parametrize("keys", [SPACES[i] for i in (0, 2, 7, 12, 13, 14)], ids=label)
+@pytest.mark.slow
 def test_a_built_in_loss_written_out_gives_the_same_verdict(keys, loss):
     space, Y, rng = exactsp.space(**keys), brute.space(**keys), random.Random(label(keys) + loss)
     for counts in samples(Y, rng):

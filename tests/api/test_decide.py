@@ -305,6 +305,7 @@ QUESTIONS = [
 
 
 @pytest.mark.parametrize("question", QUESTIONS, ids=lambda question: question[1])
+@pytest.mark.slow
 def test_the_files_check_and_are_the_same_on_every_run(question, tmp_path, command):
     runs = [command("decide", *question, "--json", "--out", tmp_path / x) for x in "ab"]
     first, second = ({f.name: f.read_bytes() for f in (tmp_path / x).iterdir()} for x in "ab")

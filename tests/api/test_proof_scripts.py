@@ -42,6 +42,7 @@ def python(*arguments, cwd):
     )
 
 
+@pytest.mark.slow
 def test_a_script_runs_as_a_program(tmp_path):
     done = python(PAPER / "theorem_2.py", cwd=tmp_path)
     assert done.returncode == 0, done.stderr

@@ -127,6 +127,7 @@ def test_an_edit_is_kept_in_a_folder_without_a_manifest(run):
         (DECIDE, "check out/bio-2-separable.toml --out out"),
     ],
 )
+@pytest.mark.slow
 def test_different_questions_get_different_names(first, second, run):
     os.mkdir("other")
     Path("other/trees.toml").write_text(TREES.replace("4", "9"))

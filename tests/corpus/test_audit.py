@@ -258,6 +258,7 @@ def browse(tmp_path):
 
 
 @pytest.mark.needs("chromium")
+@pytest.mark.slow
 def test_the_report_on_trees(browse):
     worse = {"0 1 1": 3, "0 1 2": 1, "2 0 2": 2, "3 0 2": 2}
     pairs = annotations("a b c", FAILING) + annotations(HOSTILE, worse)

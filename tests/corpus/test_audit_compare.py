@@ -98,6 +98,7 @@ def brute_regret(everything, counts, decoder, target, pick=max):
         pytest.param("multi-root", ["a", "b"], ["exact match", "LAS"], marks=pytest.mark.slow),
     ],
 )
+@pytest.mark.slow
 def test_the_table_matches_enumeration(name, labels, metrics):
     rng = random.Random(1)
     everything = exactsp.space(name, 3, labels=labels).structures

@@ -14,6 +14,8 @@ from flint import ctx
 import exactsp
 from exactsp.prove.solvers import apart, softmaxes
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 TAGS = ROOT / "docs" / "examples" / "tags.tsv"
 LOSSES = """
@@ -109,7 +111,6 @@ def test_ctrl_c_does_not_reach_a_worker_that_is_starting(python):
     assert (done.returncode, done.stderr) == (0, "")
 
 
-@pytest.mark.slow
 def test_the_library_under_spawn(python):
     done = python(LIBRARY)
     assert done.stderr == ""

@@ -14,6 +14,8 @@ from support import brute
 from support.margins import SPACES, draw, oracle
 from support.optimise import vectors
 
+pytestmark = pytest.mark.slow
+
 
 def cross_entropy(w, y):
     return logsumexp(w.score(z) for z in w.structures) - w.score(y)

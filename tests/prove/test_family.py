@@ -253,6 +253,7 @@ TRAPS = [
 
 
 @pytest.mark.parametrize(("loss", "where", "why"), TRAPS)
+@pytest.mark.slow
 def test_a_function_without_one_formula_is_refused(loss, where, why):
     with pytest.raises(NoFamily, match=why) as refusal:
         family(loss)

@@ -19,6 +19,8 @@ from exactsp.render.formula import Formulas
 from exactsp.render.names import names_in
 from support.typesetting import HOSTILE, compile_cleanly, host, needs_tex
 
+pytestmark = pytest.mark.slow
+
 NAMES = {"problem": "learning to defer", "loss": "our surrogate", "target": "the system's error"}
 SYMBOLS = {"w": "g", "defer": r"\bot", r"\ell": r"L_{\mathrm{CE}}"}
 
@@ -243,7 +245,6 @@ def test_the_bound_for_learning_to_defer_fits_one_column(deferral, tmp_path):
     assert column / 2 < height <= column
 
 
-@pytest.mark.slow
 def test_a_letter_is_replaced_in_every_kind_of_proof(printed):
     ours = [*"wpRcyzqiv", r"\ell", r"\mu", r"\Delta", r"\lambda", r"\sigma"]
     for path in Path(__file__).parents[1].glob("samples/format-?/*.cert.json"):

@@ -29,6 +29,8 @@ from support.proved import (
 )
 from support.typesetting import HOSTILE, compile_cleanly, host
 
+pytestmark = pytest.mark.slow
+
 
 def at_least_a_tenth(labels=("1", "2", "3")):
     forms = [{"weights": {y: "1"}, "constant": "-1/10"} for y in labels]
@@ -250,7 +252,6 @@ def test_a_weight_that_every_row_shares_has_a_letter():
 
 @pytest.mark.needs("pdflatex")
 @pytest.mark.parametrize("columns", ["onecolumn", "twocolumn"])
-@pytest.mark.slow
 def test_each_kind_of_proof_fits_the_page(tmp_path, columns):
     theorems = [*map(proved, PROVED), by_hand(), by_majority()]
     for start in (0, 3, 7):

@@ -15,6 +15,8 @@ from exactsp.render.formats.latex import Setter
 from exactsp.render.formula import Formulas
 from support.typesetting import HOSTILE, compile_cleanly, host, needs_tex
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def paper(tmp_path_factory):
@@ -24,7 +26,6 @@ def paper(tmp_path_factory):
 
 
 @needs_tex
-@pytest.mark.slow
 def test_each_file_of_the_paper_compiles_alone(paper):
     files = sorted(paper.glob("*.tex"))
     assert paper / "paper.tex" in files
@@ -34,7 +35,6 @@ def test_each_file_of_the_paper_compiles_alone(paper):
 
 @needs_tex
 @pytest.mark.parametrize("columns", ["onecolumn", "twocolumn"])
-@pytest.mark.slow
 def test_each_file_of_the_paper_can_be_input(paper, columns):
     names = sorted(path.name for path in paper.glob("*.tex"))
     assert "the host goes on" in compile_cleanly(host(paper, names, columns))
@@ -195,7 +195,6 @@ NARROW = r"\usepackage[a4paper, margin=25mm, columnsep=6mm]{geometry}"
     [("onecolumn", ""), ("twocolumn,11pt", NARROW + r"\usepackage{amsthm}")],
     ids=["one column", "two columns"],
 )
-@pytest.mark.slow
 def test_every_kind_of_theorem_fits_the_page(every_kind, options, preamble):
     paths = sorted(every_kind.glob("*.tex"))
     for path in paths:
@@ -236,7 +235,6 @@ OWN_STYLE = (
         ("amsart", r"\newtheorem{theorem}{Theorem}[section]", ["0.1", "0.2"]),
     ],
 )
-@pytest.mark.slow
 def test_the_host_numbers_the_theorems_and_labels_do_not_clash(tmp_path, kind, preamble, numbers):
     theorem_3().export(tmp_path / "a.tex").export(tmp_path / "b.tex", short=True)
     path = host(tmp_path, ["a.tex", "b.tex", "a.tex"], "onecolumn", preamble, kind)

@@ -17,6 +17,8 @@ from exactsp.render.formats.latex import Setter
 from exactsp.scripts import paper as scripts
 from exactsp.scripts.script import stated
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def results():
@@ -135,7 +137,6 @@ def test_the_first_command_of_the_readme_prints_what_it_shows(results):
 
 
 @pytest.mark.needs("pdflatex")
-@pytest.mark.slow
 def test_the_contents_are_filled_and_our_numbers_are_not_the_papers(tmp_path, results):
     if shutil.which("pdftotext") is None:
         pytest.skip("needs pdftotext")
