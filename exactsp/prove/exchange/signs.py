@@ -11,13 +11,12 @@ from exactsp.kernel.formulas.box import Box
 from exactsp.kernel.formulas.derivative import derivative
 from exactsp.kernel.formulas.expanding import expanded
 from exactsp.kernel.formulas.formula import EXP, MAX, SLOPE, Formula, Undefined, nodes_in, replacing
-from exactsp.kernel.formulas.intervals import ABOVE_ZERO, ZERO, End, Interval
+from exactsp.kernel.formulas.intervals import ABOVE_ZERO, ZERO, End
 from exactsp.kernel.formulas.lower import lower
 from exactsp.kernel.quantifiers import K, X
 from exactsp.kernel.rules.exchange.signs import (
     HALF,
     PAIRS,
-    SOFTMAX,
     Arrangement,
     is_smooth,
     tail_of,
@@ -51,9 +50,7 @@ def prove_signs(
     f: Formula, g: Formula, link: Formula, over: Arrangement, outer: Box, most: int | None
 ) -> Json:
     """The evidence's `signs`, for at most `most` outputs. Raises `Unmet`."""
-    ties = over.ties
-    if over is SOFTMAX and most:
-        ties = Interval(End(0, Fraction(1, most)), HALF)
+    ties = over.ties_among(most)
     whole, tied = outer.within({X: over.each}), outer.within({X: ties})
     functions, work = {"f": f, "g": g}, Work(MAX_WORK)
     for name, formula in (functions | {"the link": link}).items():

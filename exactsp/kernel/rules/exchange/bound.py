@@ -67,11 +67,12 @@ def _constant(claim: Claim, signs: Signs) -> Formula:
 
 def slack(row: Totals, constant: Formula, numbers: dict[str, Formula]) -> Formula:
     """It is not negative if a contest's excess risk is at least constant · regret²."""
-    two = constant.algebra.constant(2)
+    two, four = map(constant.algebra.constant, (2, 4))
     if "alpha" in numbers:
         alpha, beta = numbers["alpha"], numbers["beta"]
         return (row.scale * (alpha - beta)) ** 2 - two * constant * (row.f * alpha + row.g * beta)
-    return (row.scale * numbers["fall"]) ** 2 - two**2 * constant * row.mass * numbers["curvature"]
+    fall, curvature = numbers["fall"], numbers["curvature"]
+    return (row.scale * fall) ** 2 - four * constant * row.mass * curvature
 
 
 def _require_logs(signs: Signs, proofs: object, alpha: Formula, beta: Formula) -> None:

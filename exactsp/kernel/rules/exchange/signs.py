@@ -27,6 +27,10 @@ class Arrangement(NamedTuple):
         outer.algebra.unknown(X, positive=self.each is UNIT)
         return outer.within({X: self.each})
 
+    def ties_among(self, most: int | None) -> Interval:
+        """T, for at most so many x_j. The greatest of k probabilities is at least 1/k."""
+        return Interval(End(0, Fraction(1, most)), HALF) if self is SOFTMAX and most else self.ties
+
 
 SOFTMAX = Arrangement("softmax", UNIT, Interval(ABOVE_ZERO, HALF))
 SIGMOIDS = Arrangement("sigmoids", UNIT, UNIT, ("f", "g"))
@@ -58,10 +62,8 @@ class Signs:
         outer: Box,
         most: int | None,
     ) -> None:
-        self.over, self.f, self.g, self.outer, self.ties = over, f, g, outer, over.ties
-        if over is SOFTMAX and most:
-            self.ties = Interval(End(0, Fraction(1, most)), HALF)
-        self.box = over.box(outer)
+        self.over, self.f, self.g, self.outer = over, f, g, outer
+        self.box, self.ties = over.box(outer), over.ties_among(most)
         self.x, self.functions = self.box.unknown(X), {"f": f, "g": g}
         require(over is not PAIRS or g is outer.algebra.zero, "pairs have no g")
         given = fields.record(value, "signs", KEYS)
