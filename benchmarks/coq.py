@@ -8,7 +8,7 @@ from pathlib import Path
 from common import EXACTSP, Timing, header, in_turn, report
 
 import exactsp
-from exactsp.render.coq import library
+from exactsp.coq.library import self_contained
 
 # The space, the loss, and the counts: random with so many digits, or so long and nearly equal.
 CASES = [
@@ -27,6 +27,7 @@ CASES = [
 ]
 # Past the goal: long products at high precision, and a very large table.
 EXTREMES = [("explicit 24 2", "nll", "close", 490), ("explicit 1000 125", "separable", "random", 3)]
+LIBRARY = self_contained("", "", "Require Import Structured.\nDefinition main := tt.\n")
 
 
 def theorem(shape: str, loss: str, kind: str, digits: int) -> exactsp.Theorem:
@@ -57,7 +58,7 @@ def main() -> None:
     ]
     header()
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "Library.v").write_text(library())
+        Path(folder, "Library.v").write_text(LIBRARY)
         for shape, loss, kind, digits in CASES + EXTREMES * options.extremes:
             theorem(shape, loss, kind, digits).export(Path(folder, "case.json"))
             export, check, alone = in_turn(commands, folder, options.repeats)

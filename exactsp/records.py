@@ -9,7 +9,7 @@ from exactsp.kernel.base import Json
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.losses import Loss
-from exactsp.kernel.spaces import Part, Space, Structure
+from exactsp.kernel.spaces import Space, Structure
 from exactsp.kernel.verify import Theorem
 
 
@@ -58,18 +58,6 @@ class Derivation:
 
     def __repr__(self) -> str:
         return "Derivation(" + ", ".join(f"w[{k}] = {x}" for k, x in self.scores.items()) + ")"
-
-
-class CoqEvidence(NamedTuple):
-    """The record `evidence` of Library.v, and whether the infimum is attained."""
-
-    attained: bool
-    champion: Structure
-    precision: int
-    shift: int
-    weights: Mapping[Part, tuple[int, int]] = {}  # (a, k) for a · 2^k
-    dual: Mapping[Structure, int] = {}  # its total is a multiple of the distribution's
-    accuracy: int = 1
 
 
 @dataclass

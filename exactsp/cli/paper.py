@@ -5,7 +5,7 @@ from glob import glob
 from pathlib import Path
 
 from exactsp.cli.common import print_json, save, working
-from exactsp.render.coqc import require_coqc
+from exactsp.coq.compiler import require_coqc
 from exactsp.scripts import paper
 from exactsp.scripts.script import stated, status
 from exactsp.write.folder import Output

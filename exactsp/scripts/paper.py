@@ -3,13 +3,14 @@
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from pkgutil import iter_modules
 
 from exactsp.api.theorem import FalseClaim
+from exactsp.coq import NotCovered, compiler
 from exactsp.records import Result
-from exactsp.render import coqc
 from exactsp.render.page import Citation, document
 from exactsp.scripts.script import Test, attempt, stated
 from exactsp.write import latex
@@ -37,14 +38,11 @@ def results(beyond: bool) -> Iterator[Result]:
 
 def coq_files(result: Result) -> dict[str, bytes]:
     """Named as Coq's modules must be."""
-    from exactsp.render import coq
-
-    title = "" if result.failure else result.title
-    return {
-        f"{name.replace('-', '_')}.v": export(theorem, "coq", title)
-        for name, theorem in result.theorems.items()
-        if coq.refusal(theorem) is None
-    }
+    title, written = "" if result.failure else result.title, {}
+    for name, theorem in result.theorems.items():
+        with suppress(NotCovered):
+            written[f"{name.replace('-', '_')}.v"] = export(theorem, "coq", title)
+    return written
 
 
 def run_coq(found: list[Result], progress: Callable[[str], None]) -> None:
@@ -53,7 +51,7 @@ def run_coq(found: list[Result], progress: Callable[[str], None]) -> None:
     covered = [(r, texts) for r in found if len(texts := coq_files(r)) == len(r.theorems)]
     jobs = [(r, name, text.decode()) for r, texts in covered for name, text in texts.items()]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        objections = pool.map(coqc.objection, [text for _, _, text in jobs])
+        objections = pool.map(compiler.objection, [text for _, _, text in jobs])
         for (result, name, _), objection in zip(jobs, objections, strict=True):
             progress(f"coqc has read {name}")
             if objection:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from exactsp.coq import NotCovered
 from exactsp.kernel.base import InputError, require
 from exactsp.kernel.claim import Claim
 from exactsp.kernel.spaces import Space
@@ -32,12 +33,12 @@ USUAL = Style()
 
 
 def _coq(theorem: Theorem, remark: str) -> str:
-    from exactsp.prove.coq import evidence
-    from exactsp.render import coq
+    from exactsp.coq.export import source
 
-    if reason := coq.refusal(theorem):
-        raise InputError(f"this theorem cannot be exported to Coq: {reason}")
-    return coq.source(theorem, evidence(theorem), remark)
+    try:
+        return source(theorem, remark)
+    except NotCovered as error:
+        raise NotCovered(f"this theorem cannot be exported to Coq: {error}") from None
 
 
 def problem(claim: Claim, remark: str = "", which: int = 0, space: Space | None = None) -> bytes:

@@ -12,7 +12,9 @@ import pytest
 
 import exactsp
 from exactsp import exp, logsumexp, maximum, softplus, square
-from exactsp.render import console, coq
+from exactsp.coq import NotCovered
+from exactsp.prove import Undecided
+from exactsp.render import console
 from exactsp.render.formats import terminal
 from exactsp.render.page import compile_pdf
 from exactsp.render.views import verified
@@ -178,7 +180,7 @@ def show(theorem):
     negative = any(str(x).startswith("-") for row in costs.values() for x in row.values())
     if kernel.claim.kind == "instance" and not negative:  # a problem file holds no such cost
         assert "space" in tomllib.loads(export(kernel, "toml").decode())
-    if not coq.refusal(kernel):
+    with suppress(NotCovered, Undecided):
         assert b"Theorem" in export(kernel, "coq")
     sources = [
         export(kernel, "latex", style=Style(short)).decode("ascii") for short in (False, True)

@@ -9,7 +9,7 @@ from itertools import combinations
 import pytest
 
 import exactsp
-from exactsp.render import coq
+from exactsp.coq import text as coq
 from exactsp.render.formats.latex import Setter
 from exactsp.render.formats.plain import plain
 from exactsp.render.formula import Formulas

@@ -1,12 +1,14 @@
-"""Evidence for Coq, with numbers as short as the margin allows: Coq multiplies bit by bit.
+"""Evidence for `Structured.v`, with numbers as short as the margin allows.
 
-For the NLL it is finite weights whose products are within a factor 1 ± ε of a dual, and negligible
-where the dual is 0. All scores at least as good then have softmaxes within 4 ε of that dual.
+Coq multiplies bit by bit. For the NLL it is finite weights whose products are within a factor
+1 ± ε of a dual, and negligible where the dual is 0. All scores at least as good then have
+softmaxes within 4 ε of that dual.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from math import gcd, prod
+from typing import NamedTuple
 
 from flint import arb
 
@@ -20,9 +22,20 @@ from exactsp.notation import parts_of
 from exactsp.prove import Undecided, exact
 from exactsp.prove.solvers.algebra import primitive, to_fmpq
 from exactsp.prove.solvers.precision import working_precision
-from exactsp.records import CoqEvidence
 
 MAX_SLOPE = 10_000  # weights grow as 2^(t·d)
+
+
+class Evidence(NamedTuple):
+    """The record `evidence` of Structured.v, and whether the infimum is attained."""
+
+    attained: bool
+    champion: Structure
+    precision: int
+    shift: int
+    weights: Mapping[Part, tuple[int, int]] = {}  # (a, k) for a · 2^k
+    dual: Mapping[Structure, int] = {}  # its total is a multiple of the distribution's
+    accuracy: int = 1
 
 
 def _optima(theorem: Theorem, block: Block, risk: Risk) -> Iterator[tuple[Ray, Shares | None]]:
@@ -44,7 +57,7 @@ def _precision(block: Block, accuracy: int) -> int:
     return accuracy + len(block.slots).bit_length() + 5
 
 
-def _separable(block: Block, excluded: Sequence[Structure]) -> CoqEvidence:
+def _separable(block: Block, excluded: Sequence[Structure]) -> Evidence:
     counts = block.p.part_counts
     products = {
         y: prod(seen.get(value, 0) for seen, value in zip(counts, y, strict=True))
@@ -57,10 +70,10 @@ def _separable(block: Block, excluded: Sequence[Structure]) -> CoqEvidence:
         raise Undecided("a structure that the claim excludes ties for first")
     precision = _precision(block, (best // lead).bit_length())
     attained = all(value in counts[slot] for slot, value in parts_of(block.space))
-    return CoqEvidence(attained, champion, precision, shift=precision - best.bit_length())
+    return Evidence(attained, champion, precision, shift=precision - best.bit_length())
 
 
-def _minimiser(block: Block, ray: Ray, champion: Structure) -> CoqEvidence:
+def _minimiser(block: Block, ray: Ray, champion: Structure) -> Evidence:
     """A rational minimiser as integer weights. Their products are the dual, and nothing rounds."""
     u: dict[Part, int] = {}
     for slot in block.slots:
@@ -71,7 +84,7 @@ def _minimiser(block: Block, ray: Ray, champion: Structure) -> CoqEvidence:
     factor = block.p.total // gcd(block.p.total, sum(masses.values()))
     weights = {part: (a if part[0] else a * factor, 0) for part, a in u.items()}
     dual = {y: mass * factor for y, mass in masses.items()}
-    return CoqEvidence(True, champion, max(dual.values()).bit_length(), 0, weights, dual)
+    return Evidence(True, champion, max(dual.values()).bit_length(), 0, weights, dual)
 
 
 def _step(block: Block, ray: Ray, champion: Structure, bits: int) -> Fraction | None:
@@ -115,7 +128,7 @@ def _near_minimiser(
     dual: Sequence[int],
     champion: Structure,
     lead: int,
-) -> CoqEvidence | None:
+) -> Evidence | None:
     """Finite weights along the ray, if its limit is near enough to the dual for this lead."""
     z, total = sum(limit), sum(dual)
     accuracy = (16 * total // lead).bit_length()  # 8 ε is under half the lead
@@ -136,10 +149,10 @@ def _near_minimiser(
     precision = _precision(block, accuracy)
     weights = _rounded_weights(block, ray, t, champion, mass, precision)
     shares = {y: r * factor for y, r in zip(block.structures, dual, strict=True)}
-    return CoqEvidence(False, champion, precision, 0, weights, shares, accuracy)
+    return Evidence(False, champion, precision, 0, weights, shares, accuracy)
 
 
-def _nll(theorem: Theorem, block: Block, excluded: Sequence[Structure]) -> CoqEvidence:
+def _nll(theorem: Theorem, block: Block, excluded: Sequence[Structure]) -> Evidence:
     setting = theorem.claim.setting
     risk = setting.loss.risk(block, setting.target, Meter())
     for ray, inexact in _optima(theorem, block, risk):
@@ -155,7 +168,7 @@ def _nll(theorem: Theorem, block: Block, excluded: Sequence[Structure]) -> CoqEv
     raise Undecided("the optimum could not be sharpened enough for Coq's bound")
 
 
-def evidence(theorem: Theorem) -> CoqEvidence:
+def find_evidence(theorem: Theorem) -> Evidence:
     """For a theorem that the export covers."""
     setting, (p,) = theorem.claim.setting, theorem.claim.distributions
     block = Block.whole(setting.space, p)

@@ -1,10 +1,4 @@
-(* Written by exactsp. Check it with coqc. To know what is proved, read down to "End Claim";
-   the rest is proof.
-
-   << summary >> *)
-
 From Coq Require Import Arith Bool List NArith ZArith QArith Reals.
-From Coq Require Lia Lra Psatz Qreals.
 Import ListNotations.
 <% if long %>
 
@@ -118,56 +112,3 @@ Definition << verdict >> :=
 Definition statement := setting /\ << verdict >>.
 
 End Claim.
-
-Module Library.
-<< library >>
-End Library.
-
-(** * The evidence, and the proof *)
-
-Local Open Scope Z_scope.
-
-Definition total := Z.to_pos << total >>.
-Definition evidence : Library.evidence := {|
-  Library.champion := << champion >>%nat;
-  Library.precision := << evidence.precision >>;
-  Library.shift := << evidence.shift >>;
-  Library.weights := [
-<< weights >>
-  ];
-  Library.dual := [
-<< dual >>
-  ];
-  Library.multiple := << multiple >>;
-  Library.accuracy := << evidence.accuracy >>
-|}.
-
-Lemma complete : forall y, In y Claim.Y <-> Claim.well_formed y.
-<% if space.name == "explicit" %>
-Proof. intros y. apply iff_refl. Qed.
-<% else %>
-Proof. exact (Library.enumeration_complete Claim.values Claim.n Claim.fits). Qed.
-<% endif %>
-
-<% set test = "less_probable" if verdict == "inconsistent" else "as_probable" %>
-Lemma setting_checked : Library.check_setting Claim.Y Claim.table total Claim.mode = true.
-Proof. vm_cast_no_check (eq_refl true). Qed.
-
-Lemma evidence_checked :
-  Library.check_<< loss >> Claim.n Claim.values Claim.Y Claim.table total evidence << attained | lower >>
-    (Library.<< test >> Claim.table total Claim.mode) = true.
-Proof. vm_cast_no_check (eq_refl true). Qed.
-
-(* The definitions above and the library's agree whatever the data: no need to look inside it. *)
-Opaque Claim.n Claim.values Claim.Y Claim.table Claim.well_formed evidence.
-
-Theorem main : Claim.statement.
-Proof.
-  split.
-  - exact (Library.setting_sound _ _ complete _ _ _ setting_checked).
-  - exact (Library.<< "minimisers" if attained else "near_minimisers" >> _ _ _ complete _ _ _ _ _
-      (Library.<< loss >>_certificate _ _ _ _ _ _ _ _ evidence_checked)
-      (Library.<< test >>_sound _ _ _ _ setting_checked)<< " eq_refl" if attained >>).
-Qed.
-
-Print Assumptions main.

@@ -9,8 +9,6 @@ import json
 import random
 import re
 import shlex
-import subprocess
-from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from itertools import product
 from pathlib import Path
@@ -18,13 +16,11 @@ from pathlib import Path
 import pytest
 
 import exactsp
-from exactsp.render import coq
-from exactsp.render.coqc import objection
-from exactsp.write.export import export as render
+from exactsp.coq.compiler import objection
 from support import brute
+from support.coq import REAL_AXIOMS, axioms, changed, code, coqc, export
 
 SAMPLES = Path(__file__).parents[1] / "samples" / "format-1"
-REAL_AXIOMS = {"sig_forall_dec", "sig_not_dec", "functional_extensionality_dep", "classic"}
 FIGURE_1 = {"B I": 6, "B B": 4, "B O": 3, "O B": 4, "O O": 3}
 FIGURE_2 = {"0 1": 4, "0 0": 3, "2 0": 3}
 HOSTILE = ["*)Axiom(*", '"', "(*", "é\u202e", "*)"]
@@ -53,50 +49,6 @@ def prove(name, counts, loss="separable", *, size=None, labels=None, structures=
     return exactsp.check(p, loss, **setting)
 
 
-def export(theorem, remark=""):
-    return render(theorem.kernel, "coq", remark).decode("ascii")
-
-
-def code(text):
-    return re.sub(r"(?s)\(\*.*?\*\)", "", text)
-
-
-def changed(text, *pairs):
-    for old, new in pairs:
-        assert old in text
-        text = text.replace(old, new)
-    return text
-
-
-def axioms(printed):
-    return set(re.findall(r"^(?:\w+\.)*(\S+)\s+:", printed, re.MULTILINE))
-
-
-def coqc(folder, name, text):
-    (folder / f"{name}.v").write_text(text, encoding="ascii")
-    return subprocess.run(["coqc", "-q", f"{name}.v"], cwd=folder, capture_output=True, text=True)
-
-
-@pytest.fixture(scope="module")
-def batch(tmp_path_factory):
-    """Compiles exported files as the modules M0, M1, ... of one file, then `after`."""
-    folder = tmp_path_factory.mktemp("coq")
-    done = coqc(folder, "Library", coq.library())
-    assert done.returncode == 0, done.stderr
-
-    imports = re.findall(r"(?m)^From Coq Require .*", export(prove("bio", FIGURE_1)))
-
-    def run(texts, after="", name="batch"):
-        lines = [*imports, "Require Library."]
-        for i, text in enumerate(texts):
-            text = re.sub(r"(?s)Module Library\.\n.*End Library\.\n", "", text)
-            text = re.sub(r"(?m)^(From Coq Require|Print Assumptions) .*\n", "", text)
-            lines.append(f"Module M{i}.\n{text}End M{i}.")
-        return coqc(folder, name, "\n".join([*lines, after]))
-
-    return run
-
-
 @needs_coqc
 @pytest.mark.slow
 def test_theorem_2_compiles_alone_on_the_axioms_of_the_reals(command, tmp_path):
@@ -112,7 +64,7 @@ def test_the_statement_comes_first_and_is_about_every_minimiser():
     text = export(prove("bio", FIGURE_1))
     head = text[: text.index("End Claim.")]
     assert len(head.splitlines()) < 100
-    assert "Library" not in head
+    assert "Structured" not in head
     assert "Definition mode : structure := [0; 1].  (* B I *)" in head
     assert "(exists w, minimiser w) /\\\n" in head
     assert "forall w, minimiser w -> forall y, predicts w y -> p y < p mode." in head
@@ -122,12 +74,13 @@ def test_the_statement_comes_first_and_is_about_every_minimiser():
 
 @pytest.mark.slow
 @needs_coqc
-def test_the_general_theorems_hold_on_the_axioms_of_the_reals(batch):
+def test_the_general_theorems_hold_on_the_axioms_of_the_reals(compiler):
     names = ["gibbs", "nll_enclosure", "separable_enclosure", "theorem_1", "equations_3_and_4"]
     others = ["low_noise", "separable_predicts", "separable_certificate", "nll_certificate"]
-    everything = ", ".join(f"@Library.{x}" for x in [*names, *others])
+    everything = ", ".join(f"@{x}" for x in [*names, *others])
     after = f"""
-        Import Library. Local Open Scope R_scope.
+        From Coq Require Import List Reals. Require Import Sums Softmax Structured.
+        Local Open Scope R_scope.
         Section Any.
           Context n values Y (S : space n values Y) p (D : distribution Y p).
           Check theorem_1 n values Y S p D : forall v,
@@ -144,7 +97,8 @@ def test_the_general_theorems_hold_on_the_axioms_of_the_reals(batch):
         Definition everything := ({everything}).
         Print Assumptions everything.
     """
-    done = batch([], after)
+    compiler.build(["Structured"])
+    done = compiler.together([], after)
     assert done.returncode == 0, done.stderr
     assert set() < axioms(done.stdout.partition("Axioms:")[2]) <= REAL_AXIOMS
 
@@ -192,20 +146,20 @@ def cases():
 
 @pytest.mark.slow
 @needs_coqc
-def test_each_space_loss_and_verdict_compiles(batch):
+def test_each_space_loss_and_verdict_compiles(compiler):
     texts = []
     for theorem, verdict, attained in cases():
         verdict = verdict or brute.answer_claim(theorem.certificate["claim"]).verdict
         texts.append(text := export(theorem))
         assert f"Definition statement := setting /\\ {verdict}." in text
         assert ("(exists w, minimiser w)" in text) == attained
-    done = batch(texts)
+    done = compiler.together(texts)
     assert done.returncode == 0, done.stderr
 
 
 @pytest.mark.slow
 @needs_coqc
-def test_random_theorems_compile(batch):
+def test_random_theorems_compile(compiler):
     rng, texts = random.Random(0), []
     while len(texts) < 30:
         if rng.random() < 0.5:
@@ -221,13 +175,13 @@ def test_random_theorems_compile(batch):
         theorem = prove(name, counts, rng.choice(["separable", "nll"]), **space)
         if theorem.verdict != "tie":
             texts.append(export(theorem))
-    done = batch(texts)
+    done = compiler.together(texts)
     assert done.returncode == 0, done.stderr
 
 
 @pytest.mark.slow
 @needs_coqc
-def test_a_certificate_from_an_audit_compiles(batch, command, tmp_path):
+def test_a_certificate_from_an_audit_compiles(compiler, command, tmp_path):
     rows = ["a\tB\tB\tB\tB\tO\tO\tO", "b\tI\tI\tO\tO\tB\tB\tB", "c\tO\tO\tO\tO\tO\tO\tO"]
     (tmp_path / "tags.tsv").write_text("\n".join(rows) + "\n")
     options = ["--annotators", "--space", "bio", "--jobs", 1, "--out", tmp_path / "out"]
@@ -239,17 +193,17 @@ def test_a_certificate_from_an_audit_compiles(batch, command, tmp_path):
     pieces["evidence"]["pieces"] = []
     theorems.append(exactsp.verify(pieces))
     assert theorems[0].certificate["evidence"]["rule"] in ("inference", "pieces")
-    done = batch(map(export, theorems))
+    done = compiler.together(map(export, theorems))
     assert done.returncode == 0, done.stderr
 
 
 @pytest.mark.slow
 @needs_coqc
-def test_a_false_statement_is_refused(batch):
+def test_a_false_statement_is_refused(compiler):
     separable, nll = export(prove("bio", FIGURE_1)), export(prove("bio", FIGURE_1, "nll"))
     zeros = export(prove("bio", {"B I O": 2, "B O O": 2, "O B O": 3}))
-    to_consistent = ("p y < p mode", "p mode <= p y"), ("Library.less_", "Library.as_")
-    to_inconsistent = ("p mode <= p y", "p y < p mode"), ("Library.as_", "Library.less_")
+    to_consistent = ("p y < p mode", "p mode <= p y"), ("(less_", "(as_")
+    to_inconsistent = ("p mode <= p y", "p y < p mode"), ("(as_", "(less_")
     majority = ("[0; 1], 3 # 10", "[0; 1], 3 # 5"), ("1 # 5", "1 # 10"), ("3 # 20", "1 # 10")
     swapped = ("[0; 1], 3 # 10", "[0; 1], 1 # 5"), ("[0; 0], 1 # 5", "[0; 0], 3 # 10")
     other_mode = *swapped, ("mode : structure := [0; 1]", "mode : structure := [0; 0]")
@@ -260,7 +214,7 @@ def test_a_false_statement_is_refused(batch):
         changed(separable, ("mode : structure := [0; 1]", "mode : structure := [0; 0]")),
         changed(separable, to_consistent[0]),
         changed(separable, *to_consistent),
-        changed(separable, *to_consistent, ("Library.precision := ", "Library.precision := - ")),
+        changed(separable, *to_consistent, ("  precision := ", "  precision := - ")),
         changed(nll, *to_inconsistent),
         changed(nll, *other_mode),
         changed(zeros, *to_consistent),
@@ -269,24 +223,25 @@ def test_a_false_statement_is_refused(batch):
             ("exists w0, forall w, risk w <= risk w0 -> forall y, p", f"{attained} -> forall y, p"),
         ),
     ]
-    with ThreadPoolExecutor(2) as pool:
-        runs = pool.map(lambda i: batch([false[i]], name=f"false_{i}"), range(len(false)))
-        for done in runs:
-            assert done.returncode == 1
-            assert re.search(r"has\s+type|[Uu]nable\s+to\s+unify", done.stderr), done.stderr
+    for done in compiler.apart(false):
+        assert done.returncode == 1
+        assert re.search(r"has\s+type|[Uu]nable\s+to\s+unify", done.stderr), done.stderr
 
 
 @pytest.mark.slow
 @needs_coqc
-def test_the_enumeration_is_the_oracles(batch):
+def test_the_enumeration_is_the_oracles(compiler):
     theorems = []
     for name, size, labels in SPACES:
         first = next(iter(brute.space(name, size, labels)))
         theorems.append(prove(name, {first: 1}, size=size, labels=labels))
     shown = "(M{0}.Claim.Y, map M{0}.Claim.values M{0}.Claim.slots)"
     queries = [f"Compute {shown.format(i)}." for i in range(len(SPACES))]
-    after = ["Import ListNotations. Open Scope nat_scope. Set Printing Depth 100000.", *queries]
-    done = batch(map(export, theorems), "\n".join(after))
+    after = [
+        "Import List.ListNotations. Open Scope nat_scope. Set Printing Depth 100000.",
+        *queries,
+    ]
+    done = compiler.together(map(export, theorems), "\n".join(after))
     assert done.returncode == 0, done.stderr
     printed = re.findall(r"(?s)= (.*?):", done.stdout.replace(";", ","))
     for (name, size, labels), found in zip(SPACES, printed, strict=True):
@@ -307,7 +262,7 @@ def test_the_enumeration_is_the_oracles(batch):
 
 @pytest.mark.slow
 @needs_coqc
-def test_labels_and_remarks_stay_text(batch):
+def test_labels_and_remarks_stay_text(compiler):
     def files(labels, remark):
         shapes = [("multiclass", "{}", 5), ("bio", "B-{}", 1), ("single-root", "0:{}", 1)]
         for name, shape, size in [*shapes, ("explicit", "{} x", None)]:
@@ -318,7 +273,7 @@ def test_labels_and_remarks_stay_text(batch):
     hostile = list(files(HOSTILE, '*)\nAxiom bad : False. (* " << 1 >> (*)'))
     assert list(map(code, hostile)) == list(map(code, files(list("abcde"), "")))
     assert all("<U+002A>)Axiom(<U+002A>" in text for text in hostile)
-    done = batch(hostile)
+    done = compiler.together(hostile)
     assert done.returncode == 0, done.stderr
 
 

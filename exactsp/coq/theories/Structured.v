@@ -1,236 +1,9 @@
-(* The general mathematics behind exactsp's theorems, on Coq's standard library alone. *)
+(* The separable loss and the NLL, on spaces of any number of slots. *)
 
 From Coq Require Import Arith Bool Lia List Lra NArith Psatz ZArith QArith Qreals Reals.
+Require Import Sums Softmax.
 Import ListNotations.
 Local Open Scope R_scope.
-
-(** * Finite sums and products *)
-
-Definition sum {A} (f : A -> R) (l : list A) : R := fold_right Rplus 0 (map f l).
-Definition product {A} (f : A -> R) (l : list A) : R := fold_right Rmult 1 (map f l).
-
-Section Sums.
-  Context {A : Type}.
-  Implicit Types (f g : A -> R) (l : list A).
-
-  Lemma sum_cons f a l : sum f (a :: l) = f a + sum f l.
-  Proof. reflexivity. Qed.
-
-  Lemma sum_le f g l : (forall a, In a l -> f a <= g a) -> sum f l <= sum g l.
-  Proof.
-    induction l; intros H; [apply Rle_refl |].
-    apply Rplus_le_compat; auto with datatypes.
-  Qed.
-
-  Lemma sum_ext f g l : (forall a, In a l -> f a = g a) -> sum f l = sum g l.
-  Proof. intros H. unfold sum. now rewrite (map_ext_in _ _ _ H). Qed.
-
-  Lemma sum_plus f g l : sum (fun a => f a + g a) l = sum f l + sum g l.
-  Proof. induction l; [cbn | rewrite !sum_cons]; lra. Qed.
-
-  Lemma sum_minus f g l : sum (fun a => f a - g a) l = sum f l - sum g l.
-  Proof. induction l; [cbn | rewrite !sum_cons]; lra. Qed.
-
-  Lemma sum_scale f c l : sum (fun a => f a * c) l = sum f l * c.
-  Proof. induction l; [cbn | rewrite !sum_cons]; lra. Qed.
-
-  Lemma sum_const c l : sum (fun _ => c) l = INR (length l) * c.
-  Proof. induction l; [cbn | cbn [length]; rewrite sum_cons, S_INR]; lra. Qed.
-
-  Lemma sum_nonneg f l : (forall a, In a l -> 0 <= f a) -> 0 <= sum f l.
-  Proof. intros H. apply sum_le in H. rewrite sum_const in H. lra. Qed.
-
-  Lemma sum_member f l a : (forall b, In b l -> 0 <= f b) -> In a l -> f a <= sum f l.
-  Proof.
-    intros H Ha. apply in_split in Ha as (l1 & l2 & ->).
-    induction l1 as [| b l1 IH]; cbn [app] in *; rewrite sum_cons.
-    - assert (0 <= sum f l2) by (apply sum_nonneg; auto with datatypes). lra.
-    - assert (0 <= f b) by auto with datatypes.
-      assert (f a <= sum f (l1 ++ a :: l2)) by (apply IH; intros; apply H; now right). lra.
-  Qed.
-
-  Lemma sum_two f l a b :
-    (forall c, In c l -> 0 <= f c) -> In a l -> In b l -> a <> b -> f a + f b <= sum f l.
-  Proof.
-    induction l as [| c l IH]; intros H Ha Hb Hne; [easy |]. rewrite sum_cons.
-    assert (Hl : forall c, In c l -> 0 <= f c) by auto with datatypes.
-    destruct Ha as [-> | Ha], Hb as [Hb | Hb]; try congruence.
-    - pose proof (sum_member f l b Hl Hb). lra.
-    - subst. pose proof (sum_member f l a Hl Ha). lra.
-    - pose proof (IH Hl Ha Hb Hne). assert (0 <= f c) by auto with datatypes. lra.
-  Qed.
-
-  Lemma exp_sum f l : exp (sum f l) = product (fun a => exp (f a)) l.
-  Proof. induction l; [apply exp_0 |]. now rewrite sum_cons, exp_plus, IHl. Qed.
-
-  Lemma product_close f g delta l :
-    (forall a, In a l -> 0 <= f a <= 1 /\ 0 <= g a <= 1 /\ f a - delta <= g a <= f a + delta) ->
-    0 <= product f l <= 1 /\
-    - (INR (length l) * delta) <= product g l - product f l <= INR (length l) * delta.
-  Proof.
-    unfold product. induction l; intros H; [cbn; lra |]. cbn [map fold_right length]. rewrite S_INR.
-    destruct (H a) as (? & ? & ?), IHl as [? B]; auto with datatypes.
-    revert B. generalize (INR (length l) * delta) (Rmult_plus_distr_r (INR (length l)) 1 delta).
-    intros. repeat split; nra.
-  Qed.
-
-  Lemma product_ext f g l : (forall a, In a l -> f a = g a) -> product f l = product g l.
-  Proof. intros H. unfold product. now rewrite (map_ext_in _ _ _ H). Qed.
-
-  Lemma product_scale f c l : product (fun a => f a * c) l = product f l * c ^ length l.
-  Proof. unfold product. induction l; cbn; [| rewrite IHl]; ring. Qed.
-
-  Lemma least_gap f g l : exists gap, 0 < gap /\ forall a, In a l -> f a < g a -> f a + gap <= g a.
-  Proof.
-    induction l as [| b l (gap & Hgap & H)]; [exists 1; split; [lra | easy] |].
-    destruct (Rlt_dec (f b) (g b)); [| exists gap; split; [| intros a [<- |]; auto]; easy].
-    exists (Rmin gap (g b - f b)). pose proof (Rmin_l gap (g b - f b)).
-    pose proof (Rmin_r gap (g b - f b)). split; [apply Rmin_pos; lra |].
-    intros a [<- | Ha] Hlt; [| specialize (H a Ha Hlt)]; lra.
-  Qed.
-End Sums.
-
-Lemma sum_swap {A B} (f : A -> B -> R) l m :
-  sum (fun a => sum (f a) m) l = sum (fun b => sum (fun a => f a b) l) m.
-Proof.
-  induction l as [| a l IH].
-  - change (0 = sum (fun _ => 0) m). rewrite sum_const. lra.
-  - now rewrite sum_cons, IH, <- sum_plus.
-Qed.
-
-Lemma sum_select (f : nat -> R) v l :
-  NoDup l -> In v l -> sum (fun x => if v =? x then f x else 0) l = f v.
-Proof.
-  induction 1 as [| x l Hx _ IH]; [easy |]. rewrite sum_cons. intros Hv.
-  destruct (Nat.eqb_spec v x) as [-> | Hne].
-  - rewrite (sum_ext _ (fun _ => 0)), sum_const; [lra |].
-    intros a Ha. destruct (Nat.eqb_spec x a); congruence.
-  - destruct Hv; [congruence |]. rewrite IH by easy. lra.
-Qed.
-
-(** * One softmax: Gibbs' inequality, and bounds on either side of it *)
-
-Lemma ln_ratio a b : 0 < a -> 0 < b -> b * (ln a - ln b) <= a - b.
-Proof.
-  intros Ha Hb. pose proof (exp_ineq1_le (ln a - ln b)) as H.
-  assert (b * exp (ln a - ln b) = a); [| nra].
-  unfold Rminus. rewrite exp_plus, exp_Ropp, !exp_ln by easy. field. lra.
-Qed.
-
-(* A summand of the KL divergence is at least (sqrt r - sqrt q)^2, so at least (r - q)^2 / 4. *)
-Lemma hellinger r q :
-  0 <= r <= 1 -> 0 < q <= 1 -> (r - q) * (r - q) <= 4 * (r * (ln r - ln q) - r + q).
-Proof.
-  intros [[Hr | <-] Hr1] [Hq Hq1]; [| nra].
-  pose proof (sqrt_lt_R0 _ Hr) as Ha. pose proof (sqrt_lt_R0 _ Hq) as Hb.
-  pose proof (sqrt_sqrt r (Rlt_le _ _ Hr)) as Er. pose proof (sqrt_sqrt q (Rlt_le _ _ Hq)) as Eq.
-  revert Ha Hb Er Eq. generalize (sqrt r) (sqrt q). intros a b Ha Hb <- <-.
-  rewrite !ln_mult by easy.
-  pose proof (ln_ratio b a Hb Ha).
-  assert ((a - b) * (a - b) <= a * a * (ln a + ln a - (ln b + ln b)) - a * a + b * b) by nra.
-  assert ((a + b) * (a + b) <= 4) by (pose proof (Rle_0_sqr (a - b)); unfold Rsqr in *; nra).
-  pose proof (Rle_0_sqr (a - b)). unfold Rsqr in *. nra.
-Qed.
-
-Section Softmax.
-  Context {A : Type} (l : list A).
-  Implicit Types r f : A -> R.
-
-  Definition distribution r := (forall a, In a l -> 0 <= r a) /\ sum r l = 1.
-  Definition normaliser f := sum (fun a => exp (f a)) l.
-  Definition softmax f a := exp (f a) / normaliser f.
-  Definition cross_entropy r f := ln (normaliser f) - sum (fun a => r a * f a) l.
-  Definition entropy r := - sum (fun a => r a * ln (r a)) l.
-  Definition KL r f := sum (fun a => r a * (ln (r a) - ln (softmax f a)) - r a + softmax f a) l.
-
-  Lemma normaliser_pos f a : In a l -> 0 < normaliser f.
-  Proof.
-    intros H. apply Rlt_le_trans with (exp (f a)); [apply exp_pos |].
-    apply (sum_member (fun a => exp (f a))); auto using Rlt_le, exp_pos.
-  Qed.
-
-  Lemma softmax_exp f a : In a l -> softmax f a = exp (f a - ln (normaliser f)).
-  Proof.
-    intros H. unfold Rminus. rewrite exp_plus, exp_Ropp, exp_ln; eauto using normaliser_pos.
-  Qed.
-
-  Lemma softmax_pos f a : In a l -> 0 < softmax f a.
-  Proof. intros H. rewrite softmax_exp by easy. apply exp_pos. Qed.
-
-  Lemma softmax_lt f a b : In a l -> In b l -> softmax f a < softmax f b -> f a < f b.
-  Proof. intros Ha Hb. rewrite !softmax_exp by easy. intros H%exp_lt_inv. lra. Qed.
-
-  Lemma softmax_distribution f a : In a l -> distribution (softmax f).
-  Proof.
-    intros H. split; [auto using Rlt_le, softmax_pos |].
-    unfold softmax, Rdiv. rewrite sum_scale. apply Rinv_r, Rgt_not_eq, (normaliser_pos f a H).
-  Qed.
-
-  Lemma at_most_one r a : distribution r -> In a l -> r a <= 1.
-  Proof. intros [H <-]. now apply sum_member. Qed.
-
-  Lemma has_member r : distribution r -> exists a, In a l.
-  Proof. intros [_ H]. destruct l as [| a ?]; [cbn in H; lra | exists a; now left]. Qed.
-
-  Lemma cross_entropy_KL r f : distribution r -> cross_entropy r f = entropy r + KL r f.
-  Proof.
-    intros Hr. destruct (has_member r Hr) as [a Ha]. unfold KL.
-    rewrite (sum_ext _
-      (fun a => r a * ln (r a) - r a * f a + r a * (ln (normaliser f) - 1) + softmax f a)).
-    - rewrite !sum_plus, sum_minus, sum_scale, (proj2 Hr), (proj2 (softmax_distribution f a Ha)).
-      unfold cross_entropy, entropy. ring.
-    - intros b Hb. rewrite (softmax_exp f b Hb) at 1. rewrite ln_exp. ring.
-  Qed.
-
-  Lemma KL_close r f a :
-    distribution r -> In a l -> (r a - softmax f a) * (r a - softmax f a) <= 4 * KL r f.
-  Proof.
-    intros Hr Ha. set (term a := r a * (ln (r a) - ln (softmax f a)) - r a + softmax f a).
-    assert (H : forall b, In b l -> (r b - softmax f b) * (r b - softmax f b) <= 4 * term b).
-    { intros b Hb. apply hellinger; split; auto using at_most_one, softmax_pos.
-      - now apply Hr.
-      - eauto using at_most_one, softmax_distribution. }
-    assert (term a <= sum term l); [| specialize (H a Ha); unfold KL; fold term; lra].
-    apply sum_member; [| easy]. intros b Hb%H.
-    pose proof (Rle_0_sqr (r b - softmax f b)). unfold Rsqr in *. lra.
-  Qed.
-
-  Theorem gibbs r f : distribution r -> 0 <= KL r f.
-  Proof.
-    intros Hr. destruct (has_member r Hr) as [a Ha]. pose proof (KL_close r f a Hr Ha).
-    pose proof (Rle_0_sqr (r a - softmax f a)). unfold Rsqr in *. lra.
-  Qed.
-
-  Lemma KL_encloses r f a delta :
-    distribution r -> In a l -> 0 <= delta -> 4 * KL r f <= delta * delta ->
-    r a - delta <= softmax f a <= r a + delta.
-  Proof. intros Hr Ha ? ?. pose proof (KL_close r f a Hr Ha). split; nra. Qed.
-
-  (* KL is at most the chi-square divergence from masses that need not sum to 1. *)
-  Lemma KL_small r f c (bound : A -> R) : distribution r ->
-    (forall a, In a l -> let m := exp (f a - c) in (r a - m) * (r a - m) <= bound a * m) ->
-    KL r f <= sum bound l.
-  Proof.
-    intros Hr H. destruct (has_member r Hr) as [a Ha].
-    assert (Hsum : sum (fun b => r b * ln (r b) - r b * f b + r b * (c - 1)
-                                 + exp (f b) * exp (- c)) l <= sum bound l).
-    { apply sum_le. intros b Hb. specialize (H b Hb). rewrite <- exp_plus. fold (f b - c).
-      pose proof (exp_pos (f b - c)) as Hm. cbn zeta in H.
-      destruct (proj1 Hr b Hb) as [Hpos | E]; [| rewrite <- E in *; nra].
-      pose proof (ln_ratio _ _ Hpos Hm) as L. rewrite ln_exp in L.
-      apply Rmult_le_reg_r with (exp (f b - c)); nra. }
-    rewrite !sum_plus, sum_minus, !sum_scale, (proj2 Hr) in Hsum. fold (normaliser f) in Hsum.
-    pose proof (exp_ineq1_le (ln (normaliser f) + - c)) as L.
-    rewrite exp_plus, exp_ln in L by now apply (normaliser_pos f a).
-    pose proof (cross_entropy_KL r f Hr) as E. unfold cross_entropy, entropy in E. lra.
-  Qed.
-
-  Lemma KL_zero r f : distribution r -> (forall a, In a l -> softmax f a = r a) -> KL r f = 0.
-  Proof.
-    intros Hr H. unfold KL. rewrite (sum_ext _ (fun _ => 0)), sum_const; [lra |].
-    intros a ->%H. lra.
-  Qed.
-End Softmax.
 
 (** * Structured prediction, on any finite space and distribution *)
 
@@ -363,7 +136,7 @@ Section Prediction.
     (forall i, In i (seq 0 n) -> KL (values i) (marginal p i) (w0 i) <= eta) ->
     near (risk p separable) w0 (delta * delta) (fits_marginals delta).
   Proof.
-    intros Hd He H%sum_le. rewrite sum_const, seq_length in H.
+    intros Hd He H%sum_le. rewrite sum_const, length_range in H.
     assert (Hpos : forall (w : scores) i, In i (seq 0 n) ->
       0 <= KL (values i) (marginal p i) (w i)).
     { intros. now apply gibbs, marginal_distribution. }
@@ -421,7 +194,7 @@ Section Prediction.
     destruct (HY m Hm) as [Lm Vm], (HY y Hy) as [Ly Vy].
     set (lead i := w i (nth i m 0%nat) - w i (nth i y 0%nat)).
     assert (Hwins : forall i, In i (seq 0 n) -> nth i y 0%nat <> nth i m 0%nat -> 0 < lead i).
-    { intros i Hi Hne. apply Rlt_Rminus, (softmax_lt (values i)); auto.
+    { intros i Hi Hne. apply Rgt_minus, (softmax_lt (values i)); auto.
       destruct (softmax_distribution (values i) (w i) _ (Vm i Hi)) as [Hq Hone].
       pose proof (sum_two _ _ _ _ Hq (Vy i Hi) (Vm i Hi) Hne). specialize (Hw i _ Hi (Vm i Hi)).
       assert (p m <= marginal p i (nth i m 0%nat)); [| lra].
@@ -459,7 +232,7 @@ Section Prediction.
     assert (Hclose : forall x, In x Y ->
       - (INR n * delta) <= exp (score w x - c) - product_of_marginals x <= INR n * delta).
     { intros x [_ Hx]%is_space. unfold score, c. rewrite <- sum_minus, exp_sum.
-      replace (INR n) with (INR (length (seq 0 n))) by now rewrite seq_length.
+      replace (INR n) with (INR (length (seq 0 n))) by now rewrite length_range.
       apply product_close. intros i Hi. specialize (Hx i Hi).
       pose proof (marginal_distribution p i is_distribution Hi) as Hmu.
       pose proof (softmax_distribution _ (w i) _ Hx) as Hq. rewrite <- softmax_exp by easy.
