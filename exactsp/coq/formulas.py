@@ -1,4 +1,4 @@
-"""A formula over Coq's reals. Coq's functions agree with the kernel's wherever those are defined."""
+"""A formula over Coq's reals. Its functions agree with the kernel's where those are defined."""
 
 from collections.abc import Mapping
 from fractions import Fraction
@@ -119,18 +119,19 @@ class Printer:
         if not terms:
             return Tree("0")
         first, weight = next((pair for pair in terms if pair[1] > 0), terms[0])
-        total = self._product(abs(weight), first)
+        total = self._product(weight, first)
         if weight < 0:
             total = _negated(total)
         for term, weight in terms:
             if term is not first:
-                total = node("+" if weight > 0 else "-", total, self._product(abs(weight), term))
+                total = node("+" if weight > 0 else "-", total, self._product(weight, term))
         return total
 
     def _product(self, weight: Rational, formula: Formula) -> Tree:
-        """The weight is positive."""
+        """Without the sign of its weight."""
+        size = abs(Fraction(weight))
         factors = {formula: 1} if formula in self.shared else formula.factors
-        above = [real(weight)] * (weight != 1)
+        above = [real(size)] * (size != 1)
         above += [self._power(base, n) for base, n in factors.items() if n > 0]
         below = [self._power(base, -n) for base, n in factors.items() if n < 0]
         return _chain("/", [_chain("*", above), *below])

@@ -68,6 +68,7 @@ class Posed:
         for space in (self.truths, self.outputs):
             require_small(space)
         self.expansion: Expansion | None = None
+        self.seen: Mapping[Structure, Formula]  # the loss before any noise
         if isinstance(loss, FormulaLoss):
             self.formulation, self.seen = setting.formulation(self.meter), loss.seen
         else:
@@ -113,7 +114,7 @@ class Posed:
         self, space: Space, formulas: Mapping[Structure, Formula], show: Printer
     ) -> tuple[list[tuple[str, str]], str]:
         """The long formulas that several entries share, and the entries."""
-        nodes, shared = list(_in_order(formulas.values())), []
+        nodes, shared = list(_in_order(formulas.values())), list[tuple[str, str]]()
         uses = Counter(x for node in nodes for x in node.arguments)
         for node in nodes:
             if node.operation in (EXP, MAX, LOG_SUM_EXP, SOFTMAX) or node.depth > 3:

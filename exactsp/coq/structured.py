@@ -1,4 +1,4 @@
-"""The paper's two losses under the 0-1 cost. The statement has the rule of the space, not a list."""
+"""The paper's two losses under the 0-1 cost. The statement has the rule of the space."""
 
 from collections.abc import Mapping
 

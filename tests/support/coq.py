@@ -1,4 +1,4 @@
-"""Compiling exported files against one compiled copy of the library, which takes most of the time."""
+"""Exported files, compiled against one copy of the library, since that takes most of the time."""
 
 import re
 import subprocess

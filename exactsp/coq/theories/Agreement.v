@@ -43,7 +43,8 @@ Section Agreement.
     (forall y z, (y < truths P)%nat -> (z < outputs P)%nat -> cost P y z = Q2R (cost_at C y z)) ->
     agree P (problem_of C).
   Proof.
-    intros ? ? Hoptions Hsoftmaxes Hdomain Hloss Hscore ?. split; auto; cbn [problem_of domain loss score].
+    intros ? ? Hoptions Hsoftmaxes Hdomain Hloss Hscore ?.
+    split; auto; cbn [problem_of domain loss score].
     - intros w. rewrite Hdomain, <- Hoptions, <- every_Forall. clear.
       induction (terms C) as [| [a ts] l IH]; [easy |]. cbn [map combine every fold_right].
       unfold every in IH. rewrite IH. unfold term_allows. cbn [fst snd].
@@ -57,7 +58,8 @@ Section Agreement.
 End Agreement.
 
 (* A rational as a statement writes it, so that a table of them needs no proof. *)
-Definition as_written (c : Q) := match Qden c with 1%positive => IZR (Qnum c) | d => IZR (Qnum c) / IZR (Zpos d) end.
+Definition as_written (c : Q) :=
+  match Qden c with 1%positive => IZR (Qnum c) | d => IZR (Qnum c) / IZR (Zpos d) end.
 
 Lemma as_written_Q2R c : as_written c = Q2R c.
 Proof. destruct c as [n [d | d |]]; unfold as_written, Q2R; cbn [Qnum Qden]; try easy. field. Qed.
@@ -67,7 +69,9 @@ Proof. unfold entry. change 0 with (as_written 0). now rewrite map_nth, as_writt
 
 Lemma listed_costs table y z :
   cell (map (map as_written) table) y z = Q2R (nth z (nth y table []) 0%Q).
-Proof. unfold cell. change (@nil R) with (map as_written []). now rewrite map_nth, listed_entries. Qed.
+Proof.
+  unfold cell. change (@nil R) with (map as_written []). now rewrite map_nth, listed_entries.
+Qed.
 
 Lemma zero_one_costs C n :
   forallb (fun y => forallb (fun z => Qeq_bool (cost_at C y z) (if y =? z then 0 else 1)) (seq 0 n))

@@ -22,7 +22,9 @@ Definition compare_keys (a b : key) : comparison :=
   end.
 
 Lemma same_key a b : compare_keys a b = Eq -> a = b.
-Proof. destruct a, b; cbn; intros H; try easy; f_equal; auto using Pos.compare_eq, Nat.compare_eq. Qed.
+Proof.
+  destruct a, b; cbn; intros H; try easy; f_equal; auto using Pos.compare_eq, Nat.compare_eq.
+Qed.
 
 Definition scale (c : Q) (f : form) : form := map (fun e => (fst e, Qred (c * snd e))) f.
 
@@ -43,7 +45,8 @@ Fixpoint add (f : form) : form -> form :=
   end.
 
 Definition combination (summands : list (Q * form)) : form :=
-  fold_right (fun s total => if Qeq_bool (fst s) 0 then total else add (scale (fst s) (snd s)) total)
+  fold_right
+    (fun s total => if Qeq_bool (fst s) 0 then total else add (scale (fst s) (snd s)) total)
     [] summands.
 Definition minus (f g : form) := add f (scale (-1) g).
 Definition number (c : Q) : form := if Qeq_bool c 0 then [] else [(One, c)].

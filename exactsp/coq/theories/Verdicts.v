@@ -99,7 +99,8 @@ Section Verdicts.
     - intros z Hz. destruct (classic (wanted z)) as [| Hwrong]; [exists 1; split; [lra | easy] |].
       destruct (H z Hz Hwrong) as (gap & Hgap & Hbetter). exists gap. split; [easy |].
       intros w Hw Hnear Hfirst. destruct (Hbetter w Hw Hfirst) as (v & Hv%Hleast & ?). lra.
-    - exists gap. split; [easy |]. intros w z Hw Hnear Hfirst. apply (Hall z (proj1 Hfirst) w); easy.
+    - exists gap. split; [easy |]. intros w z Hw Hnear Hfirst.
+      apply (Hall z (proj1 Hfirst) w); easy.
   Qed.
 
   Theorem by_floors constant exponent :
