@@ -109,3 +109,6 @@ Proof.
     intros a Ha. destruct (Nat.eqb_spec x a); congruence.
   - destruct Hv; [congruence |]. rewrite IH by easy. lra.
 Qed.
+
+Lemma sum_map {A B} (f : B -> R) (g : A -> B) l : sum f (map g l) = sum (fun a => f (g a)) l.
+Proof. unfold sum. now rewrite map_map. Qed.
