@@ -115,16 +115,15 @@ class Printer:
         return node("list", *map(self.tree, formula.arguments))
 
     def _sum(self, formula: Formula) -> Tree:
-        terms = list(formula.terms.items())
-        if not terms:
+        """What is added comes before what is taken away."""
+        if not formula.terms:
             return Tree("0")
-        first, weight = next((pair for pair in terms if pair[1] > 0), terms[0])
+        (first, weight), *others = sorted(formula.terms.items(), key=lambda pair: pair[1] < 0)
         total = self._product(weight, first)
         if weight < 0:
             total = _negated(total)
-        for term, weight in terms:
-            if term is not first:
-                total = node("+" if weight > 0 else "-", total, self._product(weight, term))
+        for term, weight in others:
+            total = node("+" if weight > 0 else "-", total, self._product(weight, term))
         return total
 
     def _product(self, weight: Rational, formula: Formula) -> Tree:

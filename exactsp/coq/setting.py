@@ -36,8 +36,10 @@ def require_small(space: Space) -> None:
         )
 
 
-def _identifiers(names: Sequence[str]) -> list[str]:
+def _identifiers(names: Sequence[str], space: Space) -> list[str]:
     """After the author's names, unless two would then be alike."""
+    if space.one_slot:
+        names = [x.removeprefix(f"{space.slot_name(0)}=") for x in names]
     words = [re.findall(r"[^\W_]+|-", " ".join(map(str, key_of(x) or [x]))) for x in names]
     own = ["_".join(["w", *some]) for some in words]
     plain = all(re.fullmatch(r"w(_[A-Za-z0-9]+)+", x) and len(x) <= 30 for x in own)
@@ -169,7 +171,9 @@ class Posed:
     def text(self) -> str:
         """It defines `setting`."""
         scope = Scope(self.setting)
-        identifiers = dict(zip(self.unknowns, _identifiers(self.unknowns), strict=True))
+        identifiers = dict(
+            zip(self.unknowns, _identifiers(self.unknowns, self.truths), strict=True)
+        )
         names = identifiers | scope.names
         own = f"({' '.join(identifiers.values())} : R)" if identifiers else ""
         noise, show = self._noise(Printer(names)), Printer(names)

@@ -18,6 +18,13 @@ from exactsp.render.statement import statement
 RELATIONS = {">=": "<=", ">": "<", "==": "="}  # with 0 on the left
 
 
+def _folded(line: str) -> str:
+    """Coq takes a line break for any space."""
+    return textwrap.fill(
+        line, 100, subsequent_indent=" " * 6, break_long_words=False, break_on_hyphens=False
+    )
+
+
 def paragraph(text: str) -> str:
     """The inside of a comment."""
     return "\n   ".join(textwrap.wrap(comment(text), 92))
@@ -76,7 +83,7 @@ def stated(theorem: Theorem, setting: str, *, given: bool = True) -> str:
         constant = Printer(scope.names).tree(claim.formula_bound)
     elif claim.bound:
         constant, power = real(claim.bound.constant), claim.bound.power
-    return filled(
+    text = filled(
         "claim.v",
         setting=setting,
         given=given and _given(claim.setting),
@@ -88,3 +95,4 @@ def stated(theorem: Theorem, setting: str, *, given: bool = True) -> str:
         constant=constant and constant.within(LEVELS["*"]),
         power=power,
     )
+    return "".join(f"{_folded(line)}\n" for line in text.splitlines())

@@ -238,7 +238,7 @@ def test_the_enumeration_is_the_oracles(compiler):
     shown = "(M{0}.Claim.Y, map M{0}.Claim.values M{0}.Claim.slots)"
     queries = [f"Compute {shown.format(i)}." for i in range(len(SPACES))]
     after = [
-        "Import List.ListNotations. Open Scope nat_scope. Set Printing Depth 100000.",
+        "Import List ListNotations. Open Scope nat_scope. Set Printing Depth 100000.",
         *queries,
     ]
     done = compiler.together(map(export, theorems), "\n".join(after))

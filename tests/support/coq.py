@@ -8,6 +8,7 @@ from exactsp.coq import library
 from exactsp.write.export import export as write
 
 REAL_AXIOMS = {"sig_forall_dec", "sig_not_dec", "functional_extensionality_dep", "classic"}
+THEORY = re.compile(r"(?ms)^Module (?!Claim)(\w+)\.$.*?^End \1\.\n\n(?=Module |\(\*\* \* The evid)")
 
 
 def export(theorem, remark=""):
@@ -62,9 +63,9 @@ class Compiler:
 
     def _bare(self, text):
         """Without its copy of the library."""
-        names = [x for x in re.findall(r"(?m)^Module (\w+)\.$", text) if x != "Claim"]
+        names = THEORY.findall(text)
         self.build(names)
-        text = changed(text, *[(library._modules([name]), "") for name in names])
+        text = THEORY.sub("", text)
         text = re.sub(r"(?m)^Print Assumptions .*\n", "", text)
         (standard,) = re.findall(r"(?m)^From Coq Require .*\n", text)
         return f"{standard}Require {' '.join(names)}.\n", text.replace(standard, "")

@@ -133,7 +133,7 @@ Record convex := {
   terms : list term;
   golds : list gold;        (* the loss for each truth *)
   link : list (list form);  (* the options of each softmax that the scores read, if they read any *)
-  scores : list form;       (* in the unknowns, or else in the probabilities of the link, in order *)
+  scores : list form;       (* in the unknowns, or in the probabilities of the link, in order *)
   costs : list (list Q)
 }.
 
