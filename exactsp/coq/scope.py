@@ -1,4 +1,4 @@
-"""The size and the parameters of a claim, as Coq's variables with their ranges."""
+"""The size, the parameters and any costs of a claim, as Coq's variables with their ranges."""
 
 import re
 import unicodedata
@@ -37,6 +37,7 @@ class Scope:
 
     def __init__(self, setting: Setting, *, proof: bool = False) -> None:
         self.sizes = setting.sizes
+        self.any_cost = setting.target.stands_for_all
         self.sides = setting.quantifiers.parameters if setting.quantifiers else {}
         self.parameters: dict[str, str] = {}
         for i, name in enumerate(self.sides, 1):
@@ -51,12 +52,14 @@ class Scope:
 
     @property
     def variables(self) -> list[str]:
-        return ["k"] * bool(self.sizes) + list(self.parameters.values())
+        costs = ["outcomes", "costs"] * self.any_cost
+        return ["k"] * bool(self.sizes) + list(self.parameters.values()) + costs
 
     @property
     def binders(self) -> list[str]:
         reals = " ".join(self.parameters.values())
-        return ["(k : nat)"] * bool(self.sizes) + [f"({reals} : R)"] * bool(reals)
+        costs = ["(outcomes : nat)", "(costs : nat -> nat -> R)"] * self.any_cost
+        return ["(k : nat)"] * bool(self.sizes) + [f"({reals} : R)"] * bool(reals) + costs
 
     @property
     def ranges(self) -> list[str]:
@@ -67,7 +70,7 @@ class Scope:
                 found.append(f"INR k <= {self.sizes.most}")  # a long numeral is no nat for Coq
         for name, variable in self.parameters.items():
             found += ends(variable, self.sides[name])
-        return found
+        return found + ["(forall y z, 0 <= costs y z <= 1)"] * self.any_cost
 
     def applied(self, function: str) -> str:
         return f"({function} {' '.join(self.variables)})" if self.variables else function

@@ -8,11 +8,10 @@ from exactsp import families
 from exactsp.coq import NotCovered
 from exactsp.coq.formulas import Printer, Tree, real
 from exactsp.coq.scope import Scope
-from exactsp.coq.statement import paragraph
+from exactsp.coq.statement import paragraph, remarks
 from exactsp.coq.text import filled, listed, rows
 from exactsp.kernel.base import Meter
 from exactsp.kernel.claim import Setting
-from exactsp.kernel.decoders import LIKELIEST
 from exactsp.kernel.forms import Form, unknowns
 from exactsp.kernel.formulas.formula import EXP, LOG_SUM_EXP, MAX, SOFTMAX, Formula, nodes_in
 from exactsp.kernel.formulas.reading import of_form
@@ -157,16 +156,12 @@ class Posed:
         if self.unknowns and "_" not in identifiers[self.unknowns[0]]:
             pairs = (f"{identifiers[x]} is {name(x, WHOLE)}" for x in self.unknowns)
             yield f"The unknowns: {', '.join(pairs)}."
-        for own, variable in Scope(self.setting).parameters.items():
-            if own != variable:
-                yield f"The parameter {name(own, WHOLE)} is written {variable}."
         if whole and whole.inner:
             inner = ", ".join(identifiers[x] for x in whole.inner)
             yield f"The loss is the least value over {inner}, which count as unknowns here."
         if self.setting.loss.token_wise and len(self.unknowns) < len(parts_of(self.truths)):
             yield "Values that no structure has are left out. They add nothing to the least risk."
-        if self.setting.decoder is LIKELIEST:
-            yield "Under the 0-1 cost, minimum-risk decoding predicts the highest score."
+        yield from remarks(self.setting)
 
     def text(self) -> str:
         """It defines `setting`."""

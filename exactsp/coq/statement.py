@@ -1,12 +1,14 @@
 """What a theorem says of its setting: the quantifiers and the verdict. It reads only the claim."""
 
 import textwrap
+from collections.abc import Iterator
 
 from exactsp.coq.formulas import LEVELS, Printer, real
 from exactsp.coq.scope import Scope
 from exactsp.coq.text import comment, filled, rows
 from exactsp.kernel.base import Meter
 from exactsp.kernel.claim import Claim, Setting
+from exactsp.kernel.decoders import LIKELIEST
 from exactsp.kernel.formulas.formula import Algebra
 from exactsp.kernel.formulas.reading import of_form
 from exactsp.kernel.given import Conditions, FullSupport, Majority
@@ -28,6 +30,15 @@ def _folded(line: str) -> str:
 def paragraph(text: str) -> str:
     """The inside of a comment."""
     return "\n   ".join(textwrap.wrap(comment(text), 92))
+
+
+def remarks(setting: Setting) -> Iterator[str]:
+    """Where any statement differs in its words from the question."""
+    for own, variable in Scope(setting).parameters.items():
+        if own != variable:
+            yield f"The parameter {names_in(setting).show(own, WHOLE)} is written {variable}."
+    if setting.decoder is LIKELIEST:
+        yield "Under the 0-1 cost, minimum-risk decoding predicts the highest score."
 
 
 def heading(theorem: Theorem, remark: str) -> str:
