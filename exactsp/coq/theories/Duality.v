@@ -370,20 +370,32 @@ Section Loss.
     stationary g slopes = true -> domain P w -> real (minorant g slopes) <= gold_value C w g.
   Proof. intros [H E]%andb_prop. rewrite <- (constant_value w _ E). now apply minorant_le. Qed.
 
-  Definition in_domain (u : point) := forallb (fun t : term =>
+  Definition conditions : list form := flat_map (fun t : term =>
     match fst t with
-    | NonPositive => forallb (fun f => holds_at bits u (minus [] f)) (snd t)
-    | Zero => forallb (fun f => holds_at bits u (minus [] f) && holds_at bits u f) (snd t)
-    | _ => true
+    | NonPositive => map (minus []) (snd t)
+    | Zero => map (minus []) (snd t) ++ snd t
+    | _ => []
     end) (terms C).
+
+  Lemma conditions_spec w : domain P w <-> Forall (fun f => 0 <= value w f) conditions.
+  Proof.
+    unfold conditions. rewrite Forall_flat_map. cbn [P problem_of domain].
+    split; apply Forall_impl; intros [[] options]; try now constructor.
+    all: unfold term_allows, options_at;
+      cbn [fst snd atom_allows]; rewrite ?Forall_app, !Forall_map, !Forall_forall.
+    - intros H f Hf%H. rewrite value_minus, value_nil. lra.
+    - intros H. split; intros f Hf%H; rewrite ?value_minus, ?value_nil; lra.
+    - intros H f Hf%H. rewrite value_minus, value_nil in Hf. lra.
+    - intros [H Hup] f Hf. specialize (H f Hf). specialize (Hup f Hf).
+      rewrite value_minus, value_nil in H. lra.
+  Qed.
+
+  Definition in_domain (u : point) := forallb (holds_at bits u) conditions.
 
   Theorem in_domain_spec u : in_domain u = true -> domain P (at_point u).
   Proof.
-    unfold in_domain. rewrite forallb_forall. intros H. apply Forall_forall.
-    intros [[] options] Ht%H; try exact I; cbn [fst snd] in Ht; rewrite forallb_forall in Ht;
-      apply Forall_map, Forall_forall; intros f Hf%Ht.
-    2: apply andb_prop in Hf as [Hf ?%holds_at_spec].
-    all: apply holds_at_spec in Hf; rewrite value_minus, value_nil in Hf; lra.
+    unfold in_domain. rewrite forallb_forall, conditions_spec, Forall_forall.
+    eauto using holds_at_spec.
   Qed.
 
   Definition term_above (u : point) (t : term) :=
