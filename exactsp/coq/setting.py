@@ -13,7 +13,15 @@ from exactsp.coq.text import filled, listed, rows
 from exactsp.kernel.base import Meter
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.forms import Form, unknowns
-from exactsp.kernel.formulas.formula import EXP, LOG_SUM_EXP, MAX, SOFTMAX, Formula, nodes_in
+from exactsp.kernel.formulas.formula import (
+    EXP,
+    LOG_SUM_EXP,
+    MAX,
+    PRODUCT,
+    SOFTMAX,
+    Formula,
+    nodes_in,
+)
 from exactsp.kernel.formulas.reading import of_form
 from exactsp.kernel.losses import CarriedLoss, ConvexLoss, FormulaLoss, general
 from exactsp.kernel.losses.expansion import Expansion
@@ -118,7 +126,8 @@ class Posed:
         nodes, shared = list(_in_order(formulas.values())), list[tuple[str, str]]()
         uses = Counter(x for node in nodes for x in node.arguments)
         for node in nodes:
-            if node.operation in (EXP, MAX, LOG_SUM_EXP, SOFTMAX) or node.depth > 3:
+            deep = node.depth > 3 and node.operation != PRODUCT  # its name would regroup factors
+            if node.operation in (EXP, MAX, LOG_SUM_EXP, SOFTMAX) or deep:
                 pool_only = node.operation == LOG_SUM_EXP and not any(
                     node in other.arguments and other.operation != SOFTMAX for other in nodes
                 )
@@ -142,14 +151,15 @@ class Posed:
             return self._matrix(map(show, target.rows[y].values()) for y in truths)
         return self._matrix(map(real, row.values()) for row in target.costs(truths, self.meter))
 
-    def _noise(self, show: Printer) -> str:
+    def noise(self, show: Printer) -> list[list[Tree]]:
+        """For each truth, the chance of each label that is seen. It is empty without noise."""
         loss, truths = self.setting.loss, self.truths.structures
         if isinstance(loss, FormulaLoss) and loss.channel:
             channel = [loss.channel[y] for y in truths]
-            return self._matrix([show(x[s]) if s in x else 0 for s in truths] for x in channel)
+            return [[show.tree(x[s]) if s in x else real(0) for s in truths] for x in channel]
         if isinstance(loss, CarriedLoss) and (noise := loss.noise):
-            return self._matrix([real(noise[y][s]) for s in truths] for y in truths)
-        return ""
+            return [[real(noise[y][s]) for s in truths] for y in truths]
+        return []
 
     def _remarks(self, identifiers: Mapping[str, str]) -> Iterator[str]:
         name, whole = names_in(self.setting).show, self.expansion
@@ -171,7 +181,7 @@ class Posed:
         )
         names = identifiers | scope.names
         own = f"({' '.join(identifiers.values())} : R)" if identifiers else ""
-        noise, show = self._noise(Printer(names)), Printer(names)
+        noise, show = self.noise(Printer(names)), Printer(names)
         losses = self._table(self.truths, self.seen, Printer(names))
         scores = self._table(self.outputs, self.formulation.scores, Printer(names))
         return filled(
@@ -192,7 +202,7 @@ class Posed:
                 for option in term.options
             ],
             costs=self._costs(show),
-            noise=noise,
+            noise=noise and self._matrix(noise),
             truths=len(self.truths.structures),
             outputs=len(self.outputs.structures),
         )
