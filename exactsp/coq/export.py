@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from exactsp.coq import NotCovered, library, structured
+from exactsp.coq.bounds import export as bounds
 from exactsp.coq.statement import heading
 from exactsp.kernel.verify import Theorem
 
@@ -14,6 +15,8 @@ def _exporter(theorem: Theorem) -> Exporter:
         raise NotCovered("the verdict is tie, which Coq export does not cover")
     if structured.covers(theorem):
         return structured.export
+    if bounds.covers(theorem):
+        return bounds.export
     raise NotCovered(f"the kind of claim is {theorem.claim.kind}, which Coq export does not cover")
 
 

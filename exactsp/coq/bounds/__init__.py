@@ -1,0 +1,1 @@
+"""Regret bounds for a convex loss, and `consistent` for every distribution through one."""
