@@ -7,8 +7,8 @@ from exactsp.coq.convex import Convex, write_form
 from exactsp.coq.numbers import exp_above, ln_above, ln_below
 from exactsp.coq.text import listed, rational
 from exactsp.kernel.atoms.atom import Slopes
-from exactsp.kernel.base import Rational
-from exactsp.kernel.forms import ONE, Form, substitute
+from exactsp.kernel.base import Meter, Rational
+from exactsp.kernel.forms import ONE, Form, as_rational, substitute
 from exactsp.kernel.losses.expansion import Gold
 
 Point = Mapping[str, Form]  # a number for each unknown, which is 0 by default
@@ -35,6 +35,11 @@ def upper(bits: int, number: Form) -> Fraction:
     return -lower(bits, {key: -x for key, x in number.items()})
 
 
+def is_nonnegative(bits: int, number: Form, meter: Meter) -> bool:
+    exact = as_rational(number, meter)
+    return (lower(bits, number) if exact is None else exact) >= 0
+
+
 def _atom_above(bits: int, name: str, options: Sequence[Form]) -> Rational:
     tops = [upper(bits, option) for option in options]
     top = max(tops)
@@ -45,7 +50,7 @@ def _atom_above(bits: int, name: str, options: Sequence[Form]) -> Rational:
     if name == "square":
         return max(top, -lower(bits, options[0])) ** 2
     if name == "squared-hinge":
-        return max(top, 0) ** 2
+        return max(top, Fraction(0)) ** 2
     return top if name == "max" else 0
 
 

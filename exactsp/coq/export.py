@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from exactsp.coq import NotCovered, library, structured
 from exactsp.coq.bounds import export as bounds
+from exactsp.coq.instance import proof as instance
 from exactsp.coq.statement import heading
 from exactsp.kernel.verify import Theorem
 
@@ -17,6 +18,8 @@ def _exporter(theorem: Theorem) -> Exporter:
         return structured.export
     if bounds.covers(theorem):
         return bounds.export
+    if theorem.claim.kind in ("instance", "refutation"):
+        return instance.export
     raise NotCovered(f"the kind of claim is {theorem.claim.kind}, which Coq export does not cover")
 
 

@@ -314,12 +314,7 @@ def test_rocq_compiles_where_there_is_no_coqc(installed, called, tmp_path, monke
     [
         (lambda: exactsp.verify(SAMPLES / "free-slots.cert.json"), "kind of claim is all"),
         (lambda: exactsp.verify(SAMPLES / "twins.cert.json"), "kind of claim is twins"),
-        (lambda: exactsp.verify(SAMPLES / "own-loss-losers.cert.json"), "a user-defined loss"),
-        (lambda: prove("bio", FIGURE_1, "one-vs-all"), "loss is one-vs-all"),
-        (lambda: prove("bio", FIGURE_1, target="hamming"), "target is hamming"),
         (lambda: prove("bio", FIGURE_1, decoder="greedy"), "decoder is greedy"),
-        (lambda: prove("bioes", {"B E": 1}), "space is bioes"),
-        (lambda: prove("projective-multi-root", FIGURE_2), "space is projective-multi-root"),
         (lambda: exactsp.verify(SAMPLES / "pieces.cert.json"), "verdict is tie"),
         (lambda: prove("multiclass", {"1": 1}, size=126), "more than 125 structures"),
     ],

@@ -46,15 +46,15 @@ def attempts(setting: Setting, p: Distribution, *, verdict_only: bool) -> Iterat
         risk = loss.risk(Block.whole(setting.space, p), setting.target, Meter())
     progress.report("minimising the risk")
     try:
-        for evidence in _attempts(RiskModel(risk), setting, p, verdict_only):
+        for evidence in attempts_on(RiskModel(risk), setting, p, verdict_only=verdict_only):
             progress.report("checking the evidence")
             yield evidence if unit == 1 else _restored(evidence, risk, unit)
     except OverflowError:
         raise Undecided("the numbers of this loss are too long for the solver") from None
 
 
-def _attempts(
-    model: RiskModel, setting: Setting, p: Distribution, verdict_only: bool
+def attempts_on(
+    model: RiskModel, setting: Setting, p: Distribution, *, verdict_only: bool = False
 ) -> Iterator[Json]:
     outputs, bayes = setting.target.outputs, setting.target.bayes(p, Meter()).listing.members
     start = marginals(Block.whole(setting.space, p)) if isinstance(setting.loss, Sparsemap) else {}
