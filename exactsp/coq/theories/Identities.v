@@ -309,6 +309,8 @@ Section Box.
     now apply Rmult_integral in H as [].
   Qed.
 
+  Local Opaque null.  (* or Qed unfolds its fuel *)
+
   Lemma same_value a b : same a b = true -> value v a = value v b.
   Proof. intros H%null_value. rewrite expand_value in H. cbn in H. lra. Qed.
 
