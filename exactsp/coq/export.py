@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from exactsp.coq import NotCovered, library, structured
+from exactsp.coq import NotCovered, contest, exchange, family, library, structured
 from exactsp.coq.bounds import export as bounds
 from exactsp.coq.instance import proof as instance
 from exactsp.coq.statement import heading
@@ -16,6 +16,8 @@ def _exporter(theorem: Theorem) -> Exporter:
         raise NotCovered("the verdict is tie, which Coq export does not cover")
     if structured.covers(theorem):
         return structured.export
+    if contest.covers(theorem):
+        return family.export if theorem.claim.setting.sizes else exchange.export
     if bounds.covers(theorem):
         return bounds.export
     if theorem.claim.kind in ("instance", "refutation"):

@@ -27,8 +27,8 @@ Qed.
 Lemma share_is ts t q : t - log_sum_exp ts = ln q -> 0 < q -> softmax ts t = q.
 Proof. unfold softmax. intros ->. apply exp_ln. Qed.
 
-Lemma over_one x total : total = 1 -> x / total = x.
-Proof. intros ->. field. Qed.
+Lemma times_one x same a b : same = x /\ a = b /\ 0 < b -> same * (a / b) = x.
+Proof. intros (-> & -> & ?). field. lra. Qed.
 
 (** * The form *)
 
