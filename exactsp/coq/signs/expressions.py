@@ -1,4 +1,4 @@
-"""The expressions of Expressions.v, with their intervals and derivatives as Coq computes them."""
+"""The expressions of Expressions.v, and their intervals as Coq computes them."""
 
 from collections.abc import Mapping
 from fractions import Fraction
@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from exactsp.coq import NotCovered
 from exactsp.coq.formulas import Printer, Tree, node
+from exactsp.coq.signs.work import OF_A_SERIES, TO_ENCLOSE, TO_READ, Work
 from exactsp.coq.text import rational
-from exactsp.kernel.base import Rational
+from exactsp.kernel.base import Rational, bit_size
 from exactsp.kernel.formulas.formula import GAP, SLOPE, Formula, Undefined
-from exactsp.kernel.formulas.intervals import ABOVE_ZERO, REALS, TOP, ZERO, Interval, hull
+from exactsp.kernel.formulas.intervals import ABOVE_ZERO, REALS, TOP, ZERO, End, Interval, hull
 
-MAX_POWER = 64
+MAX_POWER, MAX_DEPTH = 256, 150
+SLACK = Fraction(1, 2**48)  # more than the error of an exp or a logarithm in Intervals.v
 UNARY = {"neg": "Neg", "exp": "Exp", "ln": "Ln", "gap": "Gap"}
 
 
@@ -31,9 +33,6 @@ class Expr(NamedTuple):
             head = f"({head} {self.number if head == 'Pow' else rational(self.number)})"
         words = ["Apply"] * (len(self.arguments) == 1) + [head, *map(str, self.arguments)]
         return f"({' '.join(words)})"
-
-    def holds(self, unknown: "Expr") -> bool:
-        return self == unknown or any(x.holds(unknown) for x in self.arguments)
 
 
 def apply(head: str, *arguments: Expr, number: Rational = 0) -> Expr:
@@ -77,12 +76,12 @@ def _number(tree: Tree) -> Fraction:
 class Region:
     """A box. `sides` is keyed by Coq's variables, and `names` has one for each kernel's unknown."""
 
-    def __init__(self, sides: Mapping[str, Interval], names: Mapping[str, str]) -> None:
-        self.sides, self.names = sides, names
-        self._known: dict[Expr, Interval] = {}
+    def __init__(self, sides: Mapping[str, Interval], names: Mapping[str, str], work: Work) -> None:
+        self.sides, self.names, self.work = sides, names, work
+        self._known: dict[Expr, tuple[Interval, int]] = {}  # with what Coq spends on it
 
     def within(self, name: str, side: Interval) -> "Region":
-        return Region({**self.sides, self.names[name]: side}, self.names)
+        return Region({**self.sides, self.names[name]: side}, self.names, self.work)
 
     def side(self, name: str) -> Interval:
         return self.sides[self.names[name]]
@@ -93,21 +92,25 @@ class Region:
     def tree(self, formula: Formula | Tree) -> Tree:
         return formula if isinstance(formula, Tree) else _Printer(self.names).tree(formula)
 
-    def embed(self, formula: Formula | Tree) -> Expr:
+    def embed(self, formula: Formula | Tree, depth: int = 0) -> Expr:
         """An expression whose value unfolds to the formula as it is printed."""
         head, arguments = self.tree(formula)
+        if depth > MAX_DEPTH:
+            raise NotCovered(f"a formula nests more than {MAX_DEPTH} operations")
+        self.work.charge(TO_READ)
         if head in self.sides:
             return Expr("Var", (), list(self.sides).index(head))
         if head.isdecimal():
             return whole(int(head))
         if head in ("^", "power"):
-            base, exponent = self.embed(arguments[0]), _number(arguments[1])
+            base, exponent = self.embed(arguments[0], depth + 1), _number(arguments[1])
             if exponent > MAX_POWER:
                 raise NotCovered(f"a formula has a power above {MAX_POWER}")
             return apply("Pow" if head == "^" else "Power", base, number=exponent)
         if head == "maximum":
-            return _maximum(list(map(self.embed, arguments[0].arguments)))
-        return self._applied(head, list(map(self.embed, arguments)))
+            options = arguments[0].arguments
+            return _maximum([self.embed(x, depth + len(options)) for x in options])
+        return self._applied(head, [self.embed(x, depth + 1) for x in arguments])
 
     def _applied(self, head: str, arguments: list[Expr]) -> Expr:
         match head, arguments:
@@ -125,19 +128,27 @@ class Region:
                 n = len(arguments) // 2
                 options, rate = arguments[:n], arguments[-1]
                 for i in reversed(range(n - 1)):
-                    rate = self._slope(
+                    rate = self.slope(
                         options[i], _maximum(options[i + 1 :]), arguments[n + i], rate
                     )
                 return rate
         raise NotCovered(f"a sign is asked of a formula that holds {head}")
 
     def enclose(self, e: Expr) -> Interval:
-        """It holds Coq's interval, whose exps and logarithms have more bits."""
+        """It holds Coq's interval."""
+        found, price = self._priced(e)
+        self.work.charge(price)
+        return found
+
+    def _priced(self, e: Expr) -> tuple[Interval, int]:
         if e not in self._known:
+            inner = [self._priced(x) for x in e.arguments]
+            values = [x for x, _ in inner]
             try:
-                self._known[e] = self._evaluate(e, [self.enclose(x) for x in e.arguments])
+                found = self._evaluate(e, values)
             except Undefined:
-                self._known[e] = REALS
+                found = REALS
+            self._known[e] = found, _price(e, values) + sum(price for _, price in inner)
         return self._known[e]
 
     def _evaluate(self, e: Expr, values: list[Interval]) -> Interval:
@@ -152,12 +163,14 @@ class Region:
                 return Interval(max(a.low, b.low), max(a.high, b.high))
             case "Neg" | "Inv", [a]:
                 return -a if e.head == "Neg" else a.reciprocal()
-            case "Pow" | "Power", [a]:
+            case "Pow", [a]:
                 return a.power(e.number) if e.number else Interval.point(1)
+            case "Power", [a]:
+                return _root(a, e.number)
             case "Exp" | "Ln", [a]:
-                return a.exp() if e.head == "Exp" else a.log()
+                return _exp(a) if e.head == "Exp" else _log(a)
             case "Gap", [a]:
-                return Interval(ZERO if a.log().holds(0) else ABOVE_ZERO, TOP)
+                return Interval(ZERO if a.holds(1) else ABOVE_ZERO, TOP) if a.low > ZERO else REALS
         return hull(*values[2:])
 
     def is_positive(self, e: Expr) -> bool:
@@ -166,39 +179,45 @@ class Region:
     def never_below(self, a: Expr, b: Expr) -> bool:
         return self.enclose(subtract(a, b)).low >= ZERO
 
-    def _slope(self, a: Expr, b: Expr, of_a: Expr, of_b: Expr) -> Expr:
+    def slope(self, a: Expr, b: Expr, of_a: Expr, of_b: Expr) -> Expr:
         if self.never_below(a, b):
             return of_a
         return of_b if self.never_below(b, a) else apply("Slope", a, b, of_a, of_b)
 
-    def derive(self, e: Expr, unknown: Expr) -> Expr:
-        if e == unknown or not e.holds(unknown):
-            return whole(int(e == unknown))
-        rates = [self.derive(x, unknown) for x in e.arguments]
-        if e.head == "Add":
-            return add(*rates)
-        if e.head == "Mul":
-            return add(multiply(rates[0], e.arguments[1]), multiply(e.arguments[0], rates[1]))
-        if e.head == "Max":
-            return self._slope(e.arguments[0], e.arguments[1], rates[0], rates[1])
-        return multiply(_outer(e), rates[0])
+
+def _widened(image: Interval, source: Interval, exact_at: int, relative: bool) -> Interval:
+    ends = []
+    for end, argument, inwards in zip(image, source, (1, -1), strict=True):
+        if not (end.infinite or argument.infinite or argument.value == exact_at):
+            end = End(0, end.value - inwards * SLACK * (end.value if relative else 1), inwards)
+        ends.append(end)
+    return Interval(*ends)
+
+
+def _exp(x: Interval) -> Interval:
+    return _widened(x.exp(), x, exact_at=0, relative=True)
+
+
+def _log(x: Interval) -> Interval:
+    return _widened(x.log(), x, exact_at=1, relative=False)
+
+
+def _root(x: Interval, exponent: Rational) -> Interval:
+    """Coq's power of what is not positive is 0."""
+    if x.high <= ZERO:
+        return Interval.point(0)
+    found = _exp(_log(Interval(max(x.low, ABOVE_ZERO), x.high)).scaled(exponent))
+    return found if x.low > ZERO else hull(found, Interval.point(0))
+
+
+def _price(e: Expr, values: list[Interval]) -> int:
+    """Coq's numbers are not rounded, so they grow."""
+    ends = [end.value for x in values for end in x if end.value]
+    bits = bit_size(ends) * (int(e.number) if e.head == "Pow" else 1)
+    series = {"Exp": 1, "Ln": 2, "Power": 3}.get(e.head, 0)
+    inexact = [x for x in ends if x != 1 or e.head == "Exp"]
+    return TO_ENCLOSE + bits**2 // 150 + OF_A_SERIES * series * len(inexact)
 
 
 def _maximum(options: list[Expr]) -> Expr:
     return reduce(lambda others, option: apply("Max", option, others), reversed(options))
-
-
-def _outer(e: Expr) -> Expr:
-    """The derivative of a unary function, at its argument."""
-    (a,), n = e.arguments, e.number
-    match e.head:
-        case "Neg":
-            return whole(-1)
-        case "Inv":
-            return apply("Neg", apply("Inv", apply("Pow", a, number=2)))
-        case "Pow":
-            return multiply(whole(int(n)), e._replace(number=max(0, n - 1)))
-        case "Power":
-            lowered = e._replace(number=n - 1) if n > 1 else multiply(e, apply("Inv", a))
-            return multiply(ratio(n), lowered)
-    return e if e.head == "Exp" else apply("Inv", a)

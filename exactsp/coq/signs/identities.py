@@ -7,7 +7,6 @@ import sympy
 
 from exactsp.coq import NotCovered
 from exactsp.coq.signs.expressions import (
-    MAX_POWER,
     Expr,
     Region,
     add,
@@ -17,9 +16,12 @@ from exactsp.coq.signs.expressions import (
     subtract,
     whole,
 )
-from exactsp.coq.signs.fractions import ARITHMETIC, Factors, Field, combination, is_defined, same
+from exactsp.coq.signs.fractions import ARITHMETIC, Factors, Field, combination, has_no_pole
+from exactsp.coq.signs.polynomials import same
+from exactsp.coq.signs.work import Work
 from exactsp.coq.text import listed, rational
 
+MAX_EXPONENT = 64  # of a factor
 LARGEST_PRIME = 2**12  # that is sought in a number under a logarithm
 
 
@@ -102,22 +104,21 @@ class Steps:
             x.arguments[0] if x.head == "Ln" else x for x in self.kept if x.head in ("Exp", "Ln")
         ]
         region = self.region
-        return [
-            x for x in bases if region.is_positive(x) and is_defined(add(x, _log_of(x)), region)
-        ]
+        return [x for x in bases if region.is_positive(x) and has_no_pole(_log_of(x), region)]
 
     def _of_exp(self, argument: Expr) -> Factors | None:
-        if not is_defined(argument, self.region):
+        if not has_no_pole(argument, self.region):
             return None
         bases = self._bases()
         weights = combination(argument, list(map(_log_of, bases)))
-        if weights is None or any(abs(x) > MAX_POWER for x in weights):
+        if weights is None or any(abs(x) > MAX_EXPONENT for x in weights):
             return None
-        return [(base, x) for base, x in zip(bases, weights, strict=True) if x]
+        factors = [(base, x) for base, x in zip(bases, weights, strict=True) if x]
+        return factors if same(argument, _logs_of(factors), self.region) else None
 
     def _of_argument(self, argument: Expr) -> Factors | None:
         """Its primes, its factors that have a sign, and what is left. None if that is itself."""
-        if not (self.region.is_positive(argument) and is_defined(argument, self.region)):
+        if not (self.region.is_positive(argument) and has_no_pole(argument, self.region)):
             return None
         number, polynomials = Field([argument]).factors(argument)
         primes = sympy.factorrat(sympy.Rational(abs(number)), limit=LARGEST_PRIME)
@@ -129,9 +130,11 @@ class Steps:
         if len(signed) < len(polynomials):
             factors.append((multiply(argument, apply("Inv", _product_of(factors))), Fraction(1)))
         alone = [n for _, n in factors] == [1] and factors[0][0].head != "Exp"
-        if alone or any(abs(n) > MAX_POWER for _, n in factors):
+        if alone or any(abs(n) > MAX_EXPONENT for _, n in factors):
             return None
-        return [(self._kept_base(base), n) for base, n in factors]
+        factors = [(self._kept_base(base), n) for base, n in factors]
+        seen = all(self.region.is_positive(base) for base, _ in factors)
+        return factors if seen and same(argument, _product_of(factors), self.region) else None
 
     def _size(self, e: Expr) -> Expr | None:
         """The expression or its negative, if that is seen to be positive."""
@@ -148,7 +151,10 @@ class Steps:
 
 def steps_between(a: Expr, b: Expr, region: Region) -> str:
     """With which `equal` of Identities.v holds."""
-    found = Steps(region)
-    if not (same(a, b, region) or same(found.normal(a), found.normal(b), region)):
+    search = Region(region.sides, region.names, Work())  # Coq repeats little of it
+    found = Steps(search)
+    if not same(a, b, search):
+        a, b = found.normal(a), found.normal(b)
+    if not same(a, b, region):
         raise NotCovered("two forms are not seen to be equal")
     return listed(found.steps)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from exactsp.coq import NotCovered
 from exactsp.coq.signs.expressions import Expr, Region, apply
-from exactsp.coq.signs.fractions import same
+from exactsp.coq.signs.polynomials import same
 from exactsp.kernel.formulas.formula import MAX, SLOPE, Formula, bottom_up
 from exactsp.kernel.quantifiers import X
 

@@ -7,10 +7,12 @@ from contextlib import contextmanager
 from exactsp.coq import NotCovered
 from exactsp.coq.formulas import Tree
 from exactsp.coq.scope import Scope, ends
+from exactsp.coq.signs.derivatives import UNKNOWN, derive, require_tame
 from exactsp.coq.signs.expressions import Expr, Region, add, apply, multiply, subtract, whole
 from exactsp.coq.signs.identities import steps_between
 from exactsp.coq.signs.kinks import cases_between, without_slopes
-from exactsp.coq.signs.lower import Bounded, Goal, cover, least, lower
+from exactsp.coq.signs.lower import Bounded, Goal, least, lower, plain, smooth_cover
+from exactsp.coq.signs.work import Work
 from exactsp.coq.text import filled, listed, rational
 from exactsp.kernel.base import Json
 from exactsp.kernel.formulas.box import Box
@@ -22,7 +24,7 @@ from exactsp.kernel.rules.exchange import bound
 from exactsp.kernel.rules.exchange.signs import PAIRS, SIGMOIDS, SOFTMAX, SUM_ZERO, Signs, tail_of
 
 Sides = Mapping[str, Interval]
-UNKNOWN, ONE = Expr("Var"), whole(1)  # x has the number 0
+ONE = whole(1)
 
 
 @contextmanager
@@ -70,13 +72,13 @@ class Lemmas:
     """Each method gives Coq text, or raises `NotCovered`. `outer` has k and the parameters."""
 
     def __init__(self, scope: Scope, outer: Box) -> None:
-        self.scope = scope
+        self.scope, self.work = scope, Work()
         self.sides = {leaf: outer.sides[name] for name, leaf in scope.names.items()}
         self.region = self._region({})
 
     def _region(self, sides: Sides) -> Region:
         names = {X: X, **self.scope.names} | {name: name for name in sides}
-        return Region({X: REALS, **self.sides, **sides}, names)
+        return Region({X: REALS, **self.sides, **sides}, names, self.work)
 
     def _text(self, template: str, name: str, sides: Sides, **values: object) -> str:
         box, point = "no_box", "origin"
@@ -102,7 +104,7 @@ class Lemmas:
         e = region.embed(formula)
         with _step(f"of {name}"):
             if isinstance(formula, Tree):
-                found = Bounded("Plain", region.enclose(e).low)
+                found = plain(e, region)
             elif proof is None:
                 found = least(formula, region, needed)
             else:
@@ -122,19 +124,37 @@ class Lemmas:
         return self._text("equal", name, sides or {}, a=a, b=b, steps=steps, **trees)
 
     def _signed(
-        self,
-        what: str,
-        goal: Goal,
-        formula: Formula,
-        side: Interval,
-        proof: Json,
-        needed: End = ZERO,
+        self, what: str, goal: Goal, formula: Formula, side: Interval, proof: Json, needed: End
     ) -> str:
         with _step(f"that {what}"):
             return _enough(lower(goal, formula, self.region.within(X, side), proof, needed), needed)
 
     def _floor(self, what: str, e: Expr, formula: Formula, side: Interval, proof: Json) -> str:
-        return self._signed(what, lambda _: e, formula, side, proof)
+        return self._signed(what, lambda _: e, formula, side, proof, ZERO)
+
+    def _rises(
+        self,
+        what: str,
+        e: Expr,
+        rate: Formula,
+        side: Interval,
+        proof: Json,
+        needed: End = ZERO,
+        weight: Expr = ONE,
+    ) -> str:
+        """For `rises` of Signs.v. The rate is the derivative, times the weight."""
+        with _step(f"that {what}"):
+            require_tame(e, self.region.within(X, side))
+        return self._signed(
+            what, lambda piece: multiply(weight, derive(e, piece)), rate, side, proof, needed
+        )
+
+    def _smooth(self, functions: list[Expr], side: Interval, proof: Json) -> str:
+        region = self.region.within(X, side)
+        with _step("that f and g have derivatives"):
+            for e in functions:
+                require_tame(e, region)
+            return smooth_cover(functions, region, proof)
 
     def shape(self, signs: Signs, evidence: Json) -> str:
         """It defines f, g, link and ties, and proves has_shape, link_rises, f_grows and g_grows."""
@@ -152,10 +172,15 @@ class Lemmas:
                 limits[name] = self._limit(signs, name, evidence["limits"][name])
 
         def steeper(piece: Region) -> Expr:
-            return subtract(piece.derive(g, UNKNOWN), piece.derive(f, UNKNOWN))
+            return subtract(derive(g, piece), derive(f, piece))
 
-        falls = steeper if over is PAIRS else _rate_of(subtract(g, f), ONE)
-        rise, level = derivative(signs.link, X), "f - g falls where outputs tie"
+        what, side, fall = "f - g never rises", over.each, signs.fall
+        if over is PAIRS:
+            falls = self._signed(what, steeper, fall, side, evidence["falls"], ZERO)
+        else:
+            falls = self._rises(what, subtract(g, f), fall, side, evidence["falls"])
+        what, rise = "f - g falls where outputs tie", derivative(signs.link, X)
+        strictly = self._signed(what, steeper, fall, signs.ties, evidence["strictly"], ABOVE_ZERO)
         return self._text(
             "shape",
             "shape",
@@ -168,16 +193,10 @@ class Lemmas:
             tied=_interval(signs.ties),
             floors=floors,
             limits=limits,
-            falls=self._signed(
-                "f - g never rises", falls, signs.fall, over.each, evidence["falls"]
-            ),
-            smooth=cover(self.region, evidence["smooth"]),
-            strictly=self._signed(
-                level, steeper, signs.fall, signs.ties, evidence["strictly"], ABOVE_ZERO
-            ),
-            rises=self._signed(
-                "the link rises", _rate_of(link, ONE), rise, over.each, evidence["link"], ABOVE_ZERO
-            ),
+            falls=falls,
+            smooth=self._smooth([f, g], side if over is PAIRS else signs.ties, evidence["smooth"]),
+            strictly=strictly,
+            rises=self._rises("the link rises", link, rise, side, evidence["link"], ABOVE_ZERO),
         )
 
     def _limit(self, signs: Signs, name: str, given: Json) -> str:
@@ -186,7 +205,10 @@ class Lemmas:
         tail, growth = tail_of(signs.x, signs.over.each, upper=name == "g")
         e = subtract(subtract(embed(formula), multiply(embed(slope), embed(growth))), embed(offset))
         above = formula - offset - slope * growth
-        proof = self._floor(f"{name} tends to infinity", e, above, tail, given["proof"])
+        what = f"{name} tends to infinity"
+        with _step(f"that {what}"):
+            _enough(plain(embed(slope), self.region), ABOVE_ZERO)
+        proof = self._floor(what, e, above, tail, given["proof"])
         return f"{embed(offset)} {embed(slope)} {proof}"
 
     def rate(self, signs: Signs, numbers: Mapping[str, Formula], evidence: Json) -> str:
@@ -224,7 +246,7 @@ class Lemmas:
         f, factor = self.region.embed(signs.functions[name]), self.region.embed(weight)
         level, zero = add(f, multiply(factor, apply("Ln", UNKNOWN))), weight.algebra.zero
         up, down = (
-            self._signed(f"{name} is a logarithm", _rate_of(e, ONE), zero, UNIT, {})
+            self._rises(f"{name} is a logarithm", e, zero, UNIT, {})
             for e in (level, apply("Neg", level))
         )
         return f"{f} {factor} {up} {down}"
@@ -232,24 +254,19 @@ class Lemmas:
     def _curved(
         self, signs: Signs, name: str, rate: Formula, curvature: Formula, evidence: Json
     ) -> str:
-        region = self.region.within(X, signs.over.each)
+        side = signs.over.each
+        region = self.region.within(X, side)
         f, slope, most = map(region.embed, (signs.functions[name], rate, curvature))
         speed, score = ONE, UNKNOWN
         if signs.over is SIGMOIDS:
             rest = subtract(ONE, UNKNOWN)
             speed = multiply(UNKNOWN, rest)
             score = subtract(apply("Ln", UNKNOWN), apply("Ln", rest))
-        with _step(f"that {name} has a derivative"):
-            kinks = cases_between(multiply(region.derive(f, UNKNOWN), speed), slope, region)
+        smooth = self._smooth([f], side, evidence["smooth"])
+        with _step(f"that {name} has this derivative"):
+            kinks = cases_between(multiply(derive(f, region), speed), slope, region)
         second, (convex, flat) = bound.rate(signs, rate), evidence[name]
-        rising = _rate_of(slope, speed)
-        convex = self._signed(f"{name} is convex", rising, second, signs.over.each, convex)
+        convex = self._rises(f"{name} is convex", slope, second, side, convex, weight=speed)
         what, slack = f"{name} has a bounded curvature", subtract(multiply(most, score), slope)
-        flat = self._signed(what, _rate_of(slack, speed), curvature - second, signs.over.each, flat)
-        smooth = cover(region, evidence["smooth"])
+        flat = self._rises(what, slack, curvature - second, side, flat, weight=speed)
         return f"{f} {most} {smooth} {listed(kinks)} {convex} {flat}"
-
-
-def _rate_of(e: Expr, weight: Expr) -> Goal:
-    """What `rises` of Signs.v asks the sign of."""
-    return lambda piece: multiply(weight, piece.derive(e, UNKNOWN))

@@ -1,9 +1,11 @@
 """The kernel's proof of a lower bound, as the evidence of Lower.v."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+from exactsp.coq import NotCovered
+from exactsp.coq.signs.derivatives import derive, is_smooth, require_tame
 from exactsp.coq.signs.expressions import Expr, Region, add
 from exactsp.coq.signs.identities import steps_between
 from exactsp.coq.text import rational
@@ -34,12 +36,14 @@ def _halves(region: Region, split: Json) -> tuple[str, list[tuple[Region, Json]]
     return f"Split {region.unknown(name).number} {rational(at)}", halves
 
 
-def cover(region: Region, proof: Json) -> str:
-    """Only the splits."""
-    if "split" not in proof:
-        return "Plain"
-    head, halves = _halves(region, proof)
-    return f"({head} {' '.join(cover(*half) for half in halves)})"
+def smooth_cover(functions: Sequence[Expr], region: Region, proof: Json) -> str:
+    """Splits into pieces on which none of them has a kink."""
+    if "split" in proof:
+        head, halves = _halves(region, proof)
+        return f"({head} {' '.join(smooth_cover(functions, *half) for half in halves)})"
+    if not all(is_smooth(e, region) for e in functions):
+        raise NotCovered("its intervals do not rule out a kink")
+    return "Plain"
 
 
 def lower(goal: Goal, formula: Formula, region: Region, proof: Json, enough: End = TOP) -> Bounded:
@@ -49,15 +53,14 @@ def lower(goal: Goal, formula: Formula, region: Region, proof: Json, enough: End
         below, above = (lower(goal, formula, *half, enough) for half in halves)
         return Bounded(f"({head} {below.evidence} {above.evidence})", min(below.low, above.low))
     e = goal(region)
-    plain = _plain(e, region)
-    if plain.low >= enough:
-        return plain
+    if (found := plain(e, region)).low >= enough:
+        return found
     if "as" in proof:
         formula = _box(formula, region).read(proof["as"])
     if "parts" in proof:
         return _as(e, *_parts(formula, region, proof["parts"]), region)
     other = region.embed(formula)
-    ways = [_plain(other, region), _centred(other, formula, region, proof.get("centre", {}))]
+    ways = [plain(other, region), _centred(other, formula, region, proof.get("centre", {}))]
     return _as(e, other, max(ways, key=lambda way: way.low), region)
 
 
@@ -67,7 +70,7 @@ def least(formula: Formula, region: Region, enough: End) -> Bounded:
     return lower(lambda _: e, other, region, {}, enough)
 
 
-def _plain(e: Expr, region: Region) -> Bounded:
+def plain(e: Expr, region: Region) -> Bounded:
     return Bounded("Plain", region.enclose(e).low)
 
 
@@ -99,12 +102,13 @@ def _parts(
 def _centred(e: Expr, formula: Formula, region: Region, centre: Mapping[str, str]) -> Bounded:
     """By the mean value theorem, in one unknown after another."""
     if not centre:
-        return _plain(e, region)
+        return plain(e, region)
     (name, value), *others = centre.items()
     at, unknown, side = Fraction(value), region.unknown(name), region.side(name)
     wider = region.within(name, hull(side, Interval.point(at)))
     rate = wider.embed(derivative(formula, name))
-    steps = steps_between(wider.derive(e, unknown), rate, wider)
+    require_tame(e, wider, unknown)
+    steps = steps_between(derive(e, wider, unknown), rate, wider)
     there = _centred(e, formula, region.within(name, Interval.point(at)), dict(others))
     change = wider.enclose(rate).times(side.plus(Interval.point(-at)))
     evidence = f"(Centre {unknown.number} {rational(at)} {rate} {steps} {there.evidence})"

@@ -59,30 +59,30 @@ Proof.
   destruct Rlt_dec; [now rewrite Rpower_1 | lra].
 Qed.
 
-(** * An order, in which the powers of one base are neighbours *)
+(** * An order: by name, by arguments, and by number. Powers of one base are neighbours. *)
 
 Notation "c 'or_else' d" := (match c with Eq => d | Lt => Lt | Gt => Gt end)
   (at level 60, right associativity).
 
-Definition rank fn : Z * Q :=
+Definition rank fn : nat :=
   match fn with
-  | Neg => (0, 0%Q) | Inv => (1, 0%Q) | Pow n => (2, Z.of_nat n # 1) | Power q => (3, q)
-  | Exp => (4, 0%Q) | Ln => (5, 0%Q) | Gap => (6, 0%Q)
-  end%Z.
-Definition unary_order f h :=
-  (fst (rank f) ?= fst (rank h))%Z or_else (snd (rank f) ?= snd (rank h))%Q.
-
+  | Exp => 1 | Gap => 2 | Inv => 3 | Ln => 4 | Neg => 7 | Pow _ => 9 | Power _ => 10
+  end.
 Definition kind e : nat :=
   match e with
-  | Num _ => 0 | Var _ => 1 | Add _ _ => 2 | Mul _ _ => 3 | Apply _ _ => 4 | Max _ _ => 5 | _ => 6
+  | Add _ _ => 0 | Max _ _ => 5 | Mul _ _ => 6 | Num _ => 8 | Slope _ _ _ _ => 11 | Var _ => 12
+  | Apply fn _ => rank fn
   end.
+
+Definition exponent fn : Q := match fn with Pow n => Z.of_nat n # 1 | Power q => q | _ => 0 end.
+Definition unary_order f h := (rank f ?= rank h)%nat or_else (exponent f ?= exponent h)%Q.
 
 Fixpoint order e e' :=
   match e, e' with
   | Num m, Num n => (m ?= n)%Z
   | Var i, Var j => (i ?= j)%nat
   | Add a b, Add c d | Mul a b, Mul c d | Max a b, Max c d => order a c or_else order b d
-  | Apply f a, Apply h b => order a b or_else unary_order f h
+  | Apply f a, Apply h b => (rank f ?= rank h)%nat or_else order a b or_else unary_order f h
   | Slope a b a' b', Slope c d c' d' =>
       order a c or_else order b d or_else order a' c' or_else order b' d'
   | _, _ => (kind e ?= kind e')%nat
@@ -100,9 +100,9 @@ Qed.
 
 Lemma order_equal v e : forall e', order e e' = Eq -> value v e = value v e'.
 Proof.
-  induction e; intros [] H; try discriminate H; cbn in *;
+  induction e; intros [] H; try discriminate H; try (destruct fn; discriminate H); cbn in *;
     try (repeat apply both_equal in H as [? H]; f_equal; now auto).
   - now apply Z.compare_eq in H as ->.
   - now apply Nat.compare_eq in H as ->.
-  - apply both_equal in H as [->%IHe H]. now apply unary_order_equal.
+  - apply both_equal in H as [_ [->%IHe H]%both_equal]. now apply unary_order_equal.
 Qed.

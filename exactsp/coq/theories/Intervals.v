@@ -224,7 +224,7 @@ Qed.
 
 (** * exp and ln *)
 
-Definition bits := 80%positive.
+Definition bits := 56%positive.
 Definition capped (q : Q) : Q := if Qle_bool q 170 then q else 170.
 Definition exp_low (q : Q) : Q :=
   if Qle_bool 0 q then exp_below bits (capped q) else / exp_above bits (- q).
