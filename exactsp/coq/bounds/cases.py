@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 
-from exactsp.coq import NotCovered
 from exactsp.coq.convex import Convex, write_form
 from exactsp.coq.duality import write_point
 from exactsp.coq.text import listed, rational
@@ -47,8 +46,6 @@ def _write_lemma(problem: Problem, given: Json) -> str:
 
 
 def _place(names: Sequence[str], name: str) -> str:
-    if name not in names:
-        raise NotCovered("the proof takes inner unknowns at their best, as for sparsemap")
     return f"{names.index(name)}%N"
 
 
@@ -64,8 +61,7 @@ class Trees:
 
     def of_pair(self, pair: Pair, nodes: Sequence[Json]) -> Iterator[str]:
         problem, case = self.problem, self.problem.case(pair, {}, tie=False)
-        absent = {*self.same, *(f"least in {name}" for name in problem.expansion.inner)}
-        about_w = [name for name in case.about_w if name not in absent]
+        about_w = [name for name in case.about_w if name not in self.same]
         for given, node in zip(problem.setting.given.alternatives(), nodes, strict=True):
             yield self._node(node, [*case.about_p, *given], about_w)
 

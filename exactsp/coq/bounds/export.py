@@ -25,6 +25,8 @@ from exactsp.kernel.verify import Theorem
 from exactsp.prove import Undecided
 
 SIGNS = {AT_LEAST: "AtLeast", ABOVE: "Above", EQUAL: "Equal"}
+MAX_SIZE = 2500  # of the losses and scores, written out
+MAX_WORK = 1_000_000  # of the kernel's check
 
 
 def covers(theorem: Theorem) -> bool:
@@ -32,6 +34,24 @@ def covers(theorem: Theorem) -> bool:
     if theorem.claim.kind == "all" and theorem.verdict == "consistent":
         return setting.loss.expands and not setting.quantifiers
     return theorem.rule in (LinearBound.name, QuadraticBound.name)
+
+
+def _require_covered(convex: Convex) -> None:
+    loss = convex.expansion
+    if loss.inner:
+        raise NotCovered("the loss has inner unknowns, for which Coq export covers no bound")
+    sizes = [sum(max(1, len(option)) for option in term.options) for term in convex.terms]
+    size = sum(sizes)
+    size += sum(len(rest) + sum(sizes[k] for k in weights) for weights, rest in loss.gold.values())
+    if link := convex.link:
+        widest = max((sum(map(len, options)) for options in link.softmaxes), default=1)
+        size += widest * sum(map(len, link.scores.values())) // 4  # Coq is faster on these
+    else:
+        size += sum(map(len, loss.scores.values()))
+    if size > MAX_SIZE:
+        raise NotCovered(
+            f"the losses and scores have more than {MAX_SIZE:,} summands, the limit of Coq export"
+        )
 
 
 def _some_bound(setting: Setting) -> Theorem:
@@ -99,6 +119,11 @@ def _evidence(convex: Convex, proved: Theorem) -> dict[str, object]:
 def export(theorem: Theorem) -> tuple[str, str]:
     posed = Posed(theorem.claim.setting)
     convex, is_bound = Convex(posed), theorem.claim.kind == "bound"
+    _require_covered(convex)
     proved = theorem if is_bound else _some_bound(posed.setting)
+    if proved.work > MAX_WORK:
+        raise NotCovered(
+            f"the bound takes more than {MAX_WORK:,} operations to check, the limit of Coq export"
+        )
     proof = filled("bounds.v", is_bound=is_bound, **_evidence(convex, proved))
     return stated(theorem, posed.text()), f"{convex.text()}\n{proof}"

@@ -6,49 +6,42 @@ from exactsp.coq import NotCovered
 from exactsp.coq.convex import Convex
 from exactsp.coq.duality import ceiling, lower
 from exactsp.kernel.forms import ONE, Form, linear, minus, sign
-from exactsp.kernel.rules.convex.duality import Path, floor
+from exactsp.kernel.rules.convex.duality import floor
 from exactsp.kernel.rules.descent.bounds import lightened
 from exactsp.kernel.rules.descent.cases import BITS, Cases
 
-PRECISIONS = (96, 192, 384)
+PRECISIONS = (16, 32, 96, 256)
 
 
-def _moves(cases: Cases) -> list[Path]:
-    anchors = cases.exps.anchors.values() if cases.exps else ()
-    return [*anchors, *(leaf.trial for leaf in cases.leaves if leaf.trial)]
-
-
-def _numbers(cases: Cases) -> Iterator[Form]:
-    """None is negative."""
-    problem, meter = cases.problem, cases.problem.meter
+def _numbers(bits: int, convex: Convex, cases: Cases) -> Iterator[Form]:
+    """None may be negative."""
+    problem, meter, exps = cases.problem, cases.problem.meter, cases.exps
+    golds, points = problem.expansion.gold, [cases.point]
     for leaf in cases.leaves:
         for lemma, reasons in leaf.lemmas.values():
             for premise, reason in zip(lemma.premises, reasons, strict=True):
                 used = [(-x, leaf.case.about_w[name].form) for name, x in reason.items()]
                 yield linear([(1, premise.form), *used], meter)
-    limits = [minus({}, t, meter) for term in problem.expansion.constraints for t in term.options]
-    for point in (cases.point, *_moves(cases)):
-        yield from map(point.value, limits)
-    if exps := cases.exps:
+        if trial := leaf.trial:  # the identity holds the kernel's ceiling
+            points.append(trial)
+            for y, risk in problem.risks.items():
+                yield {ONE: trial.ceiling(risk, BITS) - ceiling(bits, convex, golds[y], trial.w)}
+    if exps:
         for z, anchor in exps.anchors.items():
+            points.append(anchor)
             yield from (anchor.value(problem.lead(z, rival)) for rival in problem.scores)
             for y, risk in problem.risks.items():
                 least = floor(lightened(risk, exps.share), exps.floors[y], meter)
-                yield minus(
-                    least, {ONE: anchor.ceiling(risk, BITS) - exps.share * exps.most}, meter
-                )
+                needed = ceiling(bits, convex, golds[y], anchor.w) - exps.share * exps.most
+                yield minus(least, {ONE: needed}, meter)
+    limits = [minus({}, t, meter) for term in problem.expansion.constraints for t in term.options]
+    for point in points:
+        yield from map(point.value, limits)
 
 
 def bits_for(convex: Convex, cases: Cases) -> int:
-    problem = cases.problem
-    positive = [number for number in _numbers(cases) if sign(number, problem.meter)]
-    ceilings = [
-        (problem.expansion.gold[y], point.w, point.ceiling(risk, BITS))
-        for point in _moves(cases)
-        for y, risk in problem.risks.items()
-    ]
+    meter = cases.problem.meter
     for bits in PRECISIONS:
-        tight = all(ceiling(bits, convex, gold, w) <= most for gold, w, most in ceilings)
-        if tight and all(lower(bits, number) > 0 for number in positive):
+        if all(lower(bits, x) > 0 or not sign(x, meter) for x in _numbers(bits, convex, cases)):
             return bits
     raise NotCovered(f"a sign needs more than {PRECISIONS[-1]} bits, the limit of Coq export")
