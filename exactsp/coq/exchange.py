@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain
 from typing import NamedTuple, cast
 
 from exactsp.coq import NotCovered
@@ -18,7 +17,7 @@ from exactsp.kernel.rules.exchange.rule import Exchanged
 from exactsp.kernel.rules.exchange.signs import PAIRS, SOFTMAX
 from exactsp.kernel.verify import Theorem
 
-MAX_TERMS = 400  # truths times the x of all contests
+MAX_TERMS = 256  # values of f or g, in the losses of all truths
 
 
 class Equality(NamedTuple):
@@ -35,13 +34,15 @@ def _without(x: Tree, row: Sequence[Tree]) -> list[Tree]:
     return [other for other in row if other != x]
 
 
-def _require_covered(exchange: Exchanged) -> None:
+def _require_covered(exchange: Exchanged, posed: Posed) -> None:
     sizes = [contest.size for contest in exchange.contests]
     if not exchange.totals:
         raise NotCovered("the loss has a symmetric rest, which Coq export does not cover")
     if len(set(sizes)) > 1:
         raise NotCovered("the slots differ in their numbers of values; Coq export needs them alike")
-    if len(exchange.rests) * sum(sizes) > MAX_TERMS:
+    truths, noisy = len(exchange.rests), posed.noise(posed.printer())
+    terms = truths * sum(sizes) * (sizes[0] - 1 if exchange.signs.over is PAIRS else 1)
+    if terms * (truths if noisy else 1) > MAX_TERMS:
         raise NotCovered(
             f"the loss has more than {MAX_TERMS} terms over all truths, the limit of Coq export"
         )
@@ -83,7 +84,7 @@ class Form:
             f, g = self._terms(i, j)
             yield node("+", node("*", a, f), node("*", b, g))
 
-    def losses(self) -> Iterator[tuple[Tree, Tree]]:
+    def _losses(self) -> Iterator[tuple[Tree, Tree]]:
         losses = self.chart.images([self.posed.seen[t] for t in self.truths])
         if noise := self.posed.noise(self.contest.show):
             pairs = (zip(row, losses, strict=True) for row in noise)
@@ -92,7 +93,7 @@ class Form:
             contests = [summed(list(self._weighted(y, i))) for i in self.slots]
             yield loss, node("+", summed(contests), self.rests[y])
 
-    def leads(self) -> Iterator[tuple[Tree, Tree]]:
+    def _leads(self) -> Iterator[tuple[Tree, Tree]]:
         """Of each score over the first."""
         formulas, link = self.posed.formulation.scores, self.contest.signs.link
         scores = self.chart.images([formulas[z] for z in self.posed.outputs.structures])
@@ -111,30 +112,35 @@ class Form:
         lemma = self.contest.lemmas.equal(name, right, left, sides)
         return lemma, " ".join([name, *sides, *bounds])
 
-    def _shares(self) -> Iterator[dict[Tree, Tree]]:
-        """Ways to write probabilities so that they sum to 1 on the whole box."""
+    def _shares(self, firsts: Sequence[int]) -> Iterator[dict[Tree, Tree]]:
+        """Ways to write the probabilities. All but the first sum to 1 on the whole box."""
+        yield {}
         if self.chart.over is not SOFTMAX or self.size == 2:
             return
-        divided = {}
-        for row in self.chart.xs:
+        left_over, divided = {}, {}
+        for row, j in zip(self.chart.xs, firsts, strict=True):
+            others = _without(row[j], row)
+            share = node("/", node("-", ONE, row[j]), summed(others))
+            left_over |= {x: node("*", x, share) for x in others}
             for x in row:
                 share = node("/", ONE, summed(row))
                 divided[node("-", ONE, x)] = node("*", summed(_without(x, row)), share)
                 divided[x] = node("*", x, share)
-        yield divided
-        for j in range(self.size):  # the others share what one of them leaves
-            yield {
-                x: node("*", x, node("/", node("-", ONE, row[j]), summed(_without(row[j], row))))
-                for row in self.chart.xs
-                for x in _without(row[j], row)
-            }
+        yield from (left_over, divided)
 
-    def equality(self, name: str, left: Tree, right: Tree) -> Equality:
-        for shares in chain([{}], self._shares()):
+    def _equality(self, name: str, left: Tree, right: Tree, firsts: Sequence[int]) -> Equality:
+        for shares in self._shares(firsts):
             with suppress(NotCovered):
                 sides = (substituted(side, shares) for side in (left, right))
                 return Equality(*self._lemma(name, *sides), shares)
         raise NotCovered("Coq cannot follow the proof that the formulas have the form of exchange")
+
+    def equalities(self) -> Iterator[Equality]:
+        for y, sides in enumerate(self._losses()):
+            golds = [row.index(ZERO) if ZERO in row else 0 for row in self.prices[y]]
+            yield self._equality(f"loss{y}", *sides, golds)
+        for z, sides in enumerate(self._leads()):
+            yield self._equality(f"lead{z}", *sides, self.picks[z])
 
     def _weights(self) -> Iterator[tuple[Tree, Formula]]:
         """Each with the formula whose sign the kernel saw."""
@@ -171,11 +177,10 @@ def _options(rows: Sequence[Sequence[Formula]], ws: Iterable[str]) -> str:
 
 
 def export(theorem: Theorem) -> tuple[str, str]:
-    contest = Contest(theorem)
-    _require_covered(cast(Exchanged, contest.exchange))
-    posed = Posed(theorem.claim.setting)
+    contest, posed = Contest(theorem), Posed(theorem.claim.setting)
+    _require_covered(cast(Exchanged, contest.exchange), posed)
     form = Form(posed, contest)
-    chart, sides = form.chart, [*form.losses(), *form.leads()]
+    chart = form.chart
     tables = [form.picks, form.prices, form.scales, form.rests, form.masses, form.offsets]
     ws = [chart.algebra.unknown(name) for name in chart.ws.values()]
     proof = contest.proof(
@@ -189,7 +194,7 @@ def export(theorem: Theorem) -> tuple[str, str]:
         tables=list(map(_table, tables)),
         witness=listed(map(chart.witness, ws)),
         shifts=listed(map(chart.witness, chart.shifts)),
-        equalities=[form.equality(f"equal{i}", *pair) for i, pair in enumerate(sides)],
+        equalities=list(form.equalities()),
         signs=form.signs(),
     )
     return stated(theorem, posed.text(), given=False), proof
