@@ -88,8 +88,14 @@ Proof. apply Rmax_left, Rle_refl. Qed.
 Ltac unfold_data :=
   cbv -[Rplus Rminus Ropp Rmult Rinv Rdiv Rle IZR Q2R pow exp ln Rmax log_sum_exp softmax].
 
+(* Many entries may share a long log-sum-exp, which would be read again for each. *)
+Ltac name_normalisers := repeat lazymatch goal with
+  | |- context [log_sum_exp (?a :: ?b :: ?c :: ?ts)] =>
+      generalize (log_sum_exp (a :: b :: c :: ts)); intro
+  end.
+
 (* Two lists are equal entry by entry, as polynomials in whatever is not arithmetic. *)
 Ltac each_equal :=
-  unfold_data; rewrite ?Rmax_same;
+  unfold_data; rewrite ?Rmax_same; name_normalisers;
   repeat lazymatch goal with |- _ :: _ = _ :: _ => apply f_equal2 end;
   lazymatch goal with |- [] = [] => reflexivity | |- _ => lra end.
