@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from exactsp.coq import NotCovered
 from exactsp.coq.convex import Convex, write_sparse
 from exactsp.coq.duality import write_point, write_slopes
+from exactsp.coq.instance.limits import require_short, require_small
 from exactsp.coq.instance.reasons import Reason
 from exactsp.coq.instance.search import find_evidence
 from exactsp.coq.instance.two_numbers import Instance
@@ -27,14 +28,14 @@ def _reason(instance: Instance, reason: Reason, outputs: Mapping[Structure, int]
 def export(theorem: Theorem) -> tuple[str, str]:
     claim, (p,) = theorem.claim, theorem.claim.distributions
     posed = Posed(claim.setting)
-    if posed.expansion is None:
+    if theorem.rule == "boxes":
         raise NotCovered("the proof is by boxes, which Coq export does not cover")
     convex = Convex(posed)
-    if convex.link:
-        raise NotCovered("on one distribution, Coq export does not cover a link on probabilities")
     instance = Instance(convex, p)
+    require_small(instance)
     evidence = find_evidence(instance, theorem)
-    truths, ray = posed.truths.structures, evidence.ray
+    require_short(instance, evidence)
+    truths, ray, near = posed.truths.structures, evidence.ray, evidence.near
     outputs = {z: i for i, z in enumerate(instance.outputs.structures)}
     reasons = evidence.reasons.items()
     proof = filled(
@@ -55,6 +56,8 @@ def export(theorem: Theorem) -> tuple[str, str]:
         constant=claim.bound and rational(claim.bound.constant),
         power=claim.bound and claim.bound.power,
         predicted=None if evidence.predicted is None else outputs[evidence.predicted],
+        link=bool(convex.link),
+        near=near and f"{rational(near.radius)} {rational(near.room)} {outputs[near.first]}",
         best=outputs[instance.bayes[0]],
     )
     return stated(theorem, posed.text()), f"{convex.text()}\n{proof}"

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from exactsp.coq import NotCovered
 from exactsp.coq.duality import Point, is_nonnegative, lower
+from exactsp.coq.instance.links import Near, near
 from exactsp.coq.instance.reasons import Reason, best_reason
 from exactsp.coq.instance.two_numbers import Instance, TwoNumbers
 from exactsp.coq.statement import verdict_of
@@ -13,13 +15,13 @@ from exactsp.kernel.atoms.atom import Slopes
 from exactsp.kernel.base import InputError, Json
 from exactsp.kernel.claim import Bound
 from exactsp.kernel.forms import Form, minus
+from exactsp.kernel.link import Link
 from exactsp.kernel.rules.convex.attained import Attained
 from exactsp.kernel.rules.convex.duality import Path, read_slopes
 from exactsp.kernel.rules.convex.enclosed import Enclosed
 from exactsp.kernel.rules.convex.proof import Optimum
 from exactsp.kernel.spaces import Structure
 from exactsp.kernel.verify import Theorem
-from exactsp.prove import Undecided
 from exactsp.prove.convex.evidence import attempts_on
 from exactsp.prove.convex.model import RiskModel
 
@@ -31,9 +33,10 @@ class Evidence(NamedTuple):
     slopes: Sequence[Slopes]
     trial: Point
     reasons: Mapping[Structure, Reason]
-    predicted: Structure | None = None  # at the trial point, against a bound
+    predicted: Structure | None = None  # at the trial point
     ray: Path | None = None  # along which some optimum fails
     exact: bool = False  # the ray itself is an optimum
+    near: Near | None = None  # for a link, in place of reasons
 
 
 def _optima(instance: Instance, own: Json) -> Iterator[Optimum]:
@@ -61,6 +64,17 @@ def _beating(numbers: TwoNumbers, optimum: Optimum, losers: list[Structure]) -> 
             excess = numbers.excess(bits, point)
             if all(gain > excess for gain in gains):
                 return Evidence(bits, numbers.slopes, point, reasons)
+    return None
+
+
+def _by_link(numbers: TwoNumbers, link: Link, losers: list[Structure]) -> Evidence | None:
+    found = near(link, numbers.instance.risk, numbers.slopes, losers, numbers.meter)
+    if found is None:
+        return None
+    for bits in PRECISIONS:
+        for point in numbers.points(bits):
+            if numbers.excess(bits, point) < found.room:
+                return Evidence(bits, numbers.slopes, point, {}, near=found)
     return None
 
 
@@ -96,19 +110,12 @@ def _failing(numbers: TwoNumbers, optimum: Optimum) -> Evidence | None:
 
 def _below(numbers: TwoNumbers, bound: Bound) -> Evidence | None:
     """A point that predicts an output, with less excess risk than the bound asks."""
-    instance, path = numbers.instance, numbers.path
-    scores, leaders = instance.risk.scores, path.leaders(instance.risk)
-    leads = {
-        z: [minus(scores[z], other, numbers.meter) for other in scores.values()]
-        for z in leaders
-        if instance.regrets[z]
-    }
-    for bits in PRECISIONS if leads else ():
-        for point in numbers.points(bits, [x for some in leads.values() for x in some]):
+    regrets = numbers.instance.regrets
+    for bits in PRECISIONS:
+        for point in numbers.points(bits):
             excess = numbers.excess(bits, point)
-            for z, some in leads.items():
-                asked = bound.constant * instance.regrets[z] ** bound.power
-                if excess < asked and numbers.holds(bits, point, some):
+            for z in numbers.predicted(bits, point):
+                if excess < bound.constant * regrets[z] ** bound.power:
                     return Evidence(bits, numbers.slopes, point, {}, z)
     return None
 
@@ -120,20 +127,22 @@ def _attempts(instance: Instance, theorem: Theorem) -> Iterator[Evidence | None]
         slopes = read_slopes(instance.risk, own["slopes"], meter)
         yield _below(TwoNumbers(instance, slopes, Path({"w": own["w"]}, meter)), bound)
         return
+    wrong = [z for z, regret in instance.regrets.items() if regret]
+    losers = wrong if verdict == "consistent" else instance.bayes
     for optimum in _optima(instance, own.get("optimum", own)):
         numbers = TwoNumbers(instance, optimum.slopes, optimum.path)
         if bound:
             yield _below(numbers, bound)
         elif verdict == "some-optimum-fails":
             yield _failing(numbers, optimum)
-        elif verdict == "inconsistent":
-            yield _beating(numbers, optimum, instance.bayes)
+        elif link := instance.convex.link:
+            yield _by_link(numbers, link, losers)
         else:
-            yield _beating(numbers, optimum, [z for z, x in instance.regrets.items() if x])
+            yield _beating(numbers, optimum, losers)
 
 
 def find_evidence(instance: Instance, theorem: Theorem) -> Evidence:
     for found in _attempts(instance, theorem):
         if found:
             return found
-    raise Undecided(f"Coq export found no margin that shows within {PRECISIONS[-1]} bits")
+    raise NotCovered(f"no margin shows within {PRECISIONS[-1]} bits, the limit of Coq export")

@@ -1,5 +1,5 @@
 From Coq Require Import Bool Lia Lra.
-Require Import Duality Instance<< " Rays" if direction >>.
+Require Import Duality Instance<< " Rays" if direction >><< " Links" if link >>.
 
 Definition ps : list Q := << chances >>.
 
@@ -18,7 +18,7 @@ Proof.
 <% if given == "majority" %>
   exists << mode >>%nat. split; [lia |]. cbv [Claim.p entry nth]. lra.
 <% elif given == "full-support" %>
-  apply (all_positive ps). now vm_compute.
+  refine (all_positive ps _). now vm_compute.
 <% else %>
   cbv [Claim.given Claim.p entry nth]. repeat split; lra.
 <% endif %>
@@ -31,12 +31,16 @@ Proof.
   apply (inserted _ _ _ given_is_met).
 <% endif %>
 <% if verdict == "refuted" %>
-  apply (is_refuted _ _ agrees ps found eq_refl << constant >> << power >> << predicted >> << best >>).
+  apply (is_refuted _ _ agrees ps found << constant >> << power >> << predicted >> << best >>).
+  { apply (<< "first_by_link_spec" if link else "first_at_spec" >> (bits found)); [easy |].
+    vm_cast_no_check (eq_refl true). }
 <% elif direction %>
   apply (is_failing _ _ agrees ps found eq_refl << direction >>
     << "(Some %s)" % start if start else "None" >>).
+<% elif link %>
+  apply (is_<< verdict >> _ _ agrees ps), (by_link _ _ found << near >>); [easy |].
 <% else %>
-  apply (is_<< verdict >> _ _ agrees ps found eq_refl).
+  apply (is_<< verdict >> _ _ agrees ps), (by_reasons _ _ found); [easy |].
 <% endif %>
   vm_cast_no_check (eq_refl true).
 Qed.

@@ -276,8 +276,17 @@ Proof.
   eauto using Nat.eqb_refl.
 Qed.
 
-Definition all_beaten C ps E (losers : list nat) :=
-  is_sound C ps E && let room := excess C ps E in forallb (is_beaten C E room) losers.
+Definition all_beaten C ps (losers : list nat) := let P := problem_of C in let p := chances ps in
+  distribution P p /\ well_posed P p /\ forall z, In z losers -> beaten P p z.
+
+Theorem by_reasons C ps E losers : link C = [] ->
+  is_sound C ps E && forallb (is_beaten C E (excess C ps E)) losers = true ->
+  all_beaten C ps losers.
+Proof.
+  intros Haffine [Hsound H]%andb_prop. rewrite forallb_forall in H.
+  split; [| split]; eauto using sound_distribution, sound_posed, is_beaten_spec.
+Qed.
+
 Definition others C ps :=
   let best := bayes_set C ps in filter (fun z => negb (member best z)) (all_outputs C).
 
@@ -288,45 +297,35 @@ Definition refuted P p constant exponent := exists least, infimum P p least /\
 Fixpoint raised (c : Q) (n : nat) : Q := match n with S n => c * raised c n | O => 1 end.
 
 Definition refutes C ps E (constant : Q) exponent z best :=
-  is_sound C ps E && first_at (bits E) C (trial E) z && member (bayes_set C ps) best &&
+  is_sound C ps E && member (bayes_set C ps) best &&
   less (excess C ps E) (constant * raised (expected C ps z - expected C ps best) exponent).
 
 Section Verdicts.
-  Variables (P : problem) (C : convex) (A : agree P (problem_of C)) (ps : list Q) (E : evidence).
-  Hypothesis affine : link C = [].
+  Variables (P : problem) (C : convex) (A : agree P (problem_of C)) (ps : list Q).
   Let p := chances ps.
 
-  Lemma by_losers losers wanted : all_beaten C ps E losers = true ->
-    (forall z, (z < length (scores C))%nat -> ~ wanted z -> In z losers) ->
-    distribution P p /\ near_optima_predict (problem_of C) p wanted.
+  Theorem is_consistent : all_beaten C ps (others C ps) -> distribution P p /\ consistent P p.
   Proof.
-    intros [Hsound H]%andb_prop Hlosers. cbn zeta in H. rewrite forallb_forall in H.
-    split; [now apply (same_distribution _ _ A), (sound_distribution _ _ E) |].
-    apply by_unreachable; [now apply (sound_posed _ _ E) |]. intros z Hz Hwrong.
-    apply beaten_unreachable, (is_beaten_spec _ _ E); auto.
-  Qed.
-
-  Theorem is_consistent :
-    all_beaten C ps E (others C ps) = true -> distribution P p /\ consistent P p.
-  Proof.
-    intros H. destruct (by_losers _ (bayes (problem_of C) p) H); [| eauto using same_consistent].
-    intros z Hz%in_range Hwrong. apply filter_In. split; [easy |].
+    intros (Hp%(same_distribution _ _ A) & Hposed & H). split; [easy |].
+    apply (same_consistent _ _ A), by_unreachable; [easy |]. intros z Hz%in_range Hwrong.
+    apply beaten_unreachable, H, filter_In. split; [easy |].
     now rewrite negb_true_iff, <- not_true_iff_false, member_spec, <- bayes_set_spec.
   Qed.
 
   Theorem is_inconsistent :
-    all_beaten C ps E (bayes_set C ps) = true -> distribution P p /\ inconsistent P p.
+    all_beaten C ps (bayes_set C ps) -> distribution P p /\ inconsistent P p.
   Proof.
-    intros H. destruct (by_losers _ (fun z => ~ bayes (problem_of C) p z) H).
-    - intros z _ Hz%NNPP. now apply bayes_set_spec.
-    - eauto using same_inconsistent.
+    intros (Hp%(same_distribution _ _ A) & Hposed & H). split; [easy |].
+    apply (same_inconsistent _ _ A), by_unreachable; [easy |]. intros z _ Hz%NNPP.
+    now apply beaten_unreachable, H, bayes_set_spec.
   Qed.
 
-  Theorem is_refuted constant exponent z best : refutes C ps E constant exponent z best = true ->
+  Theorem is_refuted E constant exponent z best :
+    predicts (problem_of C) (at_point (trial E)) z ->
+    refutes C ps E constant exponent z best = true ->
     distribution P p /\ refuted P p (as_written constant) exponent.
   Proof.
-    intros [[[Hsound Hfirst]%andb_prop Hbest]%andb_prop H%less_R]%andb_prop.
-    apply (first_at_spec _ _ _ _ affine), (same_predicts _ _ A) in Hfirst.
+    intros Hfirst%(same_predicts _ _ A) [[Hsound Hbest]%andb_prop H%less_R]%andb_prop.
     apply member_spec, bayes_set_spec, (same_bayes _ _ A) in Hbest.
     split; [now apply (same_distribution _ _ A), (sound_distribution _ _ E) |].
     destruct (infimum_exists _ _ (sound_posed _ _ _ Hsound)) as [least Hleast].
