@@ -7,6 +7,7 @@ import sympy
 
 from exactsp.coq import NotCovered
 from exactsp.coq.signs.expressions import (
+    MAX_POWER,
     Expr,
     Region,
     add,
@@ -21,7 +22,6 @@ from exactsp.coq.signs.polynomials import same
 from exactsp.coq.signs.work import Work
 from exactsp.coq.text import listed, rational
 
-MAX_EXPONENT = 64  # of a factor
 LARGEST_PRIME = 2**12  # that is sought in a number under a logarithm
 
 
@@ -72,11 +72,13 @@ class Steps:
             case "Gap", [a]:
                 return "Unfold", subtract(subtract(a, whole(1)), apply("Ln", a))
             case "Power", [a] if region.is_positive(a):
-                # A root of a kept base is as simple as it gets.
-                if a not in self._bases():
-                    return "Unfold", apply("Exp", multiply(ratio(e.number), apply("Ln", a)))
-            case "Max", [a, b] if region.never_below(a, b) or region.never_below(b, a):
-                return "Unfold", a if region.never_below(a, b) else b
+                self.normal(log := apply("Ln", a))
+                if a not in self._bases():  # or else its root is kept
+                    return "Unfold", apply("Exp", multiply(ratio(e.number), log))
+            case "Max", [a, b] if region.never_below(b, a):
+                return "Unfold", b
+            case "Max", [a, b] if region.never_below(a, b) or same(a, b, region):
+                return "Unfold", a
             case "Exp", [a] if (factors := self._of_exp(a)) is not None:
                 return _by_factors(factors), _product_of(factors)
             case "Ln", [a] if (factors := self._of_argument(a)) is not None:
@@ -111,7 +113,7 @@ class Steps:
             return None
         bases = self._bases()
         weights = combination(argument, list(map(_log_of, bases)))
-        if weights is None or any(abs(x) > MAX_EXPONENT for x in weights):
+        if weights is None or any(abs(x) > MAX_POWER for x in weights):
             return None
         factors = [(base, x) for base, x in zip(bases, weights, strict=True) if x]
         return factors if same(argument, _logs_of(factors), self.region) else None
@@ -128,9 +130,10 @@ class Steps:
             (x.arguments[0], n * x.number) if x.head == "Power" else (x, n) for x, n in signed
         ]
         if len(signed) < len(polynomials):
-            factors.append((multiply(argument, apply("Inv", _product_of(factors))), Fraction(1)))
+            left = multiply(argument, apply("Inv", _product_of(factors)))
+            factors.append((self.normal(left), Fraction(1)))
         alone = [n for _, n in factors] == [1] and factors[0][0].head != "Exp"
-        if alone or any(abs(n) > MAX_EXPONENT for _, n in factors):
+        if alone or any(abs(n) > MAX_POWER for _, n in factors):
             return None
         factors = [(self._kept_base(base), n) for base, n in factors]
         seen = all(self.region.is_positive(base) for base, _ in factors)

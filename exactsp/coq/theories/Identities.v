@@ -141,7 +141,8 @@ Section Box.
     | Unfold, Apply Gap a => Some (Sub (Sub a (Num 1)) (Apply Ln a))
     | Unfold, Apply (Power q) a =>
         only_if (positive_on B a) (Apply Exp (Mul (Ratio q) (Apply Ln a)))
-    | Unfold, Max a b => if never_below B a b then Some a else only_if (never_below B b a) b
+    | Unfold, Max a b =>
+        if never_below B b a then Some b else only_if (never_below B a b || same a b) a
     | _, _ => None
     end.
 
@@ -355,8 +356,10 @@ Section Box.
     - destruct e as [| | | | [] a | a b |]; try discriminate; cbn [outcome].
       + intros [H%(positive_on_spec _ _ _ inside) <-]%only_if_some. now apply power_positive.
       + now intros [= <-].
-      + destruct (never_below B a b) eqn:E; [intros [= <-] | intros [H <-]%only_if_some];
-          [apply Rmax_left | apply Rmax_right]; eauto using never_below_spec.
+      + destruct (never_below B b a) eqn:E;
+          [intros [= <-]; apply Rmax_right |
+           intros [[H | H]%orb_prop <-]%only_if_some; apply Rmax_left];
+          eauto using never_below_spec, Req_le_sym, same_value.
   Qed.
 
   Theorem equal_value steps a b : equal steps a b = true -> value v a = value v b.
