@@ -1,7 +1,6 @@
 """Exchange at one size: the file shows that the statement's formulas have the form."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from typing import NamedTuple, cast
 
 from exactsp.coq import NotCovered
@@ -113,11 +112,11 @@ class Form:
         return lemma, " ".join([name, *sides, *bounds])
 
     def _shares(self, firsts: Sequence[int]) -> Iterator[dict[Tree, Tree]]:
-        """Ways to write the probabilities. All but the first sum to 1 on the whole box."""
+        """Ways to write the probabilities. After the first way, they sum to 1 on the whole box."""
         yield {}
         if self.chart.over is not SOFTMAX or self.size == 2:
             return
-        left_over, divided = {}, {}
+        left_over, divided = dict[Tree, Tree](), dict[Tree, Tree]()
         for row, j in zip(self.chart.xs, firsts, strict=True):
             others = _without(row[j], row)
             share = node("/", node("-", ONE, row[j]), summed(others))
@@ -130,17 +129,19 @@ class Form:
 
     def _equality(self, name: str, left: Tree, right: Tree, firsts: Sequence[int]) -> Equality:
         for shares in self._shares(firsts):
-            with suppress(NotCovered):
+            try:
                 sides = (substituted(side, shares) for side in (left, right))
                 return Equality(*self._lemma(name, *sides), shares)
-        raise NotCovered("Coq cannot follow the proof that the formulas have the form of exchange")
+            except NotCovered as error:
+                failure = error
+        raise failure
 
     def equalities(self) -> Iterator[Equality]:
         for y, sides in enumerate(self._losses()):
             golds = [row.index(ZERO) if ZERO in row else 0 for row in self.prices[y]]
-            yield self._equality(f"loss{y}", *sides, golds)
+            yield self._equality(f"loss_form{y}", *sides, golds)
         for z, sides in enumerate(self._leads()):
-            yield self._equality(f"lead{z}", *sides, self.picks[z])
+            yield self._equality(f"score_form{z}", *sides, self.picks[z])
 
     def _weights(self) -> Iterator[tuple[Tree, Formula]]:
         """Each with the formula whose sign the kernel saw."""
