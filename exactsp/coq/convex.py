@@ -5,10 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from exactsp.coq import NotCovered
 from exactsp.coq.setting import Posed
 from exactsp.coq.text import filled, listed, rational, rows
+from exactsp.kernel.atoms import LOG_SUM_EXP
 from exactsp.kernel.base import Rational
 from exactsp.kernel.forms import ONE, Form, Key
 from exactsp.kernel.link import probability_name
 
+MAX_SIZE = 1700
 ATOMS = {
     "log-sum-exp": "LogSumExp",
     "max": "Maximum",
@@ -55,6 +57,27 @@ class Convex:
         self.link = None
         if posed.setting.reads_probabilities:
             self.link = posed.setting.link(self.expansion.scores, posed.meter)
+        self.size = self._size()
+        if self.size > MAX_SIZE:
+            raise NotCovered(
+                f"the losses and scores have more than {MAX_SIZE:,} summands, "
+                "the limit of Coq export"
+            )
+
+    def _size(self) -> int:
+        """The summands that Coq reads. It reads a log-sum-exp of over two options only once."""
+        sizes = [sum(max(1, len(option)) for option in term.options) for term in self.terms]
+        total = sum(sizes)
+        for k, (_, atom, options) in enumerate(self.terms):
+            if atom is LOG_SUM_EXP and len(options) > 2:
+                sizes[k] = 1
+        for weights, rest in self.expansion.gold.values():
+            total += len(rest) + sum(sizes[k] for k in weights)
+        if not self.link:
+            return total + sum(map(len, self.expansion.scores.values()))
+        # Each probability is written with its whole softmax, which Coq reads faster.
+        widest = max((sum(map(len, options)) for options in self.link.softmaxes), default=1)
+        return total + widest * sum(map(len, self.link.scores.values())) // 8
 
     def _golds(self) -> Iterable[str]:
         constraints = dict.fromkeys(range(len(self.expansion.terms), len(self.terms)), 1)

@@ -1,31 +1,50 @@
 """A theorem as one Coq file. Each kind of result has a module that states and proves it."""
 
-from collections.abc import Callable
+from contextlib import suppress
 
-from exactsp.coq import NotCovered, contest, exchange, family, library, structured
-from exactsp.coq.bounds import export as bounds
+from exactsp.coq import NotCovered, library
+from exactsp.coq.bounds import proof as bounds
+from exactsp.coq.exchange import family, one_size
 from exactsp.coq.instance import proof as instance
 from exactsp.coq.statement import heading
+from exactsp.coq.structured import proof as structured
+from exactsp.kernel.rules.boxes import Boxes
+from exactsp.kernel.rules.exchange.bound import Rate
+from exactsp.kernel.rules.exchange.family import EverySize
+from exactsp.kernel.rules.exchange.rule import Exchanged
 from exactsp.kernel.verify import Theorem
 
-Exporter = Callable[[Theorem], tuple[str, str]]  # the module `Claim`, and a proof of `main`
+
+def _by_exchange(theorem: Theorem) -> tuple[str, str]:
+    setting = theorem.claim.setting
+    try:
+        return family.export(theorem) if setting.sizes else one_size.export(theorem)
+    except NotCovered:
+        if theorem.claim.kind == "all" and setting.loss.expands and not setting.quantifiers:
+            with suppress(NotCovered):  # a convex loss may have a bound as well
+                return bounds.export(theorem)
+        raise
 
 
-def _exporter(theorem: Theorem) -> Exporter:
+def _stated_and_proved(theorem: Theorem) -> tuple[str, str]:
+    """The module `Claim`, and a proof of `main`."""
+    claim = theorem.claim
     if theorem.verdict == "tie":
         raise NotCovered("the verdict is tie, which Coq export does not cover")
+    if theorem.rule == Boxes.name:
+        raise NotCovered("the proof is by boxes, which Coq export does not cover")
+    if claim.kind == "twins":
+        raise NotCovered("the kind of claim is twins, which Coq export does not cover")
+    if isinstance(theorem.parsed, EverySize | Exchanged | Rate):
+        return _by_exchange(theorem)
+    if claim.setting.quantifiers:
+        raise NotCovered(f"the rule is {theorem.rule}, which Coq export covers at one size at most")
     if structured.covers(theorem):
-        return structured.export
-    if contest.covers(theorem):
-        return family.export if theorem.claim.setting.sizes else exchange.export
-    if bounds.covers(theorem):
-        return bounds.export
-    if theorem.claim.kind in ("instance", "refutation"):
-        return instance.export
-    raise NotCovered(f"the kind of claim is {theorem.claim.kind}, which Coq export does not cover")
+        return structured.export(theorem)
+    return instance.export(theorem) if claim.distributions else bounds.export(theorem)
 
 
 def source(theorem: Theorem, remark: str = "") -> str:
     """Raises `NotCovered`, or `Undecided` if the evidence that Coq needs is not found."""
-    statement, proof = _exporter(theorem)(theorem)
+    statement, proof = _stated_and_proved(theorem)
     return library.self_contained(heading(theorem, remark), statement, proof)

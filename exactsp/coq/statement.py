@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from exactsp.coq.formulas import LEVELS, Printer, real
 from exactsp.coq.scope import Scope
-from exactsp.coq.text import comment, filled, rows
+from exactsp.coq.text import comment, filled, folded, rows
 from exactsp.kernel.base import Meter
 from exactsp.kernel.claim import Claim, Setting
 from exactsp.kernel.decoders import LIKELIEST
@@ -18,13 +18,6 @@ from exactsp.render.names import WHOLE, names_in
 from exactsp.render.statement import statement
 
 RELATIONS = {">=": "<=", ">": "<", "==": "="}  # with 0 on the left
-
-
-def _folded(line: str) -> str:
-    """Coq takes a line break for any space."""
-    return textwrap.fill(
-        line, 100, subsequent_indent=" " * 6, break_long_words=False, break_on_hyphens=False
-    )
 
 
 def paragraph(text: str) -> str:
@@ -106,4 +99,4 @@ def stated(theorem: Theorem, setting: str, *, given: bool = True) -> str:
         constant=constant and constant.within(LEVELS["*"]),
         power=power,
     )
-    return "".join(f"{_folded(line)}\n" for line in text.splitlines())
+    return folded(text)

@@ -1,6 +1,7 @@
 """Coq's syntax for comments, numbers and lists, and the templates."""
 
 import re
+import textwrap
 from collections.abc import Iterable
 from fractions import Fraction
 
@@ -33,6 +34,18 @@ def comment(text: str) -> str:
     paired = '"' if text.count('"') % 2 == 0 else ""  # Coq reads strings even in a comment
     other = rf"[^A-Za-z0-9 ,.:;!?=>_+/^|()\[\]'#\\{paired}-]"
     return re.sub(other, lambda m: f"<U+{ord(m[0]):04X}>", text.replace(LEFT_TO_RIGHT, ""))
+
+
+def folded(text: str) -> str:
+    """In lines of 100 columns. Coq takes a line break for any space."""
+    lines = []
+    for line in text.splitlines():
+        indent = " " * (len(line) - len(line.lstrip()) + 4)
+        wrapper = textwrap.TextWrapper(
+            100, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+        )
+        lines.append(f"{wrapper.fill(line)}\n")
+    return "".join(lines)
 
 
 def rational(x: Rational) -> str:

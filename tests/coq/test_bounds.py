@@ -10,7 +10,7 @@ import exactsp
 from exactsp import exp, log, logsumexp, maximum, softplus, square
 from exactsp.api.setting import make_setting
 from exactsp.coq import NotCovered
-from exactsp.coq.bounds import export as bounds
+from exactsp.coq.bounds import proof as bounds
 from exactsp.coq.export import source
 from exactsp.prove.descent.bound import prove
 from support import links, proved
@@ -135,7 +135,7 @@ def test_inner_unknowns_are_refused():
 
 
 def test_a_large_loss_is_refused_before_any_search():
-    with pytest.raises(NotCovered, match="more than 2,500 summands"):
+    with pytest.raises(NotCovered, match="more than 1,700 summands"):
         source(exactsp.decide(exactsp.space("multiclass", 49), "one-vs-all").kernel)
 
 

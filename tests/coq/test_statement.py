@@ -150,7 +150,7 @@ def test_each_sample_is_stated_with_its_loss_scores_and_costs(compiler):
         terms.append(f"""
             let P := M{i}.Claim.setting {" ".join(values)} in
             let Y := seq 0 (truths P) in let Z := seq 0 (outputs P) in
-            app (map (loss P w) Y) (app (map (score P w) Z) (flat_map (fun y => map (cost P y) Z) Y))
+            concat (map (loss P w) Y :: map (score P w) Z :: map (fun y => map (cost P y) Z) Y)
         """)
     for (_, posed), term in zip(cases, read_by_coq(compiler, texts, terms), strict=True):
         w = {name: rng.uniform(-1, 1) for name in posed.unknowns}

@@ -312,7 +312,6 @@ def test_rocq_compiles_where_there_is_no_coqc(installed, called, tmp_path, monke
 @pytest.mark.parametrize(
     ("make", "named"),
     [
-        (lambda: exactsp.verify(SAMPLES / "free-slots.cert.json"), "kind of claim is all"),
         (lambda: exactsp.verify(SAMPLES / "twins.cert.json"), "kind of claim is twins"),
         (lambda: prove("bio", FIGURE_1, decoder="greedy"), "decoder is greedy"),
         (lambda: exactsp.verify(SAMPLES / "pieces.cert.json"), "verdict is tie"),
@@ -346,5 +345,7 @@ def test_the_paper_is_written_and_checked(command, tmp_path):
     assert run.status == 0
     checked = {claim["name"] for claim in run.json["claims"] if "coq" in claim["checked_by"]}
     assert {"theorem-2", "theorem-3", "theorem-4-reconstruction"} <= checked
-    assert {file.stem.replace("_", "-") for file in tmp_path.glob("*.v")} <= checked
+    assert {"theorem-1", "section-3-one-vs-all", "section-3-one-vs-each"} <= checked
+    written = {file.stem.replace("_", "-") for file in tmp_path.glob("*.v")}
+    assert {name if name in checked else name[:-2] for name in written} == checked
     assert "Theorem main" in (tmp_path / "theorem_2.v").read_text()

@@ -66,6 +66,7 @@ def follow(tmp_path, monkeypatch, capsys, command):
         "docs/decide.md",
         "docs/bound.md",
         "docs/audit.md",
+        "docs/coq.md",
     ],
 )
 def test_examples(page, follow):

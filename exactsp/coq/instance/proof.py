@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping
 
-from exactsp.coq import NotCovered
 from exactsp.coq.convex import Convex, write_sparse
 from exactsp.coq.duality import write_point, write_slopes
-from exactsp.coq.instance.limits import require_short, require_small
+from exactsp.coq.instance.limits import require_few_digits, require_short
 from exactsp.coq.instance.reasons import Reason
 from exactsp.coq.instance.search import find_evidence
 from exactsp.coq.instance.two_numbers import Instance
@@ -28,11 +27,9 @@ def _reason(instance: Instance, reason: Reason, outputs: Mapping[Structure, int]
 def export(theorem: Theorem) -> tuple[str, str]:
     claim, (p,) = theorem.claim, theorem.claim.distributions
     posed = Posed(claim.setting)
-    if theorem.rule == "boxes":
-        raise NotCovered("the proof is by boxes, which Coq export does not cover")
     convex = Convex(posed)
     instance = Instance(convex, p)
-    require_small(instance)
+    require_few_digits(instance)
     evidence = find_evidence(instance, theorem)
     require_short(instance, evidence)
     truths, ray, near = posed.truths.structures, evidence.ray, evidence.near

@@ -1,6 +1,5 @@
 """Lemmas on signs and equalities, for a Section that has a scope's variables and ranges."""
 
-import textwrap
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
@@ -13,7 +12,7 @@ from exactsp.coq.signs.identities import steps_between
 from exactsp.coq.signs.kinks import cases_between, without_slopes
 from exactsp.coq.signs.lower import Bounded, Goal, least, lower, plain, smooth_cover
 from exactsp.coq.signs.work import Work
-from exactsp.coq.text import filled, listed, rational
+from exactsp.coq.text import filled, folded, listed, rational
 from exactsp.kernel.base import Json
 from exactsp.kernel.formulas.box import Box
 from exactsp.kernel.formulas.derivative import derivative
@@ -49,17 +48,6 @@ def _interval(side: Interval) -> str:
     return f"({written(side.low)}, {written(-side.high)})"
 
 
-def _wrapped(text: str) -> str:
-    lines = []
-    for line in text.splitlines():
-        indent = " " * (len(line) - len(line.lstrip()) + 2)
-        wrapper = textwrap.TextWrapper(
-            100, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
-        )
-        lines += wrapper.wrap(line) or [""]
-    return "\n".join([*lines, ""])
-
-
 def _ties(signs: Signs) -> str:
     if signs.over is SOFTMAX:
         return f"{next(ends('x', signs.ties))} <= 1 / 2"
@@ -87,7 +75,7 @@ class Lemmas:
                 box, point = f"(update {box} {i} {_interval(side)})", f"(update {point} {i} {leaf})"
         ranges = [end for x, side in sides.items() for end in ends(x, side)]
         context = {"box": box, "point": point, "unknowns": list(sides), "ranges": ranges}
-        return _wrapped(
+        return folded(
             filled(f"signs/{template}.v", name=name, sizes=self.scope.sizes, **context, **values)
         )
 

@@ -3,6 +3,10 @@
 
 <% endfor %>
 <% set v = "w" if not scaled else "v" %>
+<% if over == "sum-zero" %>
+(* Scores that must sum to 0 are written as any scores, less their mean. *)
+
+<% endif %>
 <% if labels %>
 (* The loss of one label, from the scores w 0 and w 1 of its two values, when its value is y. *)
 <% elif any_cost %>

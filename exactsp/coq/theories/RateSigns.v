@@ -20,7 +20,7 @@ Qed.
 Theorem logarithms_ordered ties f g alpha beta : shape unit_interval ties f g -> ties (1 / 2) ->
   logarithmic alpha f -> logarithmic beta g -> 0 <= beta < alpha.
 Proof.
-  intros [_ _ [m Hfloor] _ Hties] (f' & g' & Hf' & Hg' & Hlt)%Hties Hf Hg. split.
+  intros [[m Hfloor] _ Hties] (f' & g' & Hf' & Hg' & Hlt)%Hties Hf Hg. split.
   - destruct Hg as [offset Hg]. apply Rnot_lt_le. intros Hbeta.
     destruct (close_in ((m - 1 - offset) / beta)) as (x & Hx & Hlarge).
     assert (Hunit : unit_interval x) by (split; lra). destruct (Hfloor x Hunit) as [_ Hm].
@@ -58,7 +58,7 @@ Proof.
   split; nra.
 Qed.
 
-Section Parameters.
+Section OnABox.
   Variables (B : box) (v : nat -> R).
   Hypothesis in_range : within B v.
 
@@ -142,4 +142,4 @@ Section Parameters.
     has_floor B T (Sub g' f') fall proof = true ->
     forall x, holds T x -> value v fall <= function g' x - function f' x.
   Proof. intros H x. exact (floor_spec _ _ in_range _ _ _ _ x H). Qed.
-End Parameters.
+End OnABox.

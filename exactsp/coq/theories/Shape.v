@@ -8,8 +8,6 @@ Definition any_real (x : R) := True.
 
 (* `inside` is the range of x. `ties` holds any value at which the two greatest x can meet. *)
 Record shape (inside ties : R -> Prop) (f g : R -> R) : Prop := {
-  f_continuous : forall x, inside x -> continuity_pt f x;
-  g_continuous : forall x, inside x -> continuity_pt g x;
   bounded_below : exists m, forall x, inside x -> m <= f x /\ m <= g x;
   never_rises : forall a b, inside a -> inside b -> a <= b -> f b - g b <= f a - g a;
   falls_at_ties : forall x, ties x ->

@@ -12,7 +12,7 @@ Proof. unfold unit_interval, unit_side. intros. in_interval. Qed.
 Lemma in_whole_line x : any_real x -> holds whole_line x.
 Proof. easy. Qed.
 
-Section Parameters.
+Section OnABox.
   Variables (B : box) (v : nat -> R).
   Hypothesis in_range : within B v.
 
@@ -121,12 +121,10 @@ Section Parameters.
       f_offset f_floor g_offset g_floor falls cover strictly :
     (forall x, inside x -> holds I x) -> (forall x, ties x -> holds T x) ->
     has_floor I f f_offset f_floor && has_floor I g g_offset g_floor &&
-    tame 0 (on I) f && tame 0 (on I) g &&
     rises false I (Num 1) (Sub g f) falls && steeper true T f g cover strictly = true ->
     shape inside ties (function f) (function g).
   Proof.
-    rewrite !andb_true_iff. intros HI HT [[[[[Hf Hg] ?] ?] Hfalls] Hties]. split.
-    1, 2: intros x Hx; apply (continuous 0 (on I)); auto using within_on.
+    rewrite !andb_true_iff. intros HI HT [[[Hf Hg] Hfalls] Hties]. split.
     - exists (Rmin (value v f_offset) (value v g_offset)). intros x Hx%HI.
       split; eapply Rle_trans; [apply Rmin_l | | apply Rmin_r |]; eauto using floor_spec.
     - intros a b Ha Hb Hab%(never_falls _ _ _ _ Hfalls); auto. unfold function, along in *.
@@ -216,4 +214,4 @@ Section Parameters.
     intros m. destruct (close_in m) as (a & Ha & H). exists a. unfold unit_interval.
     split; [lra | intros; in_tail H].
   Qed.
-End Parameters.
+End OnABox.

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from exactsp.coq import NotCovered
-from exactsp.coq.contest import ONE, ZERO
+from exactsp.coq.exchange.contest import ONE, ZERO
 from exactsp.coq.formulas import Printer, Tree, node
 from exactsp.coq.scope import Scope
 from exactsp.coq.setting import Posed

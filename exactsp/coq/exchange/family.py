@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import cast
 
-from exactsp.coq.contest import ONE, TWO, ZERO, Contest
+from exactsp.coq.exchange.contest import ONE, TWO, ZERO, Contest
 from exactsp.coq.formulas import Printer, Tree, node
 from exactsp.coq.scope import Scope
 from exactsp.coq.statement import paragraph, remarks, stated

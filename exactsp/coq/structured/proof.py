@@ -1,10 +1,10 @@
-"""The paper's two losses under the 0-1 cost. The statement has the rule of the space."""
+"""The statement, which has the rule of the space in place of a list, and the evidence as data."""
 
 from collections.abc import Mapping
 
 from exactsp.coq.setting import require_small
+from exactsp.coq.structured.weights import find_evidence
 from exactsp.coq.text import comment, filled, rows
-from exactsp.coq.weights import find_evidence
 from exactsp.kernel.distribution import Distribution
 from exactsp.kernel.losses.built_in import Nll, Separable
 from exactsp.kernel.spaces import Part, Space, Structure

@@ -17,7 +17,6 @@ from exactsp.kernel.atoms.atom import Slopes
 from exactsp.kernel.claim import Setting
 from exactsp.kernel.facts import ABOVE, AT_LEAST, EQUAL
 from exactsp.kernel.given import Conditions, FullSupport, Majority
-from exactsp.kernel.rules.descent.bounds import LinearBound, QuadraticBound
 from exactsp.kernel.rules.descent.cases import Cases
 from exactsp.kernel.rules.descent.problem import Problem
 from exactsp.kernel.spaces import Structure
@@ -25,33 +24,7 @@ from exactsp.kernel.verify import Theorem
 from exactsp.prove import Undecided
 
 SIGNS = {AT_LEAST: "AtLeast", ABOVE: "Above", EQUAL: "Equal"}
-MAX_SIZE = 2500  # of the losses and scores, written out
 MAX_WORK = 1_000_000  # of the kernel's check
-
-
-def covers(theorem: Theorem) -> bool:
-    setting = theorem.claim.setting
-    if theorem.claim.kind == "all" and theorem.verdict == "consistent":
-        return setting.loss.expands and not setting.quantifiers
-    return theorem.rule in (LinearBound.name, QuadraticBound.name)
-
-
-def _require_covered(convex: Convex) -> None:
-    loss = convex.expansion
-    if loss.inner:
-        raise NotCovered("the loss has inner unknowns, for which Coq export covers no bound")
-    sizes = [sum(max(1, len(option)) for option in term.options) for term in convex.terms]
-    size = sum(sizes)
-    size += sum(len(rest) + sum(sizes[k] for k in weights) for weights, rest in loss.gold.values())
-    if link := convex.link:
-        widest = max((sum(map(len, options)) for options in link.softmaxes), default=1)
-        size += widest * sum(map(len, link.scores.values())) // 4  # Coq is faster on these
-    else:
-        size += sum(map(len, loss.scores.values()))
-    if size > MAX_SIZE:
-        raise NotCovered(
-            f"the losses and scores have more than {MAX_SIZE:,} summands, the limit of Coq export"
-        )
 
 
 def _some_bound(setting: Setting) -> Theorem:
@@ -119,7 +92,8 @@ def _evidence(convex: Convex, proved: Theorem) -> dict[str, object]:
 def export(theorem: Theorem) -> tuple[str, str]:
     posed = Posed(theorem.claim.setting)
     convex, is_bound = Convex(posed), theorem.claim.kind == "bound"
-    _require_covered(convex)
+    if convex.expansion.inner:
+        raise NotCovered("the loss has inner unknowns, for which Coq export covers no bound")
     proved = theorem if is_bound else _some_bound(posed.setting)
     if proved.work > MAX_WORK:
         raise NotCovered(

@@ -25,10 +25,6 @@ ARRANGEMENTS = {
 ZERO, ONE, TWO = map(real, range(3))
 
 
-def covers(theorem: Theorem) -> bool:
-    return isinstance(theorem.parsed, EverySize | Exchanged | Rate)
-
-
 class Contest:
     def __init__(self, theorem: Theorem) -> None:
         self.claim, self.scope = theorem.claim, Scope(theorem.claim.setting, proof=True)

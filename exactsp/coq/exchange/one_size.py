@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, cast
 
 from exactsp.coq import NotCovered
-from exactsp.coq.chart import Chart, leaves, substituted, summed
-from exactsp.coq.contest import ONE, ZERO, Contest
+from exactsp.coq.exchange.chart import Chart, leaves, substituted, summed
+from exactsp.coq.exchange.contest import ONE, ZERO, Contest
 from exactsp.coq.formulas import Printer, Tree, node, real
 from exactsp.coq.setting import Posed
 from exactsp.coq.statement import stated

@@ -1,0 +1,1 @@
+"""Theorems by exchange, and their bounds: for every size, or at one."""
