@@ -9,7 +9,12 @@ from pathlib import Path
 from exactsp.kernel.base import InputError
 
 # What the standard library's real numbers rest on.
-AXIOMS = {"sig_forall_dec", "sig_not_dec", "functional_extensionality_dep", "classic"}
+AXIOMS = {
+    "ClassicalDedekindReals.sig_forall_dec",
+    "ClassicalDedekindReals.sig_not_dec",
+    "FunctionalExtensionality.functional_extensionality_dep",
+    "Classical_Prop.classic",
+}
 
 
 def require_coqc() -> list[str]:
@@ -34,6 +39,7 @@ def objection(text: str) -> str | None:
         )
     if done.returncode or "Axioms:" not in done.stdout:
         return f"{command[0]} refuses it: " + " ".join(done.stderr.split())[-200:]
-    assumed = re.findall(r"^(?:\w+\.)*([\w']+)\s+:", done.stdout, re.MULTILINE)
+    # Each entry starts a line, also one that says that a check was turned off.
+    assumed = re.findall(r"^\S+", done.stdout.partition("Axioms:")[2], re.MULTILINE)
     foreign = sorted(set(assumed) - AXIOMS)
     return f"it assumes {', '.join(foreign)}" if foreign else None

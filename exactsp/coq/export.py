@@ -38,7 +38,8 @@ def _stated_and_proved(theorem: Theorem) -> tuple[str, str]:
     if isinstance(theorem.parsed, EverySize | Exchanged | Rate):
         return _by_exchange(theorem)
     if claim.setting.quantifiers:
-        raise NotCovered(f"the rule is {theorem.rule}, which Coq export covers at one size at most")
+        what = "many sizes" if claim.setting.sizes else "parameters"
+        raise NotCovered(f"the claim ranges over {what}, which Coq export covers only by exchange")
     if structured.covers(theorem):
         return structured.export(theorem)
     return instance.export(theorem) if claim.distributions else bounds.export(theorem)

@@ -12,6 +12,7 @@ from exactsp.kernel.decoders import LIKELIEST
 from exactsp.kernel.formulas.formula import Algebra
 from exactsp.kernel.formulas.reading import of_form
 from exactsp.kernel.given import Conditions, FullSupport, Majority
+from exactsp.kernel.rules.descent.refutation import NoBound
 from exactsp.kernel.verify import Theorem
 from exactsp.render.formats.plain import plain
 from exactsp.render.names import WHOLE, names_in
@@ -34,10 +35,16 @@ def remarks(setting: Setting) -> Iterator[str]:
         yield "Under the 0-1 cost, minimum-risk decoding predicts the highest score."
 
 
+def _caveat(theorem: Theorem) -> str:
+    """Where exactsp's sentence says more than the statement does."""
+    if theorem.claim.bound and theorem.claim.bound.sharp:
+        return "That the constant is sharp is no part of this file."
+    return "This file refutes only the stated bound." if theorem.rule == NoBound.name else ""
+
+
 def heading(theorem: Theorem, remark: str) -> str:
-    bound = theorem.claim.bound
-    sharp = "That the constant is sharp is no part of this file." if bound and bound.sharp else ""
-    summary = paragraph(f"{plain(statement(theorem))} {sharp} {remark}".replace("`", ""))
+    sentences = filter(None, [plain(statement(theorem)), _caveat(theorem), remark])
+    summary = paragraph(" ".join(sentences).replace("`", ""))
     return (
         "(* Written by exactsp. Check it with coqc. To know what is proved, read down to "
         f'"End Claim";\n   the rest is proof.\n\n   {summary} *)\n'

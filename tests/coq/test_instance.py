@@ -103,6 +103,11 @@ def on(text, *ps):
     return text
 
 
+def test_a_file_refutes_one_constant_where_the_kernel_refutes_all():
+    assert "This file refutes only the stated bound." in " ".join(exported("tie").split())
+    assert "refutes only" not in " ".join(exported("below").split())
+
+
 def test_the_bounds_on_exp_and_log_enclose_them_closely():
     for x in [Fraction(n, 7) for n in range(-90, 90, 11)]:
         low, high = numbers.exp_below(24, x), numbers.exp_above(24, x)

@@ -17,7 +17,7 @@ REFUSED = {  # how many, for each reason
     "the verdict is tie": 10,
     "the proof is by boxes": 5,
     "the kind of claim is twins": 4,
-    "at one size at most": 8,
+    "covers only by exchange": 8,
     "the decoder is least-loss": 2,
     "consistency without a bound": 1,
     "inner unknowns": 1,

@@ -22,6 +22,7 @@ from support.coq import code, export, statement
 from support.usual_losses import cross_entropy
 
 SAMPLES = sorted((Path(__file__).parents[1] / "samples").glob("format-*/*.cert.json"))
+TWO = exactsp.space("multiclass", labels=["a", "b"])
 needs_coqc = pytest.mark.needs("coqc")
 FUNCTIONS = {
     "Rplus": lambda a, b: a + b,
@@ -157,6 +158,29 @@ def test_each_sample_is_stated_with_its_loss_scores_and_costs(compiler):
         v = {name: rng.uniform(0.1, 0.4) for name in Scope(posed.setting).parameters}
         found = evaluated(term, w=[*w.values()].__getitem__, v=[*v.values()].__getitem__)
         assert found == pytest.approx(list(map(float, expected_values(posed.setting, w | v))))
+
+
+def flat_statement(theorem):
+    return " ".join(code(statement(export(theorem))).split())
+
+
+def test_the_constraints_and_the_distribution_are_stated():
+    def constraints(w):
+        return [w[1, "a"] + w[1, "b"] == 1, w[1, "a"] >= -2]
+
+    loss = exactsp.loss(cross_entropy, subject_to=constraints)
+    text = flat_statement(exactsp.check(TWO.counts({"a": 2, "b": 1}), loss))
+    assert "allowed (w_a w_b : R) := w_a + w_b - 1 = 0 /\\ - w_a - 2 <= 0." in text
+    assert "p := entry [ 2 / 3; 1 / 3 ]." in text
+
+
+def test_what_is_given_is_stated():
+    def given(p):
+        return [p["a"] > p["b"], p["b"] <= Fraction(2, 5)]
+
+    text = flat_statement(exactsp.bound(TWO, cross_entropy, given=given))
+    assert "given (p : nat -> R) := 0 < p 0%nat - p 1%nat /\\ 0 <= 2 / 5 - p 1%nat." in text
+    assert "(exists p, distribution P p /\\ given p) /\\ forall p," in text
 
 
 def smoothed(name):

@@ -277,11 +277,19 @@ def test_labels_and_remarks_stay_text(compiler):
     assert done.returncode == 0, done.stderr
 
 
+@pytest.mark.slow
 @needs_coqc
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
         ("Axiom ours : False.\nPrint Assumptions ours.\n", "it assumes ours"),
+        ("Module A'. Axiom x : False. End A'. Print Assumptions A'.x.", "it assumes A'.x"),
+        ("Module A. Axiom classic : False. End A. Print Assumptions A.classic.", "A.classic"),
+        (
+            "Unset Guard Checking. Fixpoint loop (n : nat) : False := loop n. "
+            "Print Assumptions loop.",
+            "it assumes loop",
+        ),
         ("Check (I : False).\n", "coqc refuses it"),
     ],
 )

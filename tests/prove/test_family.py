@@ -260,6 +260,11 @@ def test_a_function_without_one_formula_is_refused(loss, where, why):
     assert where is None or refusal.value.size == where
 
 
+def test_a_range_from_one_class_has_no_formula():
+    with pytest.raises(NoFamily, match="two classes or more"):
+        family(weighted(lambda _, c: 1), least=1, most=4)
+
+
 def test_a_special_class_below_the_least_size():
     with pytest.raises(NoFamily):
         family(weighted(lambda _, c: 1 + (len(c) == 1)), least=10, most=12)

@@ -64,8 +64,7 @@ def test_a_theorem_under_a_condition_never_speaks_of_every_distribution(make, gi
     for shown in [*everywhere(theorem), verified(theorem)[0]]:
         assert "every distribution" not in shown and "all of" not in shown
         assert "in which" in shown or " given " in shown
-    with pytest.raises(exactsp.InputError, match="cannot be exported to Coq"):
-        export(theorem.kernel, "coq")
+    assert b"forall p, distribution P p -> given p ->" in export(theorem.kernel, "coq")
 
 
 def test_conditions_too_many_for_the_statement_are_listed():

@@ -138,8 +138,6 @@ def test_the_focal_loss(focal):
     text = argued(focal, Detail.SHORT)
     assert "-f'(x) = (1 - x)^2/x - 2 (1 - x) log x" in text and "T = [1/3, 1/2]" in text
     assert "pieces" not in text and focal.inequality is None
-    with pytest.raises(exactsp.InputError, match=r"formula, .* rule, exchange"):
-        export(focal.kernel, "coq")
 
 
 def test_a_sign_that_took_splits_says_so(focal):
@@ -208,7 +206,7 @@ def test_boxes_on_figure_1(tmp_path):
     assert found.ceiling <= ceiling < low <= found.losers[bayes].low.value
     assert "predicts B B, with a regret of 1/10. The Bayes set is B I." in text
     assert "no right prediction" in theorem.statement and theorem.inequality is None
-    with pytest.raises(exactsp.InputError, match="rule, boxes"):
+    with pytest.raises(exactsp.InputError, match="by boxes"):
         export(theorem.kernel, "coq")
     assert "[loss.gold]" in export(theorem.kernel, "toml").decode()
     assert exactsp.verify(json.loads(export(theorem.kernel, "json"))).statement == theorem.statement

@@ -237,11 +237,17 @@ def test_every_cost():
     assert "ℓ(w, t) = sum[j] (1 - c(t, j)) f(x_j)" in flat(theorem)
 
 
-@pytest.mark.parametrize("to", ["coq", "toml"])
-def test_a_format_refuses_what_it_cannot_hold(to):
-    for theorem, what in ((questions.majority(), "many sizes"), (questions.noisy(), "parameters")):
-        with pytest.raises(exactsp.InputError, match=f"ranges over {what}"):
-            export(theorem.kernel, to)
+@pytest.mark.parametrize(
+    ("to", "ask", "what"),
+    [
+        ("coq", questions.majority, "many sizes"),
+        ("toml", questions.majority, "many sizes"),
+        ("toml", questions.noisy, "parameters"),
+    ],
+)
+def test_a_format_refuses_what_it_cannot_hold(to, ask, what):
+    with pytest.raises(exactsp.InputError, match=f"ranges over {what}"):
+        export(ask().kernel, to)
 
 
 @pytest.mark.slow

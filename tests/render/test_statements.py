@@ -241,8 +241,8 @@ def test_a_users_loss_is_not_taken_for_the_built_in_of_its_name(tmp_path):
 
     proved = exactsp.check({"B": 0.6, "O": 0.4}, impostor, space="bio")
     assert "user-defined loss" in proved.statement and "log-likelihood" not in latex(proved)
-    with pytest.raises(exactsp.InputError, match="user-defined"):
-        proved.export(tmp_path / "a.v")
+    proved.export(tmp_path / "a.v")
+    assert "Definition losses" in (tmp_path / "a.v").read_text()  # its own formula
 
 
 def of_the_sum(times):

@@ -8,8 +8,8 @@ from exactsp.coq.formulas import Printer, Tree, node, real
 from exactsp.coq.scope import Scope
 from exactsp.coq.signs import Lemmas
 from exactsp.coq.text import filled
-from exactsp.kernel.formulas.formula import Formula, bottom_up
-from exactsp.kernel.rules.exchange.bound import Rate, slack
+from exactsp.kernel.formulas.formula import Formula
+from exactsp.kernel.rules.exchange.bound import Rate, constant_of, slack
 from exactsp.kernel.rules.exchange.family import EverySize
 from exactsp.kernel.rules.exchange.rule import Exchanged
 from exactsp.kernel.rules.exchange.signs import SOFTMAX, Totals
@@ -42,15 +42,6 @@ class Contest:
         show.shared = {formula.algebra.unknown(name): value for name, value in values.items()}
         return show.tree(formula)
 
-    def _constant(self) -> Formula:
-        algebra = self.signs.outer.algebra
-        if self.claim.bound:
-            return algebra.constant(self.claim.bound.constant)
-        moved = bottom_up(
-            lambda x, rest: algebra.unknown(x.name) if x.name else algebra.like(x, rest)
-        )
-        return moved(cast(Formula, self.claim.formula_bound))
-
     def _load(self, size: Tree) -> tuple[Tree, Tree, Tree]:
         """The last three arguments of `improves_at`."""
         assert self.rate
@@ -64,7 +55,7 @@ class Contest:
         """Lemmas that the constant is small enough, for each scale, mass and total of the b."""
         assert self.rate
         per_mass, per_b, fall = self._load(size)
-        constant, slots = self._constant(), self.exchange.slots
+        constant, slots = constant_of(self.claim, self.signs), self.exchange.slots
         share = node("*", self.show.tree(constant), self.show.tree(slots))
 
         def slack_of(row: Totals) -> Formula:
@@ -92,9 +83,10 @@ class Contest:
         inner = self.evidence["exchange"] if self.rate else self.evidence
         shape, constant, enough = self.lemmas.shape(self.signs, inner["signs"]), None, []
         if self.rate:
-            constant = self.show.tree(self._constant())
+            formula = constant_of(self.claim, self.signs)
+            constant = self.show.tree(formula)
             shape += self.lemmas.rate(self.signs, self.rate.numbers, self.evidence["signs"])
-            shape += self.lemmas.sign("constant_sign", self._constant())
+            shape += self.lemmas.sign("constant_sign", formula)
             enough = self._enough(size, rows)
         return filled(
             template,

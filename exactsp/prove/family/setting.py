@@ -71,6 +71,8 @@ def _admit(setting: Setting) -> None:
     by_class = space.one_slot and (target.exact_match or target.stands_for_all)
     if not space.always_free or space.labels:
         need = "the space multiclass or multilabel, without names for its classes"
+    elif len(space.names) < 2:
+        need = "two classes or more"
     elif not (by_class or target.counts_slots):
         need = "the target hamming, or on classes zero-one or any"
     elif not (decoder.by_score or decoder.by_link):

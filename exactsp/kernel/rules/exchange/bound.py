@@ -45,7 +45,7 @@ class ExchangeBound(Rule):
             _require_logs(signs, evidence["signs"], **numbers)
         else:
             _require_curvature(signs, evidence["signs"], **numbers)
-        constant = _constant(claim, signs) * exchange.slots
+        constant = constant_of(claim, signs) * exchange.slots
         slacks = dict.fromkeys(slack(row, constant, numbers) for row in exchange.totals)
         proofs = fields.array(evidence["enough"], "enough", len(slacks))
         for formula, proof in zip(slacks, proofs, strict=True):
@@ -53,7 +53,7 @@ class ExchangeBound(Rule):
         return Proved("consistent", parsed=Rate(exchange, numbers))
 
 
-def _constant(claim: Claim, signs: Signs) -> Formula:
+def constant_of(claim: Claim, signs: Signs) -> Formula:
     outer = signs.outer
     if claim.formula_bound:
         moved = bottom_up(
