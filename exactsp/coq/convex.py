@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from exactsp.coq import NotCovered
+from exactsp.coq import NotCovered, at_most
 from exactsp.coq.setting import Posed
 from exactsp.coq.text import filled, listed, rational, rows
 from exactsp.kernel.atoms import LOG_SUM_EXP
@@ -58,11 +58,7 @@ class Convex:
         if posed.setting.reads_probabilities:
             self.link = posed.setting.link(self.expansion.scores, posed.meter)
         self.size = self._size()
-        if self.size > MAX_SIZE:
-            raise NotCovered(
-                f"the losses and scores have more than {MAX_SIZE:,} summands, "
-                "the limit of Coq export"
-            )
+        at_most(self.size, MAX_SIZE, "summands in its losses and scores")
 
     def _size(self) -> int:
         """The summands that Coq reads. It reads a log-sum-exp of over two options only once."""

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from exactsp import families
-from exactsp.coq import NotCovered
+from exactsp.coq import NotCovered, at_most
 from exactsp.coq.formulas import Printer, Tree, real
 from exactsp.coq.scope import Scope
 from exactsp.coq.statement import paragraph, remarks
@@ -23,15 +23,17 @@ from exactsp.kernel.formulas.formula import (
     nodes_in,
 )
 from exactsp.kernel.formulas.reading import of_form
+from exactsp.kernel.given import Conditions
 from exactsp.kernel.losses import CarriedLoss, ConvexLoss, FormulaLoss, general
 from exactsp.kernel.losses.expansion import Expansion
 from exactsp.kernel.risk import Term
 from exactsp.kernel.spaces import Space, Structure
 from exactsp.kernel.targets import CostFormulas
 from exactsp.notation import parts_of
+from exactsp.render.formula import is_noisy
 from exactsp.render.names import WHOLE, key_of, names_in
 
-MAX_STRUCTURES = 125
+MAX_STRUCTURES, MAX_UNKNOWNS, MAX_CELLS, MAX_CONDITIONS = 125, 128, 4096, 32
 LONG = 60  # characters of a formula that gets a name if it is used twice
 RELATIONS = {"<=": "<=", "==": "="}
 
@@ -74,8 +76,7 @@ class Posed:
         if not setting.has_formulas:
             name = "least-loss" if decoder.by_loss else decoder.name
             raise NotCovered(f"the decoder is {name}, which Coq export does not cover")
-        for space in (self.truths, self.outputs):
-            require_small(space)
+        self._require_small()
         self.expansion: Expansion | None = None
         self.seen: Mapping[Structure, Formula]  # the loss before any noise
         if isinstance(loss, FormulaLoss):
@@ -85,6 +86,18 @@ class Posed:
             self.formulation = self._formulated(self.expansion)
             self.seen = self.formulation.gold
         self.unknowns = self._unknowns()
+        at_most(len(self.unknowns), MAX_UNKNOWNS, "unknowns")
+
+    def _require_small(self) -> None:
+        setting = self.setting
+        for space in (self.truths, self.outputs):
+            require_small(space)
+        truths, outputs = len(self.truths.structures), len(self.outputs.structures)
+        cells = 0 if setting.target.exact_match else truths * outputs
+        cells += truths**2 if is_noisy(setting) else 0
+        at_most(cells, MAX_CELLS, "entries in its tables of costs and noise")
+        if isinstance(setting.given, Conditions):
+            at_most(len(setting.given.facts), MAX_CONDITIONS, "conditions")
 
     def _formulated(self, whole: Expansion) -> general.Formulation:
         """Before any noise. Inner unknowns count as the others do."""

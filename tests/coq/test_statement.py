@@ -183,6 +183,33 @@ def test_what_is_given_is_stated():
     assert "(exists p, distribution P p /\\ given p) /\\ forall p," in text
 
 
+def on_classes(k, loss=cross_entropy, **more):
+    return exactsp.check(exactsp.space("multiclass", k).counts({"1": 2, "2": 1}), loss, **more)
+
+
+def with_spare_unknowns(w, y):
+    return cross_entropy(w, y) + sum(exactsp.square(w.free(i)) for i in range(127))
+
+
+def many_conditions(p):
+    return [p["a"] >= p["b"] / (i + 2) for i in range(33)]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("ask", "named"),
+    [
+        (lambda: on_classes(65, "nll", target="f1"), "4,096 entries"),
+        (lambda: on_classes(2, with_spare_unknowns), "128 unknowns"),
+        (lambda: exactsp.bound(TWO, cross_entropy, given=many_conditions), "32 conditions"),
+        (lambda: exactsp.decide(exactsp.space("multiclass", 101), "nll"), "10,000 pairs"),
+    ],
+)
+def test_a_statement_past_a_limit_is_refused(ask, named):
+    with pytest.raises(NotCovered, match=f"more than {named}"):
+        export(ask())
+
+
 def smoothed(name):
     share = exactsp.parameter(name, at_least=0, below=1)
 

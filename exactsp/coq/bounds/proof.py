@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
-from exactsp.coq import NotCovered
+from exactsp.coq import NotCovered, at_most
 from exactsp.coq.bounds.cases import Trees, write_row
 from exactsp.coq.bounds.precision import bits_for
 from exactsp.coq.bounds.symmetries import Symmetries
@@ -24,6 +24,7 @@ from exactsp.kernel.verify import Theorem
 from exactsp.prove import Undecided
 
 SIGNS = {AT_LEAST: "AtLeast", ABOVE: "Above", EQUAL: "Equal"}
+MAX_PAIRS = 10_000  # of a truth and an output
 MAX_WORK = 1_000_000  # of the kernel's check
 
 
@@ -94,10 +95,9 @@ def export(theorem: Theorem) -> tuple[str, str]:
     convex, is_bound = Convex(posed), theorem.claim.kind == "bound"
     if convex.expansion.inner:
         raise NotCovered("the loss has inner unknowns, for which Coq export covers no bound")
+    pairs = len(posed.truths.structures) * len(posed.outputs.structures)
+    at_most(pairs, MAX_PAIRS, "pairs of a truth and an output")
     proved = theorem if is_bound else _some_bound(posed.setting)
-    if proved.work > MAX_WORK:
-        raise NotCovered(
-            f"the bound takes more than {MAX_WORK:,} operations to check, the limit of Coq export"
-        )
+    at_most(proved.work, MAX_WORK, "operations to check in its bound")
     proof = filled("bounds.v", is_bound=is_bound, **_evidence(convex, proved))
     return stated(theorem, posed.text()), f"{convex.text()}\n{proof}"

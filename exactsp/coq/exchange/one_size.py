@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, cast
 
-from exactsp.coq import NotCovered
+from exactsp.coq import NotCovered, at_most
 from exactsp.coq.exchange.chart import Chart, leaves, substituted, summed
 from exactsp.coq.exchange.contest import ONE, ZERO, Contest
 from exactsp.coq.formulas import Printer, Tree, node, real
@@ -41,10 +41,7 @@ def _require_covered(exchange: Exchanged, posed: Posed) -> None:
         raise NotCovered("the slots differ in their numbers of values; Coq export needs them alike")
     truths, noisy = len(exchange.rests), posed.noise(posed.printer())
     terms = truths * sum(sizes) * (sizes[0] - 1 if exchange.signs.over is PAIRS else 1)
-    if terms * (truths if noisy else 1) > MAX_TERMS:
-        raise NotCovered(
-            f"the loss has more than {MAX_TERMS} terms over all truths, the limit of Coq export"
-        )
+    at_most(terms * (truths if noisy else 1), MAX_TERMS, "terms in the losses of all truths")
 
 
 class Form:
