@@ -51,9 +51,7 @@ def measure(task: str, goal: str, certificate: str, repeats: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "case.json").write_text(certificate)
         process(export, folder)
-        library, _ = (
-            Path(folder, "case.v").read_text().split("(** * The evidence, and the proof *)")
-        )
+        library, _ = Path(folder, "case.v").read_text().split("(** * The evidence, and")
         Path(folder, "alone.v").write_text(re.sub(r"(?s)Module Claim\..*End Claim\.", "", library))
         commands = [export, ["coqc", "-q", "case.v"], ["coqc", "-q", "alone.v"]]
         written, checked, alone = in_turn(commands, folder, repeats)

@@ -229,7 +229,12 @@ class Theorem:
             raise unknown("file ending", target.suffix, FORMATS)
         to = to or FORMATS[target.suffix.lower()]
         style = Style(short, {} if names is None else names, {} if symbols is None else symbols)
-        written = export(self.kernel, to, self.case, self._space, style=style, stem=target.stem)
+        remark = self.case
+        if to == "coq" and self.reading:  # a reviewer has only this file to match with the code
+            remark += f" How the code was read, which Coq does not check: {self.reading}"
+        written = export(
+            self.kernel, to, remark.strip(), self._space, style=style, stem=target.stem
+        )
         write_files({target: written})
         return self
 

@@ -1,6 +1,7 @@
 """A convex setting as the data of `Convex.v`, with a proof that this is the statement's."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from math import lcm
 
 from exactsp.coq import NotCovered, at_most
 from exactsp.coq.setting import Posed
@@ -10,7 +11,7 @@ from exactsp.kernel.base import Rational
 from exactsp.kernel.forms import ONE, Form, Key
 from exactsp.kernel.link import probability_name
 
-MAX_SIZE = 1700
+MAX_SIZE, MAX_COST_STEPS = 1700, 10**8
 ATOMS = {
     "log-sum-exp": "LogSumExp",
     "max": "Maximum",
@@ -59,6 +60,21 @@ class Convex:
             self.link = posed.setting.link(self.expansion.scores, posed.meter)
         self.size = self._size()
         at_most(self.size, MAX_SIZE, "summands in its losses and scores")
+        self.costs = posed.setting.target.costs(posed.truths.structures, posed.meter)
+        self._require_short_costs()
+
+    def _require_short_costs(self) -> None:
+        """Coq adds up each column as fractions, and reduces them bit by bit."""
+        steps = 0
+        for column in zip(*(row.values() for row in self.costs), strict=True):
+            common = lcm(*(x.denominator for x in column))
+            bits = common.bit_length() + max(x.numerator.bit_length() for x in column)
+            steps += len(column) * bits**2
+        if steps > MAX_COST_STEPS:
+            raise NotCovered(
+                "the costs have too many digits, past the limit of Coq export for a problem of "
+                "this size"
+            )
 
     def _size(self) -> int:
         """The summands that Coq reads. It reads a log-sum-exp of over two options only once."""
@@ -93,7 +109,6 @@ class Convex:
         """It defines `data`, and proves `agrees : agree Claim.setting (problem_of data)`."""
         posed, show = self.posed, self.posed.printer()
         softmaxes = self.link.softmaxes if self.link else []
-        costs = posed.setting.target.costs(posed.truths.structures, posed.meter)
 
         def forms(options: Sequence[Form]) -> str:
             return listed(write_form(option, self.numbers) for option in options)
@@ -107,7 +122,7 @@ class Convex:
             golds=_lines(self._golds()),
             link=_lines(map(forms, softmaxes)),
             scores=_lines(self._scores()),
-            costs=_lines(listed(map(rational, row.values())) for row in costs),
+            costs=_lines(listed(map(rational, row.values())) for row in self.costs),
             options=_lines(reals(term.options) for term in self.terms),
             softmaxes=_lines(map(reals, softmaxes)),
             zero_one=posed.setting.target.exact_match,

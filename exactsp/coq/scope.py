@@ -19,7 +19,7 @@ FREE = re.compile(f"({GREEK}|[a-eqrm]|[A-CT])(_?[0-9]{{1,4}})?|margin|temperatur
 
 def _spelled(name: str) -> str:
     """γ is gamma."""
-    title = unicodedata.name(name, "") if len(name) == 1 else ""
+    title = unicodedata.name(name, "").replace("LAMDA", "LAMBDA") if len(name) == 1 else ""
     return title.removeprefix("GREEK SMALL LETTER ").lower() if "GREEK" in title else name
 
 

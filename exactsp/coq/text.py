@@ -32,7 +32,7 @@ def filled(template: str, **values: object) -> str:
 def comment(text: str) -> str:
     """Text that cannot end its comment or leave a string open. Other signs are code points."""
     paired = '"' if text.count('"') % 2 == 0 else ""  # Coq reads strings even in a comment
-    other = rf"[^A-Za-z0-9 ,.:;!?=>_+/^|()\[\]'#\\{paired}-]"
+    other = rf"<(?=U\+)|[^A-Za-z0-9 ,.:;!?<=>_+/^|()\[\]'#\\{paired}-]"
     return re.sub(other, lambda m: f"<U+{ord(m[0]):04X}>", text.replace(LEFT_TO_RIGHT, ""))
 
 

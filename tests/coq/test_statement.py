@@ -14,6 +14,7 @@ from exactsp.coq.formulas import Printer
 from exactsp.coq.scope import Scope
 from exactsp.coq.setting import Posed
 from exactsp.coq.statement import stated
+from exactsp.coq.text import comment
 from exactsp.kernel.base import Meter
 from exactsp.kernel.formulas.formula import Algebra
 from exactsp.kernel.targets import CostFormulas
@@ -199,7 +200,7 @@ def many_conditions(p):
 @pytest.mark.parametrize(
     ("ask", "named"),
     [
-        (lambda: on_classes(65, "nll", target="f1"), "4,096 entries"),
+        (lambda: on_classes(65, "nll", target="hamming"), "4,096 entries"),
         (lambda: on_classes(2, with_spare_unknowns), "128 unknowns"),
         (lambda: exactsp.bound(TWO, cross_entropy, given=many_conditions), "32 conditions"),
         (lambda: exactsp.decide(exactsp.space("multiclass", 101), "nll"), "10,000 pairs"),
@@ -208,6 +209,16 @@ def many_conditions(p):
 def test_a_statement_past_a_limit_is_refused(ask, named):
     with pytest.raises(NotCovered, match=f"more than {named}"):
         export(ask())
+
+
+def test_long_costs_are_refused():
+    theorem = on_classes(8, "nll", target=lambda y, z: Fraction(y != z, 3**1500))
+    with pytest.raises(NotCovered, match="the costs have too many digits"):
+        export(theorem)
+
+
+def test_a_comment_keeps_an_inequality_and_cannot_fake_a_code_point():
+    assert comment("p < 1/3 * <U+002A>") == "p < 1/3 <U+002A> <U+003C>U+002A>"
 
 
 def smoothed(name):
@@ -222,7 +233,7 @@ def smoothed(name):
 
 @pytest.mark.parametrize(
     ("name", "written"),
-    [("ε", "epsilon"), ("c", "c"), ("rho_1", "rho_1")]
+    [("ε", "epsilon"), ("λ", "lambda"), ("c", "c"), ("rho_1", "rho_1")]
     + [(name, "parameter1") for name in ("gap", "least", "p", "P", "ln", "fun", "w_1", "名")],
 )
 def test_a_parameter_captures_no_word_of_the_statement(name, written):

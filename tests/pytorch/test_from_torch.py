@@ -213,10 +213,12 @@ def test_every_size_scans_the_criterion_and_not_pytorch(torch, entropy):
     assert theorem.expect("consistent").reading.count("mean") == 1
 
 
-def test_the_formula_and_its_reading_are_shown(torch):
+def test_the_formula_and_its_reading_are_shown(torch, tmp_path):
     theorem = exactsp.decide(THREE, torch.nn.CrossEntropyLoss(label_smoothing=0.1))
     assert "1/30 sum[k] w_k - 9/10 w_y" in str(theorem)
-    for shown in (" ".join(str(theorem).split()), theorem._repr_html_()):
+    theorem.export(tmp_path / "a.v")
+    texts = str(theorem), (tmp_path / "a.v").read_text()
+    for shown in (*(" ".join(text.split()) for text in texts), theorem._repr_html_()):
         assert "0.9 for 9/10" in shown
         assert "mean of the formula" in shown
 

@@ -3,7 +3,10 @@
 
 <% endfor %>
 <% set v = "w" if not scaled else "v" %>
-<% if over == "sum-zero" %>
+<% if labels %>
+(* A label has two scores here. If the loss has one logit for it, that is w 1 - w 0. *)
+
+<% elif over == "sum-zero" %>
 (* Scores that must sum to 0 are written as any scores, less their mean. *)
 
 <% endif %>
