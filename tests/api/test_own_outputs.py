@@ -6,7 +6,6 @@ from fractions import Fraction
 import pytest
 
 import exactsp
-from exactsp import InputError
 from support.typesetting import compile_cleanly, needs_tex
 
 CODE = {"a": (1, 1), "b": (1, -1), "c": (-1, 1), "d": (-1, -1)}
@@ -79,8 +78,6 @@ def test_trial_scores_give_no_inequality(command, tmp_path):
     (result,) = command("verify", tmp_path / "c.json", "--json").json["results"]
     low, high = map(Fraction, result["risk_bounds"])
     assert 0 < low <= high < 2
-    with pytest.raises(InputError, match="a user-defined loss"):
-        theorem.export(tmp_path / "c.v")
 
 
 def test_outputs_may_be_a_space():

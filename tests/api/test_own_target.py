@@ -41,8 +41,8 @@ def test_names_truth_values_and_negative_costs(tmp_path):
     assert exactsp.verify(theorem.certificate).certificate["claim"]["cost"]["2"]["2"] == "-1"
     with pytest.raises(InputError, match="no negative cost"):
         theorem.export(tmp_path / "p.toml")
-    with pytest.raises(InputError, match="the target is a table of costs"):
-        theorem.export(tmp_path / "p.v")
+    theorem.export(tmp_path / "p.v")
+    assert "Definition costs" in (tmp_path / "p.v").read_text()
     assert exactsp.check(P, target=lambda y, z: y != z).bayes == ["1"]
 
 
