@@ -86,3 +86,27 @@ def test_nothing_is_assumed_and_no_check_is_turned_off():
 def test_no_lemma_is_used_that_later_versions_have_renamed():
     renamed = r"\b((seq|map|app|rev|combine|repeat|filter|firstn|skipn)_length|Rlt_Rminus)\b"
     assert [name for name, text in library_and_templates() if re.search(renamed, text)] == []
+
+
+def test_no_abbreviation_is_declared_in_the_way_that_rocq_deprecates():
+    declared = r"\bNotation \w"
+    assert [name for name, text in library_and_templates() if re.search(declared, text)] == []
+
+
+def not_imported(text):
+    """In Coq 8, `QArith` and `Reals` bring these along. In Rocq 9 they do not."""
+    uses = {"NArith": r"\bN\.\w|%N\b", "ZArith": r"\b(Nat2Z|Z2Nat|N2Z|Z2N)\."}
+    imported = " ".join(re.findall(r"\bImport ([\w ]+)\.", text)).split()
+    return [name for name, use in uses.items() if re.search(use, text) and name not in imported]
+
+
+def test_each_theory_imports_the_numbers_that_it_uses():
+    theories = files("exactsp.coq").joinpath("theories").iterdir()
+    assert {x.name: missing for x in theories if (missing := not_imported(x.read_text()))} == {}
+
+
+@slow
+def test_each_proof_imports_the_numbers_that_it_uses(exported):
+    for name, text in exported[0].items():
+        _, proof = text.split("(** * The evidence, and the proof *)")
+        assert not_imported(proof) == [], name

@@ -36,7 +36,8 @@ def axioms(printed):
 
 def coqc(folder, name, text):
     (folder / f"{name}.v").write_text(text, encoding="ascii")
-    return subprocess.run(["coqc", "-q", f"{name}.v"], cwd=folder, capture_output=True, text=True)
+    command = ["coqc", "-q", "-w", "-deprecated-from-Coq", f"{name}.v"]  # Coq 8 has no `Stdlib`
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True)
 
 
 def is_refusal(done):

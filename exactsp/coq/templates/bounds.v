@@ -1,4 +1,4 @@
-From Coq Require Import Lia Lra.
+From Coq Require Import Lia Lra NArith.
 Require Import Facts Lemmas Conditions Cases Symmetry Bounds.
 
 Definition alternatives : list (list condition) :=

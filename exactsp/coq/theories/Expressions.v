@@ -1,6 +1,6 @@
 (* Formulas as data. The value of an expression unfolds to the formula as it is printed. *)
 
-From Coq Require Import Lra QArith Qreals Reals.
+From Coq Require Import Lra ZArith QArith Qreals Reals.
 Require Import Meaning.
 Local Open Scope R_scope.
 

@@ -1,6 +1,6 @@
 (* Linear facts, and the signs of their sums and products. *)
 
-From Coq Require Import Bool List Lra Psatz QArith Qreals Reals.
+From Coq Require Import Bool List Lra NArith Psatz QArith Qreals Reals.
 Require Import Sums Numbers Convex Duality.
 Import ListNotations.
 Local Open Scope R_scope.

@@ -38,12 +38,12 @@ Section Family.
   Hypotheses (Hn : (2 <= n)%nat) (Hstretch : 0 < stretch 1 /\ forall u, stretch u = stretch 1 * u).
 
   Definition numbers over (w : nat -> R) := read over n (fun j => stretch (w j)).
-  Local Notation x := (numbers over).
 
   (** * One contest *)
 
   Definition written (gold rival : R -> R) (each : R -> R -> R) (costs : nat -> R) w y :=
-    let t j := match over with OverPairs => stretch (w y) - stretch (w j) | _ => x w j end in
+    let t j :=
+      match over with OverPairs => stretch (w y) - stretch (w j) | _ => numbers over w j end in
     gold (t y) + sum_below n (fun j => if j =? y then 0 else rival (t j))
     + sum_below n (fun j => each (t j) (costs j)).
   Definition noisy (flip share : R) (formula : (nat -> R) -> nat -> R) w y :=
@@ -51,14 +51,14 @@ Section Family.
 
   Definition matches formula outcomes (costs : nat -> nat -> R) f g rest :=
     forall w y, (y < outcomes)%nat -> formula w y =
-      weighted (contest_of over n f g) (fun j => 1 - costs y j) (costs y) (x w) + rest.
+      weighted (contest_of over n f g) (fun j => 1 - costs y j) (costs y) (numbers over w) + rest.
 
-  Lemma x_inside w j : (j < n)%nat -> inside over (x w j).
+  Lemma numbers_inside w j : (j < n)%nat -> inside over (numbers over w j).
   Proof. apply range_inside, read_in_range; easy. Qed.
 
   Lemma zero_one_weighted f g w y : over <> OverPairs ->
-    weighted (contest_of over n f g) (fun j => 1 - zero_one y j) (zero_one y) (x w) =
-    sum_below n (fun j => if j =? y then f (x w j) else g (x w j)).
+    weighted (contest_of over n f g) (fun j => 1 - zero_one y j) (zero_one y) (numbers over w) =
+    sum_below n (fun j => if j =? y then f (numbers over w j) else g (numbers over w j)).
   Proof.
     intros Hover. apply sum_below_ext. intros j _. unfold zero_one. rewrite Nat.eqb_sym.
     destruct (j =? y), over; cbn [contest_of F G]; try ring; easy.
@@ -71,11 +71,11 @@ Section Family.
     matches formula n zero_one f g 0.
   Proof.
     intros Hover H Hf Hg w y Hy. rewrite H, zero_one_weighted, Rplus_0_r by easy.
-    transitivity (sum_below n (fun j => (if y =? j then gold (x w j) else 0)
-      + (if j =? y then 0 else rival (x w j)) + each (x w j) (zero_one y j))).
+    transitivity (sum_below n (fun j => (if y =? j then gold (numbers over w j) else 0)
+      + (if j =? y then 0 else rival (numbers over w j)) + each (numbers over w j) (zero_one y j))).
     - rewrite sum_below_sum, !sum_plus, <- !sum_below_sum, sum_below_select by easy.
       unfold written. now destruct over.
-    - apply sum_below_ext. intros j Hj%(x_inside w). unfold zero_one.
+    - apply sum_below_ext. intros j Hj%(numbers_inside w). unfold zero_one.
       rewrite Hf, Hg, Nat.eqb_sym by easy. destruct (j =? y); ring.
   Qed.
 
@@ -87,15 +87,17 @@ Section Family.
     matches (noisy flip share formula) n zero_one f g 0.
   Proof.
     intros Hover Hshare H Hf Hg w y Hy. assert (1 < INR n) by now apply lt_1_INR.
-    set (h j := f0 (x w j) - g0 (x w j)). set (base := sum_below n (fun j => g0 (x w j))).
+    set (h j := f0 (numbers over w j) - g0 (numbers over w j)).
+    set (base := sum_below n (fun j => g0 (numbers over w j))).
     unfold noisy.
     rewrite (sum_below_ext _ _ (fun s =>
       if s =? y then (1 - flip) * (base + h s) else h s * share + 1 * (base * share))).
     2: { intros s Hs. rewrite H, zero_one_weighted, sum_below_but by easy. fold base. unfold h.
          destruct (s =? y); ring. }
-    rewrite zero_one_weighted, !sum_below_but, Hf, Hg by auto using x_inside.
-    rewrite (sum_below_ext _ (fun j => g (x w j)) (fun j => h j * share + g0 (x w j) * 1))
-      by (intros; rewrite Hg by (now apply x_inside); unfold h; ring).
+    rewrite zero_one_weighted, !sum_below_but, Hf, Hg by auto using numbers_inside.
+    rewrite (sum_below_ext _ (fun j => g (numbers over w j))
+      (fun j => h j * share + g0 (numbers over w j) * 1))
+      by (intros; rewrite Hg by (now apply numbers_inside); unfold h; ring).
     rewrite !sum_below_linear, sum_below_const. fold base. rewrite Hshare. unfold h. field. lra.
   Qed.
 
@@ -106,7 +108,7 @@ Section Family.
     matches formula outcomes costs f g 0.
   Proof.
     intros Hover Hcosts H Heach w y _. rewrite H. unfold written. cbv zeta.
-    rewrite no_rivals, !Rplus_0_r, Rplus_0_l. apply sum_below_ext. intros j Hj%(x_inside w).
+    rewrite no_rivals, !Rplus_0_r, Rplus_0_l. apply sum_below_ext. intros j Hj%(numbers_inside w).
     specialize (Heach _ _ Hj (Hcosts y j)). now destruct over.
   Qed.
 
@@ -124,7 +126,7 @@ Section Family.
 
   (** * The whole problem *)
 
-  Lemma x_rises w i j : w i <= w j -> x w i <= x w j.
+  Lemma numbers_rise w i j : w i <= w j -> numbers over w i <= numbers over w j.
   Proof.
     destruct Hstretch as [Hscale H]. intros Hle. apply read_rises; [easy |].
     rewrite (H (w i)), (H (w j)). apply Rmult_le_compat_l; lra.
@@ -132,7 +134,7 @@ Section Family.
 
   Lemma x_onto X w : range_of over n X ->
     (forall j, (j < n)%nat -> w j = unread over (X j) / stretch 1) ->
-    forall j, (j < n)%nat -> x w j = X j.
+    forall j, (j < n)%nat -> numbers over w j = X j.
   Proof.
     destruct Hstretch as [Hscale H]. intros HX Hw.
     apply (read_unread over n Hn X _ 0); [easy | now destruct over |].
@@ -156,14 +158,14 @@ Section Family.
   Theorem classes_form formula outcomes costs f g rest :
     (forall y z, 0 <= costs y z <= 1) -> matches formula outcomes costs f g rest ->
     has_form (classes formula outcomes costs) (contest_of over n f g)
-      (plain 1 (fun w _ => x w) (fun z _ => z) (fun y _ => costs y) rest).
+      (plain 1 (fun w _ => numbers over w) (fun z _ => z) (fun y _ => costs y) rest).
   Proof.
     intros Hcosts H. split.
     - intros. now apply read_in_range.
     - intros X HX. exists (fun j => unread over (X 0%nat j) / stretch 1). split; [easy |].
       intros i j ->%Nat.lt_1_r. apply x_onto; [apply HX, Nat.lt_0_1 | easy].
     - easy.
-    - intros w z i j _ [_ Hfirst] _ Hj. now apply x_rises, Hfirst.
+    - intros w z i j _ [_ Hfirst] _ Hj. now apply numbers_rise, Hfirst.
     - intros. cbn. ring.
     - intros w y _ Hy. cbn [slots plain sum_below seq map fold_right]. fold plain.
       rewrite Rplus_0_r. erewrite plain_weighted. now apply H.
@@ -180,8 +182,8 @@ Section Family.
 
   Theorem labels_form k formula f g rest : n = 2%nat -> matches formula n zero_one f g rest ->
     has_form (labels k formula) (contest_of over n f g)
-      (plain k (fun w i => x (fun j => w (2 * i + j)%nat)) bit (fun y i => zero_one (bit y i))
-        (INR k * rest)).
+      (plain k (fun w i => numbers over (fun j => w (2 * i + j)%nat)) bit
+        (fun y i => zero_one (bit y i)) (INR k * rest)).
   Proof.
     intros Htwo H. assert (Hbit : forall y i, (bit y i < n)%nat) by (rewrite Htwo; apply bit_below).
     split.
@@ -190,7 +192,8 @@ Section Family.
       split; [easy |]. intros i j Hi. apply x_onto; [now apply HX |]. clear j. intros j Hj.
       now rewrite <- (Nat.div_unique _ 2 i j), <- (Nat.mod_unique _ 2 i j) by lia.
     - intros. apply Hbit.
-    - intros w z i j _ [_ Hfirst] Hi Hj. apply x_rises. cbn [plain pick slots contest_of size] in *.
+    - intros w z i j _ [_ Hfirst] Hi Hj. apply numbers_rise.
+      cbn [plain pick slots contest_of size] in *.
       destruct (has_bits k (fun m => if m =? i then j else bit z m))
         as (other & Hother%Hfirst & Hbits).
       { intros m. destruct (m =? i); [lia | apply bit_below]. }

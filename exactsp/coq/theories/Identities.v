@@ -1,7 +1,7 @@
 (* That two expressions are equal on a box. Steps take exps, logs and maxima apart; what is left
    must vanish once it is multiplied out, and multiplied by its divisors. *)
 
-From Coq Require Import Bool List Lra QArith Qreals Reals.
+From Coq Require Import Bool List Lra ZArith QArith Qreals Reals.
 Require Import Meaning Numbers Expressions Intervals.
 Import ListNotations.
 Local Open Scope R_scope.

@@ -300,7 +300,7 @@ Proof.
     pose proof (Z.log2_nonneg a); apply Z.div_pos; lia.
 Qed.
 
-Notation dyadic := (Z * Z)%type (only parsing).  (* (a, e) stands for a * 2^e *)
+Notation "'dyadic'" := (Z * Z)%type (only parsing).  (* (a, e) stands for a * 2^e *)
 Definition two := powerRZ 2.
 Definition worth (x : dyadic) := IZR (fst x) * two (snd x).
 
