@@ -132,7 +132,7 @@ Section Family.
     rewrite (H (w i)), (H (w j)). apply Rmult_le_compat_l; lra.
   Qed.
 
-  Lemma x_onto X w : range_of over n X ->
+  Lemma numbers_onto X w : range_of over n X ->
     (forall j, (j < n)%nat -> w j = unread over (X j) / stretch 1) ->
     forall j, (j < n)%nat -> numbers over w j = X j.
   Proof.
@@ -163,7 +163,7 @@ Section Family.
     intros Hcosts H. split.
     - intros. now apply read_in_range.
     - intros X HX. exists (fun j => unread over (X 0%nat j) / stretch 1). split; [easy |].
-      intros i j ->%Nat.lt_1_r. apply x_onto; [apply HX, Nat.lt_0_1 | easy].
+      intros i j ->%Nat.lt_1_r. apply numbers_onto; [apply HX, Nat.lt_0_1 | easy].
     - easy.
     - intros w z i j _ [_ Hfirst] _ Hj. now apply numbers_rise, Hfirst.
     - intros. cbn. ring.
@@ -189,7 +189,8 @@ Section Family.
     split.
     - intros. now apply read_in_range.
     - intros X HX. exists (fun m => unread over (X (m / 2) (m mod 2))%nat / stretch 1).
-      split; [easy |]. intros i j Hi. apply x_onto; [now apply HX |]. clear j. intros j Hj.
+      split; [easy |]. intros i j Hi. apply numbers_onto; [now apply HX |].
+      clear j. intros j Hj.
       now rewrite <- (Nat.div_unique _ 2 i j), <- (Nat.mod_unique _ 2 i j) by lia.
     - intros. apply Hbit.
     - intros w z i j _ [_ Hfirst] Hi Hj. apply numbers_rise.
